@@ -1,0 +1,1 @@
+"""The built-in bots and their training, a folder for each method."""

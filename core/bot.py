@@ -1,0 +1,62 @@
+"""What a bot is."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+
+class Round(NamedTuple):
+    """One round of a game that has several."""
+
+    points: tuple[int, int]
+    """What each seat ended with, such as HP."""
+    steps: int
+
+
+class Outcome(NamedTuple):
+    """How a game went. Pairs are in seat order."""
+
+    scores: tuple[int, int]
+    steps: int
+    replay: bytes = b""
+    """In the game's own versioned format. Games that went the same way have equal replays."""
+    rounds: tuple[Round, ...] = ()
+    counters: tuple[tuple[str, float, float], ...] = ()
+    """Further figures that a league may rank by: a name, then each seat's value."""
+
+
+@dataclass(slots=True)
+class GameInfo:
+    """What a bot is told as a game starts."""
+
+    seat: int
+    """0 for the first player, 1 for the second."""
+    rules: Any
+    """The game's rules, in the form that its manual page gives."""
+
+
+class Bot(ABC):
+    """A player. Each game gets a new instance; options are keyword arguments of `__init__`."""
+
+    @cached_property
+    def rng(self) -> Random:
+        """The bot's own generator. The runner seeds it before `__init__` runs."""
+        return Random()
+
+    @abstractmethod
+    def act(self, view: Any) -> Any:
+        """Choose what to do. `view.legal_actions` is never empty."""
+
+    def on_game_start(self, info: GameInfo) -> None:
+        """Called once before the first `act`."""
+
+    def on_game_end(self, outcome: Outcome) -> None:
+        """Called once after the last `act` of a game that ended normally."""
+
+    def warm_up(self, view: Any) -> None:
+        """Compile or load what `act` needs, often just by `self.act(view)`.
+
+        Called once a process, off the clock, on a spare instance after its `on_game_start`.
+        """

@@ -1,0 +1,21 @@
+"""The errors that users see as one clear line, not as a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """The user asked for something that cannot be done. The message names the cause."""
+
+
+class EngineError(Exception):
+    """A game failed through no fault of its bots. It is played again, never scored."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, suggesting the nearest one that does."""
+    by_spelling = {choice.casefold(): choice for choice in known}
+    nearest = get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.5)
+    hint = f" Did you mean '{by_spelling[nearest[0]]}'?" if nearest else ""
+    choices = ", ".join(sorted(by_spelling.values())) or "none"
+    return InputError(f"Unknown {kind} '{name}'.{hint} Choices: {choices}.")

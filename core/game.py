@@ -1,0 +1,75 @@
+"""What a game adapter is."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from sparring.core.bot import Outcome
+from sparring.core.errors import InputError
+from sparring.core.player import Player
+from sparring.core.seat import Seat
+
+
+class Game(ABC):
+    """Plays games between two seats. Its options are keyword arguments of `__init__`.
+
+    `__init__` checks them, raising InputError, and starts nothing. One instance plays many games.
+    """
+
+    default_bots: ClassVar[tuple[str, ...]] = ()
+    """Who plays in a tournament that names nobody."""
+    full_score: int = 1
+    """What a seat scores when the other one forfeits."""
+    realtime: bool = False
+    """Whether the clock shapes play, so that a seed does not fix the game."""
+
+    @abstractmethod
+    def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
+        """Call `start` on both seats, then `act` as the game requires.
+
+        Let a seat's Fault pass, after setting its `partial` outcome if there is a replay to keep.
+        """
+
+    def admit(self, label: str, player: Player) -> None:
+        """Raise InputError, before any game, if a player cannot take part."""
+        if player.bot is None:
+            raise InputError(f"{label} must be hosted by an engine that this game does not use.")
+
+    def settings(self) -> dict[str, Any]:
+        """Plain data that replaces the options given when the game is rebuilt elsewhere or later.
+
+        A game whose options name files returns their contents here, so that results stand alone.
+        """
+        return {}
+
+    def sample(self) -> tuple[Any, Any] | None:
+        """Rules and a first-seat view on which bots can warm up."""
+        return None
+
+    def warm_up(self) -> None:
+        """Compile or load what `play` needs."""
+
+    def close(self) -> None:
+        """Stop whatever `play` started."""
+
+
+@dataclass(frozen=True)
+class GameEntry:
+    """A game as a plugin offers it."""
+
+    name: str
+    game: type[Game] | str
+    """The class, or "module:Class" to put off importing it."""
+
+
+@dataclass(frozen=True)
+class GameOption:
+    """Lists one of a game's options in `--help`, which imports no game."""
+
+    game: str
+    name: str
+    help: str
+    metavar: str | None = None
+    """None makes it a switch."""
+    per_bot: bool = False
+    """Takes one value, or one for each bot. The game is given a mapping by label."""

@@ -1,0 +1,36 @@
+"""games.csv: a row for each game, in schedule order."""
+
+import csv
+from functools import lru_cache
+from pathlib import Path
+
+from sparring.core.files import replacing
+from sparring.core.store import Store, decode_rounds
+
+GAMES_CSV = "games.csv"
+_STORED = "number, p1, p2, seed, p1_score, p2_score, steps, ending, culprit, repeatable"
+_PER_ROUND = ["p1_round_points", "p2_round_points", "round_steps"]
+
+
+def write_games_csv(store: Store, path: Path) -> None:
+    """Write the table. It holds no timings, so one seed gives one file."""
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow([*_STORED.split(", "), *_PER_ROUND])
+        rows = store.query(f"SELECT {_STORED}, rounds FROM games ORDER BY number")
+        writer.writerows(
+            (number, as_text(p1), as_text(p2), *middle, as_text(culprit), repeats, *_cells(rounds))
+            for number, p1, p2, *middle, culprit, repeats, rounds in rows
+        )
+
+
+@lru_cache(maxsize=2048)
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet will not run as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+@lru_cache(maxsize=1)
+def _cells(rounds: str) -> list[str]:
+    columns = zip(*((*each.points, each.steps) for each in decode_rounds(rounds)), strict=True)
+    return [as_text(" ".join(map(str, column))) for column in columns] or [""] * len(_PER_ROUND)

@@ -1,0 +1,35 @@
+"""The hooks through which plugins, built-in ones too, extend sparring."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from sparring.core.game import GameEntry, GameOption
+from sparring.core.player import BotEntry, Player
+
+hookspec = pluggy.HookspecMarker("sparring")
+hookimpl = pluggy.HookimplMarker("sparring")
+
+
+@hookspec
+def sparring_games() -> Iterable[GameEntry]:
+    """The games that this plugin adds."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_game_options() -> Iterable[GameOption]:
+    """The command-line flags of its games."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_bots() -> Iterable[BotEntry]:
+    """The bots that it adds."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_resolve_bot(name: str, game: str) -> Player | None:
+    """What a name in its own scheme, such as `java:MctsAi`, stands for; None for other names."""
+    raise NotImplementedError

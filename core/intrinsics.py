@@ -1,0 +1,143 @@
+"""Small operations that numba lacks. They work only inside compiled functions."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_INT64 = ir.IntType(64)
+
+
+def _builtin(typer: Callable[..., Any]) -> Any:
+    return intrinsic(typer)
+
+
+def _on_stack(builder: Any, record: Any) -> Any:
+    space = cgutils.alloca_once(builder, ir.ArrayType(_INT64, -(-record.size // 8)))
+    return builder.bitcast(space, ir.ArrayType(ir.IntType(8), record.size).as_pointer())
+
+
+def _copy_bytes(builder: Any, target: Any, source: Any, size: Any) -> None:
+    cgutils.raw_memmove(builder, target, source, size, 1)
+
+
+@_builtin
+def blank(_: Any, kind: Any) -> Any:
+    """`blank(Kind)`: a record of zeros on the stack, valid until the calling function returns."""
+    record = kind.instance_type
+
+    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        space = _on_stack(builder, record)
+        cgutils.memset(builder, space, _INT64(record.size), 0)
+        return space
+
+    return record(kind), generate
+
+
+@_builtin
+def clone(_: Any, record: Any) -> Any:
+    """`clone(record)`: a copy on the stack, valid until the calling function returns."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        space = _on_stack(builder, record)
+        _copy_bytes(builder, space, arguments[0], _INT64(record.size))
+        return space
+
+    return record(record), generate
+
+
+@_builtin
+def assign(_: Any, target: Any, source: Any) -> Any:
+    """`assign(target, source)`: overwrite a record with another of its kind."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        _copy_bytes(builder, arguments[0], arguments[1], _INT64(target.size))
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if target == source else None
+
+
+@_builtin
+def assign_start(_: Any, target: Any, source: Any, size: Any) -> Any:
+    """`assign_start(target, source, size)`: `assign`, for the first `size` bytes only."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        _copy_bytes(builder, *arguments)
+        return context.get_dummy_value()
+
+    return (types.none(target, source, types.int64), generate) if target == source else None
+
+
+@_builtin
+def count_bits(_: Any, bits: Any) -> Any:
+    """`count_bits(integer)`: how many bits are set."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, builder.ctpop(arguments[0]), bits, types.int64)
+
+    return types.int64(bits), generate
+
+
+@_builtin
+def clock_ns(_: Any) -> Any:
+    """`clock_ns()`: `time.time_ns()`."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        # C11's clock is the one that every system has.
+        name = "_timespec64_get" if sys.platform == "win32" else "timespec_get"
+        int32 = ir.IntType(32)
+        parts = cgutils.alloca_once(builder, ir.LiteralStructType([_INT64, int32]))
+        kind = ir.FunctionType(int32, [parts.type, int32])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [parts, int32(1)])
+        seconds, rest = cgutils.unpack_tuple(builder, builder.load(parts), 2)
+        return builder.add(builder.mul(seconds, _INT64(10**9)), builder.zext(rest, _INT64))
+
+    return types.int64(), generate
+
+
+@_builtin
+def store_at(_: Any, address: Any, value: Any) -> Any:
+    """`store_at(address, value)`: write an int64 that another process is watching."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        place = builder.inttoptr(arguments[0], _INT64.as_pointer())
+        builder.store_atomic(arguments[1], place, "monotonic", 8)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64), generate
+
+
+@_builtin
+def call_at(_: Any, address: Any, arguments: Any) -> Any:
+    """`call_at(address, (a, b))`: call the function that `address_of` gave. It returns an int64.
+
+    The arguments must have the types that it was compiled for; a record may be given as its
+    address. Unlike passing a function, this lets the caller be cached.
+    """
+    kinds = [types.unliteral(kind) for kind in arguments]
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        convention = context.call_conv
+        pointer = convention.get_function_type(types.int64, kinds).as_pointer()
+        function = builder.inttoptr(values[0], pointer)
+        given = cgutils.unpack_tuple(builder, values[1])
+        status, answer = convention.call_function(builder, function, types.int64, kinds, given)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return answer
+
+    return types.int64(types.int64, arguments), generate
+
+
+def address_of(function: Callable[..., int], *kinds: Any) -> int:
+    """From Python: compile a function for these numba types, and return its address."""
+    dispatcher = cast(Any, function)
+    dispatcher.compile(types.int64(*kinds))
+    result = dispatcher.overloads[kinds]
+    if result.signature.return_type != types.int64:
+        raise TypeError(f"{dispatcher.__name__} must return an integer")
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))

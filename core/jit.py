@@ -1,0 +1,82 @@
+"""numba, with a disk cache that cannot go stale.
+
+numba keys a cached function on its own file alone, so it would keep the old code of anything that
+it calls in another. Here each module gets a cache folder named by a hash of all that it imports.
+"""
+
+import logging
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+from sparring.core.sources import digest, source_files
+
+F = TypeVar("F", bound=Callable[..., Any])
+log = logging.getLogger(__name__)
+
+
+def compiled(function: F) -> F:
+    """`numba.njit`, cached on disk. Division by zero is not checked for."""
+    return cast(F, _jit(function))
+
+
+def inlined(function: F) -> F:
+    """`compiled`, for a small function that is built into its callers."""
+    return cast(F, _jit(function, forceinline=True))
+
+
+def entry_point(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+    """A compiled function, for arguments of exactly these types: quicker, as it checks nothing."""
+    types = tuple(map(numba.typeof, arguments))
+    return cast(Callable[..., Any], cast(Any, function).compile(types))
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept: SPARRING_CACHE, or the user's cache folder."""
+    return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
+
+
+def _jit(function: Callable[..., Any], **options: bool) -> Any:
+    folder = _folder_for(function.__module__)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return numba.njit(
+            function, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, **options
+        )
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@cache
+def _folder_for(module: str) -> Path | None:
+    """None if there is nowhere safe to cache: numba's own fallback would go stale."""
+    files = source_files(module)
+    folder = cache_folder() / "numba" / digest(files)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if files and os.access(folder, os.W_OK) else None
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says why nothing seems to happen."""
+
+    announced = False
+
+    def on_start(self, _: object) -> None:
+        if not self.announced:
+            self.announced = True
+            log.info("Compiling. This happens once, and takes up to a minute.")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,75 @@
+"""Plays an event's games in this process."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from sparring.core.bot import Bot, Outcome
+from sparring.core.event import Entrant, Event
+from sparring.core.player import Player
+from sparring.core.registry import Registry, installed
+from sparring.core.result import Result, result_of
+from sparring.core.seat import Fault, Seat
+from sparring.core.timing import pack_times
+
+SeatMaker = Callable[[int, str, Player, int], Seat]
+
+
+class Referee:
+    """Seats the bots, has the game played and writes up the result. It isolates nothing."""
+
+    def __init__(self, event: Event, registry: Registry | None = None) -> None:
+        self.event = event
+        self._registry = registry or installed()
+        self.game = self._registry.game(event.game, event.settings)
+        self.game.warm_up()
+        self._players: dict[str, Player] = {}
+
+    def play(self, number: int, make_seat: SeatMaker = Seat) -> Result:
+        """Play one game of the schedule."""
+        fixture = self.event.fixture(number)
+        seats: list[Seat] = []
+        end: Outcome | Fault
+        try:
+            for index, entrant in enumerate(fixture.entrants):
+                player = self.load(entrant, index, make_seat)
+                seats.append(make_seat(index, entrant.label, player, 2 * fixture.seed + index))
+            end = self._play_out((seats[0], seats[1]), fixture.seed)
+        except Fault as fault:
+            end = fault
+        result = result_of(fixture, end, self.game.full_score)
+        if len(seats) < 2:
+            return result
+        first, second = seats
+        return result._replace(
+            repeatable=not (self.game.realtime or first.player.hosted or second.player.hosted),
+            p1_times=pack_times(first.think_times),
+            p2_times=pack_times(second.think_times),
+            p1_missed=first.missed,
+            p2_missed=second.missed,
+        )
+
+    def load(self, entrant: Entrant, index: int = 0, make_seat: SeatMaker = Seat) -> Player:
+        """Import a bot and let it warm up, the first time that it is needed."""
+        if entrant.label not in self._players:
+            seat = make_seat(index, entrant.label, Player(), 0)
+            name = entrant.bot, self.event.game, entrant.options
+            player = seat.player = seat.call(self._registry.player, *name, loading=True)
+            if player.bot and player.bot.warm_up is not Bot.warm_up and self._sample:
+                seat.warm_up(*self._sample)
+            self._players[entrant.label] = player
+        return self._players[entrant.label]
+
+    @cached_property
+    def _sample(self) -> tuple[Any, Any] | None:
+        return self.game.sample()
+
+    def _play_out(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
+        outcome = self.game.play(seats, seed)
+        try:
+            for seat in seats:
+                seat.finish(outcome)
+        except Fault as fault:
+            fault.partial = outcome
+            raise
+        return outcome

@@ -1,0 +1,107 @@
+"""Bot names: `mcts`, `mcts:iterations=23,depth=3`, `path/to/file.py:Coin`."""
+
+import hashlib
+import importlib.util
+import inspect
+import re
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sparring.core.bot import Bot
+from sparring.core.errors import InputError, unknown
+
+_OPTIONS = re.compile(r"[:,](\w+)=")
+_FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
+
+
+def split_options(name: str) -> tuple[str, dict[str, str]]:
+    """The bot that a name refers to, and its options as text."""
+    base, *rest = _OPTIONS.split(name)
+    return base, dict(zip(rest[::2], rest[1::2], strict=True))
+
+
+def split_file(name: str) -> tuple[Path, str] | None:
+    """The file and the class name (maybe empty) in `file.py:Class`; None for other names."""
+    match = _FILE.fullmatch(name)
+    return (Path(match["path"]).expanduser(), match["name"] or "") if match else None
+
+
+def load_bot_class(path: Path, name: str) -> type[Bot]:
+    """The bot called `name` in a Python file."""
+    module = load_file(path)
+    bots = [key for key, value in vars(module).items() if _is_bot(value)]
+    if not name:
+        example = bots[-1] if bots else "MyBot"
+        raise InputError(f"Name the bot's class too, as in {path}:{example}.")
+    if not hasattr(module, name):
+        raise unknown(f"bot class in {path}", name, bots)
+    return checked_bot(getattr(module, name), f"{path}:{name}")
+
+
+def checked_bot(candidate: Any, origin: str) -> type[Bot]:
+    """`candidate`, if it is a bot class that can play."""
+    if not (isinstance(candidate, type) and issubclass(candidate, Bot)):
+        raise InputError(f"{origin} is no bot: make it a subclass of sparring.core.Bot.")
+    if inspect.isabstract(candidate):
+        missing = ", ".join(sorted(candidate.__abstractmethods__))
+        raise InputError(f"{origin} cannot play: define {missing}.")
+    return candidate
+
+
+def load_file(path: Path) -> ModuleType:
+    """Import a Python file, once. It can import its neighbours, as a script can."""
+    if not path.is_file():
+        raise unknown("file", str(path), map(str, path.parent.glob("*.py")))
+    path = path.resolve()
+    # Two folders may each hold a bot.py, and a random.py must not replace the standard one.
+    name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}".replace(".", "_")
+    if name in sys.modules:
+        return sys.modules[name]
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise InputError(f"{path} is not a Python file.")
+    _prefer_neighbours(path.parent)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise InputError(f"{path} cannot be imported:\n{_traceback_from(path, error)}") from None
+    return module
+
+
+_bot_folders: list[Path] = []
+
+
+def _prefer_neighbours(folder: Path) -> None:
+    """Two entrants may each have a `helpers.py`: let the next import find this folder's."""
+    for other in _bot_folders:
+        if other == folder:
+            continue
+        for name in list(sys.modules):
+            top = name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            here = (folder / f"{top}.py").exists() or (folder / top).is_dir()
+            if here and (file == other / f"{top}.py" or file.is_relative_to(other / top)):
+                del sys.modules[name]
+    if folder in _bot_folders:
+        _bot_folders.remove(folder)
+    _bot_folders.insert(0, folder)
+    # After the libraries, so that a neighbour called random.py breaks nothing.
+    folders = [str(each) for each in _bot_folders]
+    sys.path[:] = [entry for entry in sys.path if entry not in folders] + folders
+
+
+def _traceback_from(path: Path, error: BaseException) -> str:
+    """The traceback from the user's file on, without the import machinery above it."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename != str(path):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def _is_bot(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Bot) and not inspect.isabstract(value)

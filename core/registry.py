@@ -1,0 +1,143 @@
+"""Finds the installed plugins, and through them games and bots by name."""
+
+import logging
+import pkgutil
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from importlib.metadata import entry_points
+from types import ModuleType
+from typing import Any, TypeVar
+
+import pluggy
+
+from sparring.core import hookspecs
+from sparring.core.bot import Bot
+from sparring.core.errors import InputError, unknown
+from sparring.core.game import Game, GameEntry, GameOption
+from sparring.core.names import checked_bot, load_bot_class, split_file, split_options
+from sparring.core.options import convert_options
+from sparring.core.player import BotEntry, Player
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Registry:
+    """A set of plugins. One that is broken is reported, and affects only itself."""
+
+    def __init__(self, plugins: Iterable[ModuleType] = ()) -> None:
+        """The installed plugins, and any given here."""
+        self._manager = pluggy.PluginManager("sparring")
+        self._manager.add_hookspecs(hookspecs)
+        targets = [(point.name, point.value) for point in entry_points(group="sparring")]
+        for name, target in [*targets, *((module.__name__, module) for module in plugins)]:
+            self._register(name, target)
+
+    def collect(self, hook: str, kind: type[T]) -> list[tuple[str, T]]:
+        """Everything that plugins return from a hook without arguments, each with its plugin."""
+        found = []
+        for plugin in getattr(self._manager.hook, hook).get_hookimpls():
+            try:
+                entries = list(plugin.function())
+                if not all(isinstance(entry, kind) for entry in entries):
+                    raise TypeError(f"return a list of sparring.core.{kind.__name__}")
+            except Exception as error:
+                log.warning("Plugin '%s' failed in %s: %r", plugin.plugin_name, hook, error)
+            else:
+                found += [(plugin.plugin_name, entry) for entry in entries]
+        return found
+
+    @cached_property
+    def games(self) -> list[tuple[str, GameEntry]]:
+        """Each game, with the plugin that offers it."""
+        return self.collect("sparring_games", GameEntry)
+
+    @cached_property
+    def bots(self) -> list[tuple[str, BotEntry]]:
+        """Each bot, with the plugin that offers it."""
+        return self.collect("sparring_bots", BotEntry)
+
+    @cached_property
+    def game_options(self) -> list[GameOption]:
+        """The command-line flags of all games."""
+        return [option for _, option in self.collect("sparring_game_options", GameOption)]
+
+    def game_class(self, name: str) -> type[Game]:
+        """The adapter of a game."""
+        offers = [(plugin, entry.game) for plugin, entry in self.games if entry.name == name]
+        if not offers:
+            raise unknown("game", name, (entry.name for _, entry in self.games))
+        game, origin = _load(f"game '{name}'", offers)
+        if not (isinstance(game, type) and issubclass(game, Game)):
+            raise InputError(f"{origin} is no game: make it a subclass of sparring.core.Game.")
+        return game
+
+    def game(self, name: str, options: Mapping[str, Any] | None = None) -> Game:
+        """A game, ready to play."""
+        kind = self.game_class(name)
+        return kind(**convert_options(kind, options or {}, name))
+
+    def bot_names(self, game: str) -> list[str]:
+        """The installed bots that play a game."""
+        return sorted({entry.name for _, entry in self.bots if entry.game in {game, None}})
+
+    def bot_class(self, name: str, game: str) -> type[Bot]:
+        """An installed bot."""
+        namesakes = [(plugin, entry) for plugin, entry in self.bots if entry.name == name]
+        for scope in (game, None):
+            if offers := [(plugin, each.bot) for plugin, each in namesakes if each.game == scope]:
+                return checked_bot(*_load(f"bot '{name}'", offers))
+        if namesakes:
+            plugin, entry = namesakes[0]
+            raise InputError(
+                f"Bot '{name}' of plugin '{plugin}' does not play {game}: use --game {entry.game}."
+            )
+        raise unknown(f"{game} bot", name, self.bot_names(game))
+
+    def player(self, name: str, game: str, options: Mapping[str, Any] | None = None) -> Player:
+        """What a bot's name stands for. `options` add to those in the name."""
+        base, given = split_options(name)
+        claims = self._manager.hook.sparring_resolve_bot(name=base, game=game)
+        if claims:
+            found: Player = claims[0]
+        elif file := split_file(base):
+            found = Player(load_bot_class(*file))
+        else:
+            found = Player(self.bot_class(base, game))
+        chosen = {**found.options, **given, **(options or {})}
+        if found.bot is None and chosen:
+            raise InputError(f"{base} is hosted by the engine and takes no options.")
+        converted = convert_options(found.bot, chosen, base) if found.bot else {}
+        return Player(found.bot, converted, found.hosted, found.files)
+
+    def _register(self, name: str, target: ModuleType | str) -> None:
+        plugin = None
+        try:
+            plugin = pkgutil.resolve_name(target) if isinstance(target, str) else target
+            # Two packages may give their entry points one name.
+            taken = self._manager.has_plugin(name)
+            self._manager.register(plugin, f"{name} ({target})" if taken else name)
+            self._manager.check_pending()
+        except (Exception, SystemExit) as error:
+            log.warning("Plugin '%s' is left out: %s: %s", name, type(error).__name__, error)
+            if plugin is not None and self._manager.is_registered(plugin):
+                self._manager.unregister(plugin)
+
+
+@cache
+def installed() -> Registry:
+    """The registry of the installed plugins."""
+    return Registry()
+
+
+def _load(what: str, offers: list[tuple[str, Any]]) -> tuple[Any, str]:
+    """The one class on offer, and words for where it comes from."""
+    if len(offers) > 1:
+        plugins = " and ".join(f"'{plugin}'" for plugin, _ in offers)
+        raise InputError(f"Plugins {plugins} each add the {what}: rename or uninstall one.")
+    plugin, target = offers[0]
+    origin = f"The {what} of plugin '{plugin}'"
+    try:
+        return pkgutil.resolve_name(target) if isinstance(target, str) else target, origin
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{origin} cannot be imported: {type(error).__name__}: {error}") from None

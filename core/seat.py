@@ -1,0 +1,115 @@
+"""A bot's place in one game: its seed, its clock and its faults."""
+
+import reprlib
+import traceback
+from array import array
+from collections.abc import Callable
+from random import Random
+from time import perf_counter_ns
+from typing import Any, TypeVar
+
+from sparring.core.bot import Bot, GameInfo, Outcome
+from sparring.core.player import Player
+
+T = TypeVar("T")
+
+IDLE = 0
+LOADING = -1
+MAX_DETAIL = 20_000
+
+
+class Fault(Exception):
+    """A bot forfeits the game."""
+
+    def __init__(self, seat: int, ending: str, detail: str) -> None:
+        super().__init__(seat, ending, detail)
+        self.seat = seat
+        self.ending = ending
+        # A bot's message may be any size, and need not be valid Unicode.
+        self.detail = detail[-MAX_DETAIL:].encode(errors="replace").decode()
+        self.partial = Outcome((0, 0), 0)
+
+
+class Seat:
+    """The only way in which a game calls a bot."""
+
+    bot: Bot
+    """Exists once the seat has started."""
+
+    def __init__(
+        self, index: int, label: str, player: Player, seed: int, marker: memoryview | None = None
+    ) -> None:
+        self.index = index
+        self.label = label
+        self.player = player
+        self.seed = seed
+        # One int64 that a supervisor watches: IDLE, LOADING, or when the running call began.
+        self.marker = memoryview(array("q", [IDLE])) if marker is None else marker
+        self.think_times = array("q")
+        """Nanoseconds that each `act` took."""
+        self.missed = 0
+        """Steps that a real-time game took without this bot's answer."""
+
+    def start(self, rules: Any) -> None:
+        """Make the bot, and tell it that the game begins."""
+        self.call(self._make_bot, rules)
+
+    def act(self, view: Any) -> Any:
+        """The bot's answer to `view`, unchecked."""
+        # `call`, unrolled with the clock: a second Python frame would cost a tenth of a match.
+        marker = self.marker
+        marker[0] = began = perf_counter_ns()
+        try:
+            return self.bot.act(view)
+        except BaseException as error:
+            raise self.blame(error) from None
+        finally:
+            marker[0] = IDLE
+            self.think_times.append(perf_counter_ns() - began)
+
+    def finish(self, outcome: Outcome) -> None:
+        """Tell the bot, if it runs here, how the game went."""
+        if hasattr(self, "bot"):
+            self.call(self.bot.on_game_end, outcome)
+
+    def warm_up(self, rules: Any, view: Any) -> None:
+        """Let a spare instance of the bot compile, off the clock."""
+        spare = Seat(0, self.label, self.player, self.seed)
+
+        def rehearse() -> None:
+            spare._make_bot(rules)
+            spare.bot.warm_up(view)
+
+        self.call(rehearse, loading=True)
+
+    def call(self, function: Callable[..., T], *arguments: Any, loading: bool = False) -> T:
+        """Run the bot's own code, for which it answers."""
+        self.marker[0] = LOADING if loading else perf_counter_ns()
+        try:
+            return function(*arguments)
+        except BaseException as error:
+            raise self.blame(error) from None
+        finally:
+            self.marker[0] = IDLE
+
+    def illegal(self, answer: object, reason: str) -> Fault:
+        """The fault to raise for an answer that the game cannot accept."""
+        return Fault(self.index, "illegal", f"act returned {reprlib.repr(answer)}: {reason}")
+
+    def blame(self, error: BaseException) -> BaseException:
+        """What to raise for an exception that came out of the bot's code."""
+        if isinstance(error, KeyboardInterrupt):
+            return error
+        endings = {SystemExit: "exit", MemoryError: "memory"}
+        ending = next((name for kind, name in endings.items() if isinstance(error, kind)), "error")
+        return Fault(self.index, ending, "".join(traceback.format_exception(error)))
+
+    def _make_bot(self, rules: Any) -> None:
+        kind = self.player.bot
+        if kind is None:
+            raise TypeError(f"{self.label} is hosted by an engine, and this game has none")
+        bot = kind.__new__(kind)
+        bot.rng = Random(self.seed)
+        kind.__init__(bot, **self.player.options)
+        self.bot = bot
+        bot.on_game_start(GameInfo(self.index, rules))

@@ -1,0 +1,180 @@
+"""The results database: one SQLite file that holds an event and its finished games."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import msgspec
+
+from sparring.core.bot import Round
+from sparring.core.errors import InputError
+from sparring.core.event import Event
+from sparring.core.result import Result
+
+DATABASE = "results.sqlite"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SPAR")
+
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE event (json TEXT NOT NULL);
+CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(Result._fields[1:])});
+"""
+_ROUNDS = Result._fields.index("rounds")
+decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
+decode_counters = msgspec.json.Decoder(tuple[tuple[str, float, float], ...]).decode
+
+
+class Store:
+    """An open results database. Get one from `read_store` or `write_store`."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self.path = path
+        self._connection = connection
+        if self._value("PRAGMA application_id") != APPLICATION_ID:
+            raise InputError(f"{path} is not a results database of sparring.")
+        if (version := self._value("PRAGMA user_version")) != FORMAT_VERSION:
+            raise InputError(f"{path} has format {version}: upgrade sparring to open it.")
+        self.event = msgspec.json.decode(self._value("SELECT json FROM event"), type=Event)
+
+    def __len__(self) -> int:
+        return int(self._value("SELECT count(*) FROM games"))
+
+    def query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
+        """Rows of any query. The table `games` has a column for each field of Result."""
+        return self._connection.execute(sql, parameters)
+
+    def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
+        """The games that meet an SQL condition, in schedule order."""
+        for row in self.query(f"SELECT * FROM games WHERE {where} ORDER BY number", *parameters):
+            rounds, counters, replay, repeatable, *timing = row[_ROUNDS:]
+            decoded = decode_rounds(rounds), decode_counters(counters), replay, bool(repeatable)
+            yield Result._make((*row[:_ROUNDS], *decoded, *timing))
+
+    def result(self, number: int) -> Result:
+        """One game."""
+        for result in self.results("number = ?", number):
+            return result
+        raise InputError(f"{self.path} has no game {number}: it holds {len(self):,}, from 0.")
+
+    def missing(self) -> Iterator[int]:
+        """The numbers of the scheduled games that are not stored yet."""
+        stored = bytearray(self.event.total)
+        for (number,) in self.query("SELECT number FROM games WHERE number < ?", len(stored)):
+            stored[number] = True
+        return (number for number, done in enumerate(stored) if not done)
+
+    def add(self, results: Iterable[Result]) -> None:
+        """Store games, all or none."""
+        insert = f"INSERT INTO games VALUES ({', '.join('?' * len(Result._fields))})"
+        with self._connection:
+            self._connection.executemany(insert, map(_row_of, results))
+
+    def continue_as(self, event: Event) -> None:
+        """Go on with an event that differs from the stored one by more games at most."""
+        if changes := _changes(self.event, event):
+            raise InputError(
+                f"{self.path.parent} holds another event's results: {'; '.join(changes)}."
+                " Choose a new --out folder, or run the same event to resume it."
+            )
+        with self._connection:
+            self._connection.execute("UPDATE event SET json = ?", [_json(event)])
+        self.event = event
+
+    def _value(self, sql: str) -> Any:
+        return next(self.query(sql))[0]
+
+
+@contextmanager
+def read_store(path: Path) -> Iterator[Store]:
+    """Open a results folder, or its database, for reading."""
+    file = path / DATABASE if path.is_dir() else path
+    if not file.is_file():
+        raise InputError(f"There are no results at {file}.")
+    uri = f"{file.resolve().as_uri()}?mode=rw"  # SQLite falls back to read-only by itself
+    with _explained(file), closing(sqlite3.connect(uri, uri=True)) as connection:
+        connection.execute("PRAGMA query_only = ON")
+        yield Store(connection, file)
+
+
+@contextmanager
+def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iterator[Store]:
+    """Start or resume an event in a folder, as its only runner.
+
+    `outputs` are the names of other files that will be written there.
+    """
+    file = folder / DATABASE
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"Another run is writing to {folder}: wait, or use another --out.") from None
+    for name in outputs:
+        if (folder / name).exists() and not file.exists():
+            lock.lock.release()
+            raise InputError(f"{folder / name} exists already: choose a new --out folder.")
+    with lock, _explained(file), closing(sqlite3.connect(file, timeout=60)) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+            connection.executescript(_SCHEMA)
+            connection.execute("INSERT INTO event VALUES (?)", [_json(event)])
+            connection.commit()
+        store = Store(connection, file)
+        store.continue_as(event)
+        # A commit then survives a killed process without waiting for the disk.
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        yield store
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"{file}: {error}. If the disk is full, make room and run the same command again:"
+            " the games stored so far are kept."
+        ) from None
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise InputError(f"{file} is damaged, or no results database: {error}.") from None
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _row_of(result: Result) -> tuple[object, ...]:
+    encoded = _json(result.rounds), _json(result.counters)
+    return (*result[:_ROUNDS], *encoded, *result[_ROUNDS + 2 :])
+
+
+def _changes(old: Event, new: Event) -> list[str]:
+    """In words, what keeps `new` from being a continuation of `old`."""
+    changes = [
+        f"{name} changed"
+        for name in sorted({*old.settings, *new.settings})
+        if old.settings.get(name) != new.settings.get(name)
+    ]
+    changes += [
+        f"{name} changed from {getattr(old, name)} to {getattr(new, name)}"
+        for name in ("game", "seed", "limits")
+        if getattr(old, name) != getattr(new, name)
+    ]
+    labels = [entrant.label for entrant in old.entrants]
+    if labels != [entrant.label for entrant in new.entrants]:
+        return [*changes, f"its bots are {', '.join(labels)}"]
+    for before, now in zip(old.entrants, new.entrants, strict=True):
+        if (before.bot, before.options) != (now.bot, now.options):
+            changes.append(f"the options of {now.label} changed")
+        elif before.code != now.code:
+            changes.append(f"the code of {now.label} changed")
+    if old.pairs != new.pairs:
+        changes.append("the format changed")
+    if old.games > new.games:
+        changes.append(f"it has {old.games} games a pair, and --games can only be raised")
+    return changes

@@ -1,0 +1,128 @@
+"""The worker process: plays the games that its supervisor asks for."""
+
+import logging
+import mmap
+import os
+import random
+import traceback
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import psutil
+
+from sparring.core.errors import EngineError, InputError
+from sparring.core.event import Event
+from sparring.core.match import Referee
+from sparring.core.player import Player
+from sparring.core.processes import Channel, parent_channel
+from sparring.core.seat import Fault, Seat
+
+T = TypeVar("T")
+
+
+class MeteredSeat(Seat):
+    """A slower seat that adds up the memory that its own calls take."""
+
+    allowance = 0
+    _taken = 0
+
+    def act(self, view: Any) -> Any:
+        """`Seat.act`, metered."""
+        return self._metered(partial(super().act, view))
+
+    def call(self, function: Callable[..., T], *arguments: Any, loading: bool = False) -> T:
+        """`Seat.call`, metered."""
+        return self._metered(partial(super().call, function, *arguments, loading=loading))
+
+    def _metered(self, call: Callable[[], T]) -> T:
+        before = _memory_used()
+        answer = call()
+        self._taken += _memory_used() - before
+        if self._taken > self.allowance:
+            raise Fault(self.index, "memory", f"It took more than {self.allowance >> 20} MB.")
+        return answer
+
+
+class Worker:
+    """The requests that a worker answers, each by the method of its name."""
+
+    def __init__(self, channel: Channel, event: Event, markers: Path) -> None:
+        self._channel = channel
+        with markers.open("r+b") as file:
+            shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+        self._markers = shared[:1], shared[1:]
+        self._referee = Referee(event)
+        channel.send((self._referee.game.full_score, self._referee.game.realtime))
+
+    def prepare(self) -> None:
+        """Warm every bot up. One that fails here will fail again in its own games."""
+        for entrant in self._referee.event.entrants:
+            with suppress(Fault):
+                self._referee.load(entrant, 0, self._seat)
+        self._channel.send(None)
+
+    def play(self, numbers: list[int], metered: bool) -> None:
+        """Send a result for each game."""
+        for number in numbers:
+            # Bots that draw from the global generators repeat too.
+            seed = self._referee.event.fixture(number).seed
+            random.seed(seed)
+            np.random.seed(seed % 2**32)
+            seat = self._metered_seat if metered else self._seat
+            self._channel.send(self._referee.play(number, seat))
+
+    def close(self) -> None:
+        """Stop the game's engines."""
+        self._referee.game.close()
+
+    def _seat(self, index: int, label: str, player: Player, seed: int) -> Seat:
+        return Seat(index, label, player, seed, self._markers[index])
+
+    def _metered_seat(self, index: int, label: str, player: Player, seed: int) -> Seat:
+        seat = MeteredSeat(index, label, player, seed, self._markers[index])
+        seat.allowance = self._referee.event.limits.memory_mb << 20
+        return seat
+
+
+class ForwardToParent(logging.Handler):
+    """Sends sparring's own notices to the user; bots' prints go to the log file."""
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__()
+        self._channel = channel
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Send it as text, since its arguments may not pickle."""
+        plain = {"name": record.name, "levelno": record.levelno, "msg": record.getMessage()}
+        self._channel.send(logging.makeLogRecord(plain))
+
+
+def _memory_used() -> int:
+    return psutil.Process().memory_info().rss
+
+
+def main() -> None:
+    """Answer requests until the supervisor hangs up."""
+    channel = parent_channel()
+    logger = logging.getLogger("sparring")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(ForwardToParent(channel))
+    logger.propagate = False
+    try:
+        with closing(Worker(channel, *channel.receive())) as worker:
+            while request := channel.receive():
+                getattr(worker, request[0])(*request[1:])
+    except (InputError, EngineError) as error:
+        channel.send(error)
+    except Exception:
+        channel.send(EngineError(traceback.format_exc()))
+    # Not a normal exit, which would wait for any threads that bots left running.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""Starting an action, and when a fighter may."""
+
+from sparring.core.jit import inlined
+from sparring.fightingice.geometry import place
+from sparring.fightingice.state import Fighter
+from sparring.fightingice.tables import Character
+
+
+@inlined
+def start_keeping_attack(character: Character, fighter: Fighter, action: int) -> None:
+    """Start an action. One that is already running keeps its remaining frames."""
+    motion = character.motions[action]
+    if action != fighter.action:
+        fighter.action = action  # type: ignore[assignment]
+        fighter.remaining = motion.frames
+        fighter.hit_confirm = False
+        fighter.energy += motion.attack.start_energy
+        place(fighter.body, motion.body, fighter, character.width)
+    fighter.state = motion.state
+    fighter.control = motion.control
+    if motion.speed_x != 0:
+        fighter.speed_x = motion.speed_x if fighter.facing_right else -motion.speed_x
+    fighter.speed_y += motion.speed_y
+
+
+@inlined
+def start(character: Character, fighter: Fighter, action: int) -> None:
+    """Start an action. A new one drops the fighter's live attack."""
+    fighter.attacking &= action == fighter.action
+    start_keeping_attack(character, fighter, action)
+
+
+@inlined
+def can_start(character: Character, fighter: Fighter, action: int) -> bool:
+    """Whether it can pay for an action, and has control or can cancel into it."""
+    wanted = character.motions[action]
+    if fighter.energy < -wanted.attack.start_energy:
+        return False
+    if fighter.control:
+        return True
+    current = character.motions[fighter.action]
+    late_enough = current.cancel_frame <= current.frames - fighter.remaining
+    return fighter.hit_confirm & late_enough & (current.cancel_level >= wanted.level)

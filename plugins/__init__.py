@@ -1,0 +1,1 @@
+"""The built-in plugins, which use the same hooks as anyone else's."""
