@@ -2,7 +2,7 @@
 
 from sparring.core.bot import Bot, GameInfo, Outcome, Round
 from sparring.core.errors import EngineError, InputError
-from sparring.core.game import Game, GameEntry, GameOption
+from sparring.core.game import Game, GameEntry, GameOption, Verdict
 from sparring.core.hookspecs import hookimpl
 from sparring.core.player import BotEntry, Player
 from sparring.core.seat import Fault, Seat
@@ -21,5 +21,6 @@ __all__ = [
     "Player",
     "Round",
     "Seat",
+    "Verdict",
     "hookimpl",
 ]

@@ -1,6 +1,7 @@
 """What a game adapter is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,10 +11,22 @@ from sparring.core.player import Player
 from sparring.core.seat import Seat
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """How a replay compares with the rules as they are here."""
+
+    steps: int
+    """That agree."""
+    difference: str | None = None
+    """Where the two first part, if they do."""
+    note: str | None = None
+
+
 class Game(ABC):
     """Plays games between two seats. Its options are keyword arguments of `__init__`.
 
-    `__init__` checks them, raising InputError, and starts nothing. One instance plays many games.
+    `__init__` checks them, raising InputError, and starts nothing: stored results are opened with
+    it too. One instance plays many games.
     """
 
     default_bots: ClassVar[tuple[str, ...]] = ()
@@ -30,6 +43,11 @@ class Game(ABC):
         Let a seat's Fault pass, after setting its `partial` outcome if there is a replay to keep.
         """
 
+    @classmethod
+    def choices(cls) -> dict[str, list[str]]:
+        """For `sparring list`: what there is to choose from here, such as engines, by title."""
+        return {}
+
     def admit(self, label: str, player: Player) -> None:
         """Raise InputError, before any game, if a player cannot take part."""
         if player.bot is None:
@@ -41,6 +59,14 @@ class Game(ABC):
         A game whose options name files returns their contents here, so that results stand alone.
         """
         return {}
+
+    def verify(self, replay: bytes) -> Verdict:
+        """Play a replay of this game again, and compare."""
+        raise InputError(f"{type(self).__name__} cannot verify its replays.")
+
+    def playthrough(self, replay: bytes) -> Iterator[str]:
+        """A line for each step of a replay: where it is, what was played, and the state after."""
+        raise InputError(f"{type(self).__name__} cannot spell its replays out.")
 
     def sample(self) -> tuple[Any, Any] | None:
         """Rules and a first-seat view on which bots can warm up."""

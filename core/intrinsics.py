@@ -39,6 +39,13 @@ def blank(_: Any, kind: Any) -> Any:
 
 
 @_builtin
+def uninitialised(_: Any, kind: Any) -> Any:
+    """`uninitialised(Kind)`: `blank`, without the zeros, for a record about to be overwritten."""
+    record = kind.instance_type
+    return record(kind), lambda _context, builder, *_: _on_stack(builder, record)
+
+
+@_builtin
 def clone(_: Any, record: Any) -> Any:
     """`clone(record)`: a copy on the stack, valid until the calling function returns."""
 

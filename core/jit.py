@@ -9,11 +9,12 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.types import unliteral
 
 from sparring.core.sources import digest, source_files
 
@@ -31,10 +32,16 @@ def inlined(function: F) -> F:
     return cast(F, _jit(function, forceinline=True))
 
 
-def entry_point(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
-    """A compiled function, for arguments of exactly these types: quicker, as it checks nothing."""
-    types = tuple(map(numba.typeof, arguments))
-    return cast(Callable[..., Any], cast(Any, function).compile(types))
+def _entry_point(function: F, *kinds: type) -> F:
+    """A compiled function for arguments of these classes (records, int, float or bool).
+
+    It checks no types, which makes a call with records ten times quicker.
+    """
+    types = tuple(getattr(kind, "_numba_type_", None) or numba.typeof(kind()) for kind in kinds)
+    return cast(F, cast(Any, function).compile(types))
+
+
+entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
 
 
 def cache_folder() -> Path:
@@ -46,11 +53,15 @@ def _jit(function: Callable[..., Any], **options: bool) -> Any:
     folder = _folder_for(function.__module__)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return numba.njit(
+        dispatcher = numba.njit(
             function, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, **options
         )
     finally:
         numba.config.CACHE_DIR = usual
+    # numba would compile the function once more for each constant that a caller passes.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: resolve([*map(unliteral, kinds)], named)
+    return dispatcher
 
 
 @cache

@@ -104,7 +104,9 @@ class _Pool:
         """Whatever has finished, a few times a second, until every thread has."""
         while serving:
             try:
-                news = [self._finished.get(timeout=1)]  # a wait without end ignores Ctrl-C on Windows
+                news = [
+                    self._finished.get(timeout=1)
+                ]  # a wait without end ignores Ctrl-C on Windows
             except queue.Empty:
                 continue
             news += [self._finished.get() for _ in range(self._finished.qsize())]

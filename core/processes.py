@@ -18,11 +18,11 @@ import psutil
 from sparring.core import reaper
 
 # Ctrl-C reaches only the runner, which then stops its children in good order.
-_DETACHED: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    if sys.platform == "win32"
-    else {"start_new_session": True}
-)
+_DETACHED: dict[str, Any]
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _DETACHED = {"process_group": 0}
 _adoption = threading.Lock()
 
 

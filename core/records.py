@@ -35,12 +35,12 @@ class Record(ctypes.Structure):
 
     def copy(self) -> Self:
         """An independent copy."""
-        twin = self.from_buffer_copy(self)
+        twin = type(self).from_buffer_copy(self)
         vars(twin).update(vars(self))
         return twin
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and bytes(self) == bytes(other)  # type: ignore[call-overload]
+        return type(other) is type(self) and bytes(self) == bytes(other)
 
     def __repr__(self) -> str:
         values = ((name, getattr(self, name)) for name in self.dtype.names or ())

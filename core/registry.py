@@ -29,9 +29,10 @@ class Registry:
         """The installed plugins, and any given here."""
         self._manager = pluggy.PluginManager("sparring")
         self._manager.add_hookspecs(hookspecs)
-        targets = [(point.name, point.value) for point in entry_points(group="sparring")]
-        for name, target in [*targets, *((module.__name__, module) for module in plugins)]:
-            self._register(name, target)
+        for point in entry_points(group="sparring"):
+            self._register(point.name, point.value)
+        for module in plugins:
+            self._register(module.__name__, module)
 
     def collect(self, hook: str, kind: type[T]) -> list[tuple[str, T]]:
         """Everything that plugins return from a hook without arguments, each with its plugin."""

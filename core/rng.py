@@ -5,25 +5,22 @@ import numpy as np
 from sparring.core.jit import inlined
 from sparring.core.records import Record, UInt64, record
 
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-_MIX = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_MULTIPLIER = np.uint64(6364136223846793005)
+_INCREMENT = np.uint64(1442695040888963407)
 
 
 @record
 class Rng(Record):
-    """SplitMix64 (Steele, Lea and Flood, 2014). Any state is a good seed."""
+    """Knuth's 64-bit linear congruential generator. Seed it as `Rng(random.getrandbits(64))`."""
 
     state: UInt64
 
 
 @inlined
 def random_bits(rng: Rng) -> int:
-    """32 random bits."""
-    rng.state += _STEP  # type: ignore[assignment]
-    bits = np.uint64(rng.state)
-    bits = (bits ^ bits >> np.uint64(30)) * _MIX[0]
-    bits = (bits ^ bits >> np.uint64(27)) * _MIX[1]
-    return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(32))  # type: ignore[return-value]
+    """32 random bits: the high ones, as the low ones have short periods."""
+    rng.state = rng.state * _MULTIPLIER + _INCREMENT  # type: ignore[assignment]
+    return np.int64(rng.state >> np.uint64(32))  # type: ignore[return-value]
 
 
 @inlined

@@ -90,6 +90,14 @@ class Store:
         return next(self.query(sql))[0]
 
 
+def is_store(path: Path) -> bool:
+    """Whether a path is a folder, as of results, or an SQLite file."""
+    if path.is_dir():
+        return True
+    with path.open("rb") as file:
+        return file.read(6) == b"SQLite"
+
+
 @contextmanager
 def read_store(path: Path) -> Iterator[Store]:
     """Open a results folder, or its database, for reading."""
@@ -113,7 +121,9 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
     try:
         lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
     except filelock.Timeout:
-        raise InputError(f"Another run is writing to {folder}: wait, or use another --out.") from None
+        raise InputError(
+            f"Another run is writing to {folder}: wait, or use another --out."
+        ) from None
     for name in outputs:
         if (folder / name).exists() and not file.exists():
             lock.lock.release()

@@ -75,7 +75,7 @@ _QUARTER_FORWARD, _QUARTER_BACK = _history(6, 3, 2), _history(4, 1, 2)
 _DRAGON, _LATE_DRAGON = _history(3, 2, 6), _history(3, 2, 3, 6)
 # h3 is at most the seventh run back, when neutrals part the others.
 _KEPT_RUNS = 7
-_ALL_RUNS = (1 << 4 * _KEPT_RUNS) - 1
+_SIDEWAYS = LEVERS[4] | LEVERS[6]
 _EVERY_LEFT = _history(*[4] * _KEPT_RUNS)
 # A run that began within these frames leaves the end of the one before it inside the history.
 _RECENT = (1 << HISTORY_FRAMES - 1) - 1
@@ -86,8 +86,8 @@ def press(pad: Pad, key: int) -> int:
     """Add one frame's keys to the history, and return the buttons that have just gone down."""
     lever = int(_LEVER_OF[key >> LEVER_SHIFT & 15])
     changed = lever != pad.levers & 15
-    pad.levers = (pad.levers << 4 * changed | lever) & _ALL_RUNS
-    pad.changes = (pad.changes << 1 | changed) & _RECENT
+    pad.levers = pad.levers << 4 * changed | lever  # the oldest fall off the end of both
+    pad.changes = pad.changes << 1 | changed
     pressed = key & ~pad.held & BUTTONS
     pad.held = key
     return pressed
@@ -103,7 +103,10 @@ def swap_sides(bits: int, lefts: int) -> int:
 @inlined
 def wanted_action(pad: Pad, pressed: int, facing_right: bool, in_air: bool) -> int:
     """The action that the history asks for, once this frame's keys are in it."""
-    runs = min(1 + count_bits(pad.changes), _KEPT_RUNS)
+    lever = pad.levers & 15
+    if not (pressed or lever & _SIDEWAYS):  # neither the history nor the facing matters
+        return _COMMANDS[int(in_air), 0, 0, lever, 0]  # type: ignore[no-any-return]
+    runs = min(1 + count_bits(pad.changes & _RECENT), _KEPT_RUNS)
     levers = swap_sides(pad.levers & (1 << 4 * runs) - 1, 0 if facing_right else _EVERY_LEFT)
     lever = levers & 15
     from_h0 = _skip_neutral(levers)

@@ -20,8 +20,8 @@ def centre(box: Box) -> int:
 @inlined
 def overlap(one: Box, other: Box) -> bool:
     """Boxes that touch overlap."""
-    across = (one.left <= other.right) & (other.left <= one.right)
-    return across & (one.top <= other.bottom) & (other.top <= one.bottom)
+    across = max(one.left - other.right, other.left - one.right) <= 0
+    return across and one.top <= other.bottom and other.top <= one.bottom
 
 
 @inlined

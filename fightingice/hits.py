@@ -68,10 +68,10 @@ def _after_hits(
     if connected:
         fighter.hit_confirm = True
         fighter.attacking = False
-    lapsed = fight.frame - fighter.last_hit_frame > COMBO_FRAMES
-    if rules.version_7_1:
-        lapsed |= (fighter.state == State.DOWN) | (fighter.remaining <= 0)
-    fighter.hit_count = 0 if lapsed else fighter.hit_count
+    if fighter.hit_count:
+        spent = rules.version_7_1 and (fighter.state == State.DOWN or fighter.remaining <= 0)
+        if spent or fight.frame - fighter.last_hit_frame > COMBO_FRAMES:
+            fighter.hit_count = 0
     if fighter.attacking:
         attack = character.motions[fighter.attack_action].attack
         place(fighter.attack_box, attack.box, fighter, character.width)

@@ -5,11 +5,12 @@ import numpy as np
 from sparring.core.intrinsics import clone
 from sparring.core.jit import inlined
 from sparring.fightingice.actions import Action, Key
-from sparring.fightingice.commands import LEVER_SHIFT, LEVERS, press, swap_sides, wanted_action
+from sparring.fightingice.commands import LEVER_SHIFT, LEVERS, press, wanted_action
 from sparring.fightingice.state import Pad
 
 QUEUED = 0x80
 KEYS = 0x7F
+_SIDEWAYS = int(Key.LEFT | Key.RIGHT)
 
 
 def _with_a_and_b(spellings: dict[str, str]) -> dict[str, str]:
@@ -28,7 +29,9 @@ _GROUND = {
     "BACK_JUMP": "7",
     "STAND_GUARD": "4",
     "CROUCH_GUARD": "1",
-    **_with_a_and_b({"THROW_": "4", "STAND_": "5", "CROUCH_": "2", "STAND_F": "6", "CROUCH_F": "3"}),
+    **_with_a_and_b(
+        {"THROW_": "4", "STAND_": "5", "CROUCH_": "2", "STAND_F": "6", "CROUCH_F": "3"}
+    ),
     **_with_a_and_b({"STAND_D_DF_F": "236", "STAND_F_D_DF": "623", "STAND_D_DB_B": "214"}),
     "STAND_D_DF_FC": "236C",
 }
@@ -45,16 +48,19 @@ ORDERS = frozenset({Action.NEUTRAL, *GROUND_ACTIONS, *AIR_ACTIONS})
 """What a bot may ask for. NEUTRAL asks for nothing; the other actions only happen to a fighter."""
 
 
-def _queue_of(spelling: str) -> int:
+def _queues_of(spelling: str) -> tuple[int, int]:
+    """For one who faces left, and for one who faces right."""
     digits = spelling.rstrip("ABC")
     keys = [LEVERS[int(digit)] << LEVER_SHIFT for digit in digits]
     keys[-1] |= Key[spelling[len(digits) :] or "NONE"].value
-    return int.from_bytes(bytes(QUEUED | key for key in keys), "little")
+    mirrored = [key ^ _SIDEWAYS if key & _SIDEWAYS else key for key in keys]
+    left, right = (bytes(QUEUED | key for key in each) for each in (mirrored, keys))
+    return int.from_bytes(left, "little"), int.from_bytes(right, "little")
 
 
 def _tabulate() -> np.ndarray:
-    fields = ("keys", "opening", "flush", "in_air")
-    table = np.zeros(len(Action), [(field, np.int32) for field in fields])
+    fields = [("keys", "i4", 2), ("flush", "i4", 2), ("opening", "u1"), ("in_air", "?")]
+    table = np.zeros(len(Action), np.dtype(fields, align=True))
     for in_air, spellings in enumerate((_GROUND, _AIR)):
         by_spelling = {spelling: Action[name] for name, spelling in spellings.items()}
         for spelling, action in by_spelling.items():
@@ -63,27 +69,30 @@ def _tabulate() -> np.ndarray:
             opening = action if one_frame else by_spelling.get(spelling[0], Action.AIR)
             # A harmless lever, after which the first one completes no gesture or double tap.
             flush = "3" if spelling[0] == "4" or spelling in {"6", "656"} else "1"
-            table[action] = _queue_of(spelling), opening, _queue_of(flush), in_air
+            table[action] = _queues_of(spelling), _queues_of(flush), opening, in_air
     return table
 
 
 _MACROS = _tabulate()
-_EVERY_LEFT = int.from_bytes(bytes([Key.LEFT] * 4))
 
 
 @inlined
-def queue_action(pad: Pad, action: int, facing_right: bool) -> None:
-    """Queue the keys of an action, after a frame that clears the history if that would misread."""
-    macro = _MACROS[action]
-    lefts = 0 if facing_right else _EVERY_LEFT
-    keys = swap_sides(macro.keys, lefts)
+def plain_keys(action: int, facing_right: bool) -> int:
+    """An action's keys, as a Pad's queue. They may be misread if they follow other keys."""
+    return _MACROS[action].keys[int(facing_right)]  # type: ignore[no-any-return]
+
+
+@inlined
+def keys_after(pad: Pad, action: int, facing_right: bool) -> int:
+    """`plain_keys`, after a frame that clears the history if that would make them misread."""
+    macro, keys = _MACROS[action], plain_keys(action, facing_right)
     trial = clone(pad)
-    opening = wanted_action(trial, press(trial, keys & KEYS), facing_right, macro.in_air != 0)
+    opening = wanted_action(trial, press(trial, keys & KEYS), facing_right, macro.in_air)
     if opening == action:
-        keys &= 0xFF  # as when a dash needs just one more tap
-    elif opening != macro.opening:
-        keys = keys << 8 | swap_sides(macro.flush, lefts)
-    pad.queue = keys if macro.keys else 0
+        return keys & 0xFF  # as when a dash needs just one more tap
+    if opening == macro.opening or action == Action.NEUTRAL:
+        return keys
+    return keys << 8 | macro.flush[int(facing_right)]  # type: ignore[no-any-return]
 
 
 @inlined

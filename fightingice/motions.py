@@ -31,13 +31,18 @@ def start(character: Character, fighter: Fighter, action: int) -> None:
 
 
 @inlined
-def can_start(character: Character, fighter: Fighter, action: int) -> bool:
-    """Whether it can pay for an action, and has control or can cancel into it."""
-    wanted = character.motions[action]
-    if fighter.energy < -wanted.attack.start_energy:
-        return False
-    if fighter.control:
-        return True
+def may_act(character: Character, fighter: Fighter) -> bool:
+    """Whether its keys can start anything now: it has control, or may cancel."""
+    if not fighter.hit_confirm:
+        return fighter.control
     current = character.motions[fighter.action]
     late_enough = current.cancel_frame <= current.frames - fighter.remaining
-    return fighter.hit_confirm & late_enough & (current.cancel_level >= wanted.level)
+    return fighter.control | (late_enough & (current.cancel_level >= character.lowest_level))
+
+
+@inlined
+def can_start(character: Character, fighter: Fighter, action: int) -> bool:
+    """Whether a fighter that `may_act` can pay for this action, and if need be cancel into it."""
+    wanted = character.motions[action]
+    allowed = fighter.control | (character.motions[fighter.action].cancel_level >= wanted.level)
+    return allowed & (fighter.energy >= -wanted.attack.start_energy)

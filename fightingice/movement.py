@@ -15,7 +15,9 @@ NUDGE = 2
 def move(rules: Rules, fight: Fight, seat: int) -> None:
     """Step 4 of a frame, for one fighter."""
     character, fighter = rules.characters[seat], fight.fighters[seat]
-    shift(fighter, fighter.speed_x, fighter.speed_y)
+    shift(fighter, fighter.speed_x, 0)
+    if fighter.speed_y:
+        shift(fighter, 0, fighter.speed_y)
     fighter.energy = min(fighter.energy, MAX_ENERGY)
     if grounded(fighter):
         fighter.speed_x -= (fighter.speed_x > 0) - (fighter.speed_x < 0)
@@ -40,7 +42,8 @@ def _land(character: Character, fighter: Fighter, version_7_1: bool) -> None:
     elif character.motions[fighter.action].lands:
         start(character, fighter, Action.LANDING.value)
     fighter.speed_y = 0
-    shift(fighter, 0, FLOOR - fighter.body.bottom)
+    if fighter.body.bottom != FLOOR:
+        shift(fighter, 0, FLOOR - fighter.body.bottom)
 
 
 @inlined

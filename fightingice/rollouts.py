@@ -6,8 +6,8 @@ from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
 from sparring.core.rng import Rng, random_below
 from sparring.fightingice.actions import State
-from sparring.fightingice.macros import next_key, queue_action
-from sparring.fightingice.motions import can_start
+from sparring.fightingice.macros import keys_after, next_key, plain_keys
+from sparring.fightingice.motions import can_start, may_act
 from sparring.fightingice.simulator import lead, round_over, step
 from sparring.fightingice.state import Fight, Fighter
 from sparring.fightingice.tables import MAX_ENERGY, Character, Rules
@@ -68,16 +68,19 @@ def rollout(
 @inlined
 def _follow(character: Character, fighter: Fighter, plan: Plan, done: int, rng: Rng) -> int:
     """Queue the next action if it is time to, and return how much of the plan is then done."""
-    if fighter.pad.queue:
-        return done
+    pad = fighter.pad
     if done < plan.length:
-        action = plan.actions[done]
-        if not (fighter.control or (fighter.hit_confirm and can_start(character, fighter, action))):
-            return done
-        done += 1
+        if may_act(character, fighter) and not pad.queue:
+            action = plan.actions[done]
+            if fighter.control or can_start(character, fighter, action):
+                pad.queue = keys_after(pad, action, fighter.facing_right)
+                return done + 1
     elif plan.then_random:
+        # Drawn on every frame, since a branch on the queue would be mispredicted on most.
         action = random_action(character, fighter, rng)
-    else:
-        return done
-    queue_action(fighter.pad, action, fighter.facing_right)
+        if may_act(character, fighter) & (pad.queue == 0):
+            keys = keys_after(pad, action, fighter.facing_right)
+        else:
+            keys = plain_keys(action, fighter.facing_right)  # the first key goes unread anyway
+        pad.queue |= keys * (pad.queue == 0)
     return done

@@ -6,7 +6,7 @@ from sparring.fightingice.actions import Action, State
 from sparring.fightingice.commands import press, wanted_action
 from sparring.fightingice.geometry import place
 from sparring.fightingice.hits import resolve_attacks
-from sparring.fightingice.motions import can_start, start
+from sparring.fightingice.motions import can_start, may_act, start
 from sparring.fightingice.movement import move, separate
 from sparring.fightingice.state import Fight, Fighter
 from sparring.fightingice.tables import ROUND_FRAMES, Character, Rules
@@ -59,7 +59,7 @@ def lead(fight: Fight, seat: int) -> int:
 def _obey(character: Character, fighter: Fighter, key: int) -> None:
     """Step 1 of a frame. Most of the time a fighter cannot act, and its keys need no reading."""
     pressed = press(fighter.pad, key)
-    if fighter.control | fighter.hit_confirm:
+    if may_act(character, fighter):
         in_air = fighter.state == State.AIR
         action = wanted_action(fighter.pad, pressed, fighter.facing_right, in_air)
         if can_start(character, fighter, action):

@@ -15,7 +15,7 @@ MAX_PROJECTILES = 64
 class Pad(Record):
     """A player's keys: those that went before, and those that an action has queued."""
 
-    levers: Int64
+    levers: int
     """The last runs of equal levers, four bits each, the newest lowest."""
     changes: int
     """Bit n is set if such a run began n frames ago."""

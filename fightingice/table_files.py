@@ -48,7 +48,8 @@ class Tables(msgspec.Struct, frozen=True):
         motions = [_motion(values) for values in _parse_motions(self.motions, self.name)]
         width, height, pivot, _, *offsets = _parse_settings(self.settings, self.name)
         repertoires = _repertoire(motions, GROUND_ACTIONS), _repertoire(motions, AIR_ACTIONS)
-        return Character(tuple(motions), width, height, pivot, tuple(offsets), repertoires)
+        lowest = min(motion.level for motion in motions)
+        return Character(tuple(motions), width, height, pivot, tuple(offsets), repertoires, lowest)
 
 
 def read_tables(folder: Path) -> Tables:
@@ -61,7 +62,7 @@ def read_tables(folder: Path) -> Tables:
         cells = (value.name if isinstance(value, State) else str(value).upper() for value in values)
         lines.append(",".join([action.name, *cells, action.name]))
     settings = f"{width},{height}\n{','.join(map(str, rest))}\n"
-    return Tables(folder.name, "\n".join(lines) + "\n", settings)
+    return Tables(folder.name.upper(), "\n".join(lines) + "\n", settings)
 
 
 def has_tables(folder: Path) -> bool:
@@ -104,7 +105,8 @@ def _parse_motions(text: str, origin: str) -> list[list[int]]:
     for row in rows[:first]:
         _check_header(row, origin)
     parsed = [
-        _parse_motion(row, action, origin) for action, row in zip(Action, rows[first:], strict=False)
+        _parse_motion(row, action, origin)
+        for action, row in zip(Action, rows[first:], strict=False)
     ]
     if len(parsed) < len(Action):
         raise InputError(
@@ -204,5 +206,7 @@ def _motion(values: list[int]) -> Motion:
 def _repertoire(motions: list[Motion], actions: tuple[Action, ...]) -> Repertoire:
     costs = {action: max(0, -motions[action].attack.start_energy) for action in actions}
     costs[actions[0]] = 0  # doing nothing is always legal
-    affordable = (sum(cost <= energy for cost in costs.values()) for energy in range(MAX_ENERGY + 1))
+    affordable = (
+        sum(cost <= energy for cost in costs.values()) for energy in range(MAX_ENERGY + 1)
+    )
     return Repertoire(tuple(sorted(actions, key=costs.__getitem__)), tuple(affordable))

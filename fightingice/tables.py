@@ -84,6 +84,8 @@ class Character(Record):
     start_offsets: Annotated[list[int], 2]
     repertoires: Annotated[list[Repertoire], 2]
     """Indexed by whether the fighter is in state AIR."""
+    lowest_level: int
+    """No action can cancel one whose `cancel_level` is below this."""
 
 
 @record

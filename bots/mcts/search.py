@@ -1,0 +1,176 @@
+"""The search of MctsAi (Yoshida et al., GCCE 2016), the competition's baseline."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from sparring.core.intrinsics import blank, clock_ns, uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Byte, Record, record
+from sparring.core.rng import Rng, random_below
+from sparring.fightingice import (
+    DELAY,
+    NOTHING,
+    Action,
+    Fight,
+    Plan,
+    Rules,
+    State,
+    View,
+    add_to_plan,
+    copy_fight,
+    rollout,
+)
+from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
+
+DEPTH = 2
+VISITS_TO_EXPAND = 10
+PLAYOUT_FRAMES = 60
+PLAYOUT_ACTIONS = 5
+
+_GROUND = np.array([each for each in GROUND_ACTIONS if each.name not in {"STAND", "CROUCH"}], "u1")
+_AIR = np.array([each for each in AIR_ACTIONS if each != Action.AIR], "u1")
+_MAX_NODES = sum(len(_GROUND) ** depth for depth in range(DEPTH + 1))
+
+
+@record
+class Choices(Record):
+    """The actions open to one fighter at the root."""
+
+    actions: Annotated[list[Byte], len(_GROUND)]
+    count: int
+
+
+@record
+class Node(Record):
+    """Its children stand together, one for each of the searcher's choices."""
+
+    first_child: int
+    """0 for a leaf."""
+    visits: int
+    total: float
+
+
+@record
+class _Path(Record):
+    nodes: Annotated[list[int], DEPTH + 1]
+
+
+@record
+class Search(Record):
+    """The settings, and room for the tree."""
+
+    iterations: int
+    """The budget in lockstep."""
+    iterations_in_real_time: int
+    """The most to run when there is a deadline."""
+    exploration: float
+    rng: Rng
+    mine: Choices
+    theirs: Choices
+    size: int
+    nodes: Annotated[list[Node], _MAX_NODES]
+
+
+@compiled
+def search_action(rules: Rules, view: View, search: Search) -> int:
+    """The action to play, if one would be accepted."""
+    if not view.ready:
+        return NOTHING
+    # As the original does, it looks ahead with no keys at all, not even its own.
+    root = uninitialised(Fight)
+    copy_fight(root, view.fight)
+    idle = blank(Plan)
+    rollout(rules, root, view.seat, idle, idle, DELAY, search.rng)
+    _list_choices(rules, root, view.seat, search.mine)
+    _list_choices(rules, root, 1 - view.seat, search.theirs)
+
+    search.size = 0
+    _add_nodes(search, 1)
+    search.nodes[0].first_child = _add_nodes(search, search.mine.count)
+    for _ in range(search.iterations_in_real_time if view.deadline_ns else search.iterations):
+        _iterate(rules, root, view.seat, search)
+        if view.deadline_ns and clock_ns() >= view.deadline_ns:
+            break
+    return search.mine.actions[_most_visited(search)]
+
+
+@inlined
+def _list_choices(rules: Rules, root: Fight, seat: int, choices: Choices) -> None:
+    fighter, motions = root.fighters[seat], rules.characters[seat].motions
+    choices.count = 0
+    for action in _AIR if fighter.state == State.AIR else _GROUND:
+        if fighter.energy >= -motions[action].attack.start_energy:
+            choices.actions[choices.count] = action
+            choices.count += 1
+    if not choices.count:
+        choices.actions[0] = NOTHING
+        choices.count = 1
+
+
+@inlined
+def _add_nodes(search: Search, count: int) -> int:
+    first = search.size
+    search.size += count
+    for index in range(first, search.size):
+        node = search.nodes[index]
+        node.first_child = node.visits = 0
+        node.total = 0.0
+    return first
+
+
+@inlined
+def _iterate(rules: Rules, root: Fight, seat: int, search: Search) -> None:
+    """Select a path, expand its end if that is due, play it out, and back the result up."""
+    mine, theirs = blank(Plan), blank(Plan)
+    path = blank(_Path)
+    node = search.nodes[0]
+    while node.first_child:
+        choice = _select(search, node)
+        path.nodes[mine.length + 1] = node.first_child + choice
+        add_to_plan(mine, search.mine.actions[choice])
+        node = search.nodes[node.first_child + choice]
+    depth = mine.length
+    if depth < DEPTH and node.visits >= VISITS_TO_EXPAND:
+        node.first_child = _add_nodes(search, search.mine.count)
+
+    _pad_at_random(mine, search.mine, search.rng)
+    _pad_at_random(theirs, search.theirs, search.rng)
+    fight = uninitialised(Fight)
+    copy_fight(fight, root)
+    gain = rollout(rules, fight, seat, mine, theirs, PLAYOUT_FRAMES, search.rng)
+    for level in range(depth + 1):
+        search.nodes[path.nodes[level]].visits += 1
+        search.nodes[path.nodes[level]].total += gain
+
+
+@inlined
+def _select(search: Search, parent: Node) -> int:
+    """An unvisited child at random, or else the best by UCB1."""
+    best, best_score = 0, -math.inf
+    spread = search.exploration * math.sqrt(2 * math.log(max(parent.visits, 1)))
+    for choice in range(search.mine.count):
+        child = search.nodes[parent.first_child + choice]
+        if child.visits:
+            score = (child.total + spread * math.sqrt(child.visits)) / child.visits
+        else:
+            score = 1e9 + random_below(search.rng, 1 << 20)
+        if score > best_score:
+            best, best_score = choice, score
+    return best
+
+
+@inlined
+def _pad_at_random(plan: Plan, choices: Choices, rng: Rng) -> None:
+    while plan.length < PLAYOUT_ACTIONS:
+        add_to_plan(plan, choices.actions[random_below(rng, choices.count)])
+
+
+@inlined
+def _most_visited(search: Search) -> int:
+    first, best = search.nodes[0].first_child, 0
+    for choice in range(search.mine.count):
+        if search.nodes[first + choice].visits > search.nodes[first + best].visits:
+            best = choice
+    return best

@@ -1,0 +1,1 @@
+"""The referees of a fight: our simulator, and the official Java engines."""

@@ -1,0 +1,30 @@
+"""What every engine offers."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from sparring.core import InputError, Player, Seat
+from sparring.fightingice.log import RoundLog
+from sparring.fightingice.terms import Terms
+
+
+class Engine(ABC):
+    """Referees games. Making one starts nothing, and needs nothing installed."""
+
+    rule_sets: ClassVar[tuple[str, ...]]
+    """Those that it can play, the default first."""
+
+    @abstractmethod
+    def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
+        """Start the seats and play a game, adding each round to `logs`, even one cut short."""
+
+    def admit(self, label: str, player: Player) -> None:
+        """Raise InputError if a player cannot take part, or the engine cannot run."""
+        if player.bot is None:
+            raise InputError(f"{label} needs a Java engine: add --engine 4.5.")
+
+    def warm_up(self) -> None:
+        """Compile or load what `play` needs."""
+
+    def close(self) -> None:
+        """Stop whatever `play` started."""

@@ -1,0 +1,138 @@
+"""Lockstep games on our simulator. Python runs only for the seats that need it."""
+
+import ctypes
+from typing import Annotated
+
+from sparring.core import InputError, Seat
+from sparring.core.intrinsics import clock_ns, store_at
+from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.records import Int64, Record, record
+from sparring.core.seat import IDLE
+from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.engines.base import Engine
+from sparring.fightingice.log import Logbook, RoundLog, write_frame
+from sparring.fightingice.policy import Policy, ask, policy_of
+from sparring.fightingice.replies import NOTHING, encode
+from sparring.fightingice.simulator import round_over
+from sparring.fightingice.state import MAX_PROJECTILES
+from sparring.fightingice.tables import ROUND_FRAMES, RULE_SETS, Rules
+from sparring.fightingice.terms import Terms
+from sparring.fightingice.view import View, snapshot
+
+
+@record
+class Corner(Record):
+    """A seat, as the compiled loop knows it."""
+
+    reply: int
+    policy: Policy
+    """Blank for a Python bot, which needs none of the fields below."""
+    rules: Rules
+    """The bot's own copy, so that a slip of its cannot change the game."""
+    marker: Int64
+    """The address of `Seat.marker`."""
+    calls: int
+    think_times: Annotated[list[Int64], ROUND_FRAMES]
+
+
+@record
+class Bout(Record):
+    """All that a game needs, in one argument."""
+
+    rules: Rules
+    duel: Duel
+    corners: Annotated[list[Corner], 2]
+    book: Logbook
+
+
+class NativeEngine(Engine):
+    """The default engine."""
+
+    rule_sets = RULE_SETS
+
+    def warm_up(self) -> None:
+        """Compile the loop."""
+        entry_point(_start_round, Bout, int)
+        entry_point(_advance, Bout)
+
+    def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
+        """Play a game."""
+        bout = Bout(rules=terms.rules())
+        in_python = []
+        for seat, corner, view in zip(seats, bout.corners, bout.duel.views, strict=True):
+            rules = corner.rules = terms.rules()
+            seat.start(rules)
+            if policy := seat.call(policy_of, seat.bot, loading=True):
+                corner.policy = policy
+                corner.marker = ctypes.addressof(ctypes.c_int64.from_buffer(seat.marker))
+            else:
+                in_python.append((seat, corner, view, rules))
+        for number in range(1, terms.rounds + 1):
+            entry_point(_start_round, Bout, int)(bout, number)
+            try:
+                _play_round(bout, in_python)
+            except Exception as error:
+                raise _blamed(error, seats) from None
+            finally:
+                logs.append(bout.book.written())
+                for seat, corner in zip(seats, bout.corners, strict=True):
+                    seat.think_times.frombytes(bytes(corner.think_times)[: 8 * corner.calls])
+            if bout.duel.fight.overflowed:
+                raise InputError(f"These tables put over {MAX_PROJECTILES} projectiles in flight.")
+
+
+def _play_round(bout: Bout, in_python: list[tuple[Seat, Corner, View, Rules]]) -> None:
+    advance = entry_point(_advance, Bout)
+    while advance(bout):
+        for seat, corner, view, rules in in_python:
+            reply = seat.act(snapshot(view, rules))
+            try:
+                corner.reply = encode(reply)
+            except ValueError as error:
+                raise seat.illegal(reply, str(error)) from None
+
+
+def _blamed(error: Exception, seats: tuple[Seat, Seat]) -> BaseException:
+    """An exception from a compiled policy leaves its seat's marker set."""
+    for seat in seats:
+        if seat.marker[0] != IDLE:
+            seat.marker[0] = IDLE
+            return seat.blame(error)
+    return error
+
+
+@compiled
+def _start_round(bout: Bout, number: int) -> None:
+    start_duel(bout.rules, bout.duel, number)
+    for seat in range(2):
+        bout.corners[seat].reply = NOTHING
+        bout.corners[seat].calls = 0
+
+
+@compiled
+def _advance(bout: Bout) -> bool:
+    """Play until a Python bot must answer (True), or the round ends (False)."""
+    duel, first, second = bout.duel, bout.corners[0], bout.corners[1]
+    while True:
+        play_replies(bout.rules, duel, first.reply, second.reply)
+        write_frame(bout.book, duel.fight)
+        if round_over(bout.rules, duel.fight):
+            return False
+        if sighted(duel):
+            for seat in range(2):
+                look(duel, seat)
+                _consult(bout.corners[seat], duel.views[seat])
+            if not (first.policy.function and second.policy.function):
+                return True
+
+
+@inlined
+def _consult(corner: Corner, view: View) -> None:
+    """`Seat.act`, for a compiled policy."""
+    if corner.policy.function:
+        began = clock_ns()
+        store_at(corner.marker, began)
+        corner.reply = ask(corner.policy, corner.rules, view)
+        store_at(corner.marker, IDLE)
+        corner.think_times[corner.calls] = max(clock_ns() - began, 0)
+        corner.calls += 1

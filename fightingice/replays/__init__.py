@@ -1,0 +1,1 @@
+"""Replays, ours and the engine's: reading, writing and checking them."""

@@ -1,0 +1,34 @@
+"""A recorded game in memory, whichever file it came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from sparring.fightingice.log import RoundLog
+from sparring.fightingice.terms import Terms
+
+
+@dataclass(frozen=True)
+class RecordedRound:
+    """Every frame's keys, and the state on some or all frames."""
+
+    keys: NDArray[np.uint8]
+    """By frame and seat."""
+    frames: NDArray[np.integer]
+    """The frames whose state is known, always including the last."""
+    moments: RoundLog
+    """The state on each of those."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A game and the terms on which to play it again."""
+
+    terms: Terms
+    rounds: list[RecordedRound]
+
+    def under(self, rule_set: str) -> "Recording":
+        """The same record, taken as one of a game under this rule set."""
+        return Recording(replace(self.terms, rule_set=rule_set), self.rounds)

@@ -1,0 +1,68 @@
+"""Our replay format, as it is kept in the results database."""
+
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from sparring.core.errors import InputError
+from sparring.fightingice.log import Moment, RoundLog
+from sparring.fightingice.replays.recording import RecordedRound
+from sparring.fightingice.tables import ROUND_FRAMES
+from sparring.fightingice.terms import Terms
+
+FORMAT_VERSION = 1
+CHECK_EVERY = 30
+MAX_BYTES = 100_000_000
+_MOMENT = Moment.dtype.newbyteorder("<")
+
+
+class _Round(msgspec.Struct):
+    keys: bytes
+    frames: bytes
+    moments: bytes
+
+
+class _Replay(msgspec.Struct):
+    characters: tuple[str, str]
+    rounds: list[_Round]
+
+
+def pack_replay(terms: Terms, logs: Sequence[RoundLog]) -> bytes:
+    """The keys of every frame, and the state on enough frames to catch any drift."""
+    names = terms.tables[0].name, terms.tables[1].name
+    replay = _Replay(names, [_thinned(log) for log in logs if len(log)])
+    return bytes([FORMAT_VERSION]) + zlib.compress(msgspec.msgpack.encode(replay), 1)
+
+
+def unpack_replay(packed: bytes) -> tuple[tuple[str, str], list[RecordedRound]]:
+    """The characters' names, and the rounds. The event's settings hold the rest of the terms."""
+    if packed[0] != FORMAT_VERSION:
+        raise InputError(f"This replay has format {packed[0]}: upgrade sparring to open it.")
+    try:
+        plain = zlib.decompressobj().decompress(packed[1:], MAX_BYTES)
+        replay = msgspec.msgpack.decode(plain, type=_Replay)
+        return replay.characters, [_restored(each) for each in replay.rounds]
+    except (zlib.error, msgspec.DecodeError, ValueError) as error:
+        raise InputError(f"This replay is damaged: {error}.") from None
+
+
+def _thinned(log: RoundLog) -> _Round:
+    hp = log["hp"]
+    kept = np.ones(len(log), bool)
+    kept[1:-1] = (hp[1:-1, 0] != hp[:-2, 0]) | (hp[1:-1, 1] != hp[:-2, 1])
+    kept[::CHECK_EVERY] = True
+    frames = kept.nonzero()[0]
+    keys = log["key"].astype(np.uint8)
+    moments = log.take(frames, axis=0).astype(_MOMENT, copy=False)
+    return _Round(keys.tobytes(), frames.astype("<u2").tobytes(), moments.tobytes())
+
+
+def _restored(stored: _Round) -> RecordedRound:
+    keys = np.frombuffer(stored.keys, np.uint8).reshape(-1, 2)
+    frames = np.frombuffer(stored.frames, "<u2")
+    moments = np.frombuffer(stored.moments, _MOMENT).reshape(len(frames), 2)
+    if not 0 < len(keys) <= ROUND_FRAMES or frames.max() != len(keys) - 1:
+        raise ValueError("a round's keys and states do not match")
+    return RecordedRound(keys, frames, moments)

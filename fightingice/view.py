@@ -1,0 +1,201 @@
+"""What a bot sees. Every engine keeps a View for each seat with the functions here."""
+
+import time
+from functools import cache
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from sparring.core.intrinsics import assign, blank, uninitialised
+from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.records import Byte, Int64, Record, record
+from sparring.fightingice.actions import Action, Key, State
+from sparring.fightingice.commands import press
+from sparring.fightingice.macros import KEYS, next_key
+from sparring.fightingice.replies import accept, starts_action
+from sparring.fightingice.rollouts import count_legal
+from sparring.fightingice.simulation import Simulation, distance_in
+from sparring.fightingice.simulator import step
+from sparring.fightingice.state import Fight, Fighter, Pad, Projectile, copy_fight
+from sparring.fightingice.tables import Box, Motion, Rules
+
+DELAY = 14
+"""After frame N a bot sees frame N - DELAY, and its keys apply on frame N + 1."""
+
+
+@record
+class View(Record):
+    """A bot's own copy of what it may know. Compiled code reads the fields, not the properties."""
+
+    me: Fighter
+    opponent: Fighter
+    """Both as they were on the delayed frame."""
+    distance: int
+    """Between the centres of their bodies, horizontally."""
+    frame: int
+    """The number of the delayed frame."""
+    round: int
+    """From 1."""
+    seat: int
+    control: bool
+    """Whether this fighter has control now. It is the only thing that is not delayed."""
+    ready: bool
+    """Whether the last action's keys have all been sent, so that another would be accepted."""
+    deadline_ns: Int64
+    """In real time, the `time.time_ns()` by which to answer; otherwise 0."""
+    keys: Annotated[list[Byte], DELAY]
+    """This seat's keys since the delayed frame, oldest first."""
+    pad: Pad
+    """Its key history now."""
+    delayed_pad: Pad
+    fight: Fight
+    """The whole delayed frame, without the opponent's keys."""
+
+    if TYPE_CHECKING:
+        rules: Rules
+
+    @property
+    def projectiles(self) -> list[Projectile]:
+        """Both fighters', oldest first, on the delayed frame."""
+        return self.fight.projectiles[: self.fight.projectile_count]
+
+    @property
+    def my_motions(self) -> list[Motion]:
+        """This fighter's table, indexed by Action."""
+        return self.rules.characters[self.seat].motions
+
+    @property
+    def opponent_motions(self) -> list[Motion]:
+        """The opponent's table, indexed by Action."""
+        return self.rules.characters[1 - self.seat].motions
+
+    @property
+    def legal_actions(self) -> tuple[Action, ...]:
+        """What this fighter can pay for, on the ground or in the air, in the estimated present."""
+        return _actions_in(entry_point(legal_bits, Rules, View)(self.rules, self))
+
+    @property
+    def seconds_left(self) -> float:
+        """Until the deadline, in real time; otherwise infinity."""
+        return (self.deadline_ns - time.time_ns()) / 1e9 if self.deadline_ns else float("inf")
+
+    def present(self) -> Simulation:
+        """A fresh estimate of the present, to read or to search from."""
+        fight = Fight()
+        entry_point(estimate_present, Rules, View, Fight)(self.rules, self, fight)
+        return Simulation(self.rules, fight, self.seat)
+
+    def delayed(self) -> Simulation:
+        """A fresh copy of the delayed frame, to play forward with guesses of your own."""
+        return Simulation(self.rules, Fight.from_buffer_copy(self.fight), self.seat)
+
+
+def snapshot(view: View, rules: Rules) -> View:
+    """The copy of an engine's view that a bot is given."""
+    own = View.from_buffer_copy(view)
+    own.rules = rules
+    return own
+
+
+@cache
+def _actions_in(bits: int) -> tuple[Action, ...]:
+    return tuple(action for action in Action if bits >> action & 1)
+
+
+def _held_keys() -> np.ndarray:
+    """By action and facing, the keys that keep a fighter doing what it does."""
+    table = np.zeros((len(Action), 2), np.uint8)
+    for facing, (forward, back) in enumerate([(Key.LEFT, Key.RIGHT), (Key.RIGHT, Key.LEFT)]):
+        table[[Action.FORWARD_WALK, Action.DASH], facing] = forward
+        table[[Action.STAND_GUARD, Action.AIR_GUARD], facing] = back
+        table[Action.CROUCH, facing] = Key.DOWN
+        table[Action.CROUCH_GUARD, facing] = Key.DOWN | back
+    return table
+
+
+_HELD_KEYS = _held_keys()
+
+
+@compiled
+def estimate_present(rules: Rules, view: View, fight: Fight) -> None:
+    """Fill `fight`: the delayed frame, played on with this seat's keys since.
+
+    The opponent is taken to keep walking, crouching or guarding, and to start nothing.
+    """
+    copy_fight(fight, view.fight)
+    theirs = int(_HELD_KEYS[view.opponent.action, int(view.opponent.facing_right)])
+    for age in range(DELAY):
+        mine = int(view.keys[age])
+        step(rules, fight, theirs if view.seat else mine, mine if view.seat else theirs)
+    assign(fight.fighters[view.seat].pad, view.pad)
+
+
+@compiled
+def legal_bits(rules: Rules, view: View) -> int:
+    """The legal actions: bit n stands for action n."""
+    present = uninitialised(Fight)
+    estimate_present(rules, view, present)
+    character, me = rules.characters[view.seat], present.fighters[view.seat]
+    actions = character.repertoires[int(me.state == State.AIR)].actions
+    bits = 0
+    for index in range(count_legal(character, me)):
+        bits |= 1 << int(actions[index])
+    return bits
+
+
+@compiled
+def open_round(view: View, seat: int, number: int) -> None:
+    """Forget the last round."""
+    assign(view, blank(View))
+    view.seat = seat
+    view.round = number
+
+
+@compiled
+def show(view: View, delayed: Fight, control: bool) -> None:
+    """Put a delayed frame in the view, less whatever the engines do not tell."""
+    fight = view.fight
+    for index in range(delayed.projectile_count, fight.projectile_count):
+        assign(fight.projectiles[index], blank(Projectile))
+    copy_fight(fight, delayed)
+    me, opponent = fight.fighters[view.seat], fight.fighters[1 - view.seat]
+    assign(me.pad, view.delayed_pad)
+    assign(opponent.pad, blank(Pad))
+    _forget_spent_attack(me)
+    _forget_spent_attack(opponent)
+    assign(view.me, me)
+    assign(view.opponent, opponent)
+    view.distance = distance_in(fight)
+    view.frame = fight.frame
+    view.control = control
+    view.ready = view.pad.queue == 0
+
+
+@compiled
+def key_for(rules: Rules, view: View, reply: int) -> int:
+    """Take a bot's answer to the view, and return its keys for the next frame."""
+    facing_right = True
+    if starts_action(view.pad, reply):
+        present = uninitialised(Fight)
+        estimate_present(rules, view, present)
+        facing_right = present.fighters[view.seat].facing_right
+    accept(view.pad, reply, facing_right)
+    return next_key(view.pad)
+
+
+@inlined
+def note_key(view: View, key: int) -> None:
+    """Record the keys that a frame was played with. Call it once for each frame, from frame 0."""
+    press(view.delayed_pad, view.keys[0])
+    for age in range(DELAY - 1):
+        view.keys[age] = view.keys[age + 1]
+    view.keys[DELAY - 1] = key & KEYS
+    press(view.pad, key & KEYS)
+
+
+@inlined
+def _forget_spent_attack(fighter: Fighter) -> None:
+    if not fighter.attacking:
+        fighter.attack_action = Action.NEUTRAL
+        fighter.attack_age = 0
+        assign(fighter.attack_box, blank(Box))

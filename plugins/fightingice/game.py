@@ -1,0 +1,150 @@
+"""The adapter between the runner and the fighting engines."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sparring.core import Fault, Game, InputError, Outcome, Player, Round, Seat, Verdict
+from sparring.core.errors import unknown
+from sparring.fightingice.duel import first_view
+from sparring.fightingice.engines.catalogue import describe_engines, make_engine
+from sparring.fightingice.log import RoundLog
+from sparring.fightingice.replays.playthrough import playthrough
+from sparring.fightingice.replays.recording import Recording
+from sparring.fightingice.replays.stored import pack_replay, unpack_replay
+from sparring.fightingice.replays.verify import verify
+from sparring.fightingice.roster import character_folders, find_tables
+from sparring.fightingice.table_files import Tables
+from sparring.fightingice.tables import RULE_SETS, Rules
+from sparring.fightingice.terms import Terms
+from sparring.fightingice.view import View
+
+MAX_HP = 1_000_000
+MAX_ROUNDS = 1_000
+
+
+class Fighting(Game):
+    """FightingICE: two fighters, 60 frames a second, seen 15 frames late."""
+
+    default_bots = ("random", "rules", "mcts")
+
+    def __init__(
+        self,
+        engine: str = "native",
+        character: str | dict[str, str] | None = None,
+        data: Path | None = None,
+        rules: str | None = None,
+        hp: int = 400,
+        rounds: int = 3,
+        tables: dict[str, Tables] | None = None,
+    ) -> None:
+        """`character` may map labels to names. `tables` stands in for `data` in stored events."""
+        if not 0 <= hp <= MAX_HP:
+            raise InputError(f"HP must be 0 (time mode) to {MAX_HP:,}, not {hp}.")
+        if not 1 <= rounds <= MAX_ROUNDS:
+            raise InputError(f"A game has 1 to {MAX_ROUNDS:,} rounds, not {rounds}.")
+        self._engine_name, self._engine = engine, make_engine(engine)
+        self._rule_set = rules or self._engine.rule_sets[0]
+        if self._rule_set not in RULE_SETS:
+            raise unknown("rule set", self._rule_set, RULE_SETS)
+        if self._rule_set not in self._engine.rule_sets:
+            raise InputError(f"Engine {engine} does not play the rules of {rules}.")
+        self._hp, self.full_score = hp, rounds
+
+        def resolved(name: str | None) -> str:
+            if name not in self._tables:
+                found = find_tables(name, data)
+                name, self._tables[found.name] = found.name, found
+            return str(name)
+
+        self._tables = {} if data else dict(tables or {})
+        self._character = (
+            {label: resolved(name) for label, name in character.items()}
+            if isinstance(character, dict)
+            else resolved(character)
+        )
+
+    @classmethod
+    def choices(cls) -> dict[str, list[str]]:
+        """The engines, and the characters that need no `--data`."""
+        return {"engines": describe_engines(), "characters": sorted(character_folders())}
+
+    def settings(self) -> dict[str, Any]:
+        """The options, with the tables themselves in place of their folder."""
+        return {
+            "engine": self._engine_name,
+            "character": self._character,
+            "rules": self._rule_set,
+            "hp": self._hp,
+            "rounds": self.full_score,
+            "tables": self._tables,
+        }
+
+    def terms(self, first: str, second: str) -> Terms:
+        """The terms of a game between two labels."""
+        return self._terms_for(self._tables_of(first), self._tables_of(second))
+
+    def recording(self, replay: bytes) -> Recording:
+        """A replay of this game, unpacked."""
+        names, rounds = unpack_replay(replay)
+        if not set(names) <= set(self._tables):
+            raise InputError(f"This replay is of other characters: {' and '.join(names)}.")
+        return Recording(self._terms_for(*(self._tables[name] for name in names)), rounds)
+
+    def verify(self, replay: bytes) -> Verdict:
+        """Play its keys on the simulator, whichever engine recorded them."""
+        recording = self.recording(replay)
+        return verify(recording.under, recording.terms.rule_set)
+
+    def admit(self, label: str, player: Player) -> None:
+        """The label needs a character, and the engine must be able to seat the player."""
+        self._tables_of(label)
+        self._engine.admit(label, player)
+
+    def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
+        """The score is rounds won. Nothing in a fight is random, so the seed is the bots' alone."""
+        terms = self.terms(seats[0].label, seats[1].label)
+        logs: list[RoundLog] = []
+        try:
+            self._engine.play(terms, seats, logs)
+        except Fault as fault:
+            fault.partial = outcome_of(terms, logs)
+            raise
+        return outcome_of(terms, logs)
+
+    def playthrough(self, replay: bytes) -> Iterator[str]:
+        """A line for each frame."""
+        return playthrough(self.recording(replay))
+
+    def sample(self) -> tuple[Rules, View]:
+        """The first view of a mirror match."""
+        tables = next(iter(self._tables.values()))
+        view = first_view(self._terms_for(tables, tables).rules())
+        return view.rules, view
+
+    def warm_up(self) -> None:
+        """Compile the engine's part."""
+        self._engine.warm_up()
+
+    def close(self) -> None:
+        """Stop the engine."""
+        self._engine.close()
+
+    def _terms_for(self, first: Tables, second: Tables) -> Terms:
+        return Terms((first, second), self._rule_set, (self._hp, self._hp), self.full_score)
+
+    def _tables_of(self, label: str) -> Tables:
+        name = self._character if isinstance(self._character, str) else self._character.get(label)
+        if name is None:
+            raise InputError(f"{label} has no character, though other bots have.")
+        return self._tables[name]
+
+
+def outcome_of(terms: Terms, logs: Sequence[RoundLog]) -> Outcome:
+    """Score the rounds of a game."""
+    rounds = []
+    for log in filter(len, logs):
+        first, second = (max(hp, 0) if any(terms.hp) else hp for hp in log[-1]["hp"].tolist())
+        rounds.append(Round((first, second), len(log)))
+    first, second = (sum(each.points[s] > each.points[1 - s] for each in rounds) for s in (0, 1))
+    return Outcome((first, second), sum(map(len, logs)), pack_replay(terms, logs), tuple(rounds))

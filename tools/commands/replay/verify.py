@@ -1,0 +1,28 @@
+"""Simulate replays again, and exit 1 at a difference.
+
+examples:
+  sparring replay verify results/first
+  sparring replay verify log/replay/*.dat --data data/characters --rules 7.1
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sparring.tools import arguments
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="a results folder, or a .dat file"
+    )
+    parser.add_argument("--number", type=int, metavar="N", help="only this game of the results")
+    arguments.add_game_arguments(parser, "fightingice", only={"data", "rules"})
+    arguments.add_json_argument(parser)
+
+
+def run(args: Namespace) -> int:
+    """Verify each file."""
+    from sparring.tools.verification import verify_files
+
+    return verify_files(args.files, arguments.game_options(args), args.number, args.json)
