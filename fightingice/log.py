@@ -38,7 +38,7 @@ class Logbook(Record):
 
     def written(self) -> RoundLog:
         """A copy of the frames so far."""
-        moments: RoundLog = np.frombuffer(self, Logbook.dtype)[0]["moments"]
+        moments: RoundLog = np.frombuffer(self, Logbook.dtype)[0]["moments"]  # type: ignore[call-overload]
         return moments[: self.length].copy()
 
 
