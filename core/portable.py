@@ -1,0 +1,92 @@
+"""Algorithms for any turn-based game: compiled when its functions are, interpreted when not.
+
+Write each function of such an algorithm under `@portable`, with the game as an argument that it
+only hands to `legal`, `play` and `score` here. `bound(function, rules)` is then ready to call.
+A compiled game is passed as the addresses of its functions, so one cached copy serves all games.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from numba import types
+from numba.extending import overload, register_jitable
+
+from sparring.core.intrinsics import address_of, call_at
+from sparring.core.jit import compiled
+from sparring.core.records import Int64, Record, record
+from sparring.core.turns import Actions, Functions, State, TurnRules
+
+F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_ARRAY = types.int64[::1]
+_ARGUMENTS = (_ARRAY, _ARRAY), (_ARRAY, types.int64), (_ARRAY, types.int64)
+
+
+@record
+class _Addresses(Record):
+    legal: Int64
+    play: Int64
+    score: Int64
+
+
+def portable(function: F) -> F:
+    """Compiled when compiled code calls it, and plain Python otherwise."""
+    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
+
+
+def bound(function: Callable[Concatenate[Functions, P], T], rules: TurnRules) -> Callable[P, T]:
+    """A portable function whose first argument is the game, with that filled in."""
+    if not rules.is_compiled:
+        return partial(function, rules.functions)
+    addresses = _addresses_of(Functions(rules.legal, rules.play, rules.score))
+    return partial(_compiled(function), addresses)
+
+
+def legal(game: Functions, state: State, out: Actions) -> int:
+    """Write the legal actions to `out`, and count them."""
+    return game.legal(state, out)
+
+
+def play(game: Functions, state: State, action: int) -> int:
+    """Change the state, and return the seat that moves next."""
+    return game.play(state, action)
+
+
+def score(game: Functions, state: State, seat: int) -> int:
+    """A seat's score."""
+    return game.score(state, seat)
+
+
+@portable
+def lead(game: Functions, state: State, seat: int) -> int:
+    """By how much a seat is ahead."""
+    return score(game, state, seat) - score(game, state, 1 - seat)
+
+
+# numba wants these without annotations, and with the same parameters as what they return.
+_inline = partial(overload, jit_options={"forceinline": True})
+_inline(legal)(lambda game, state, out: lambda game, state, out: call_at(game.legal, (state, out)))
+_inline(play)(
+    lambda game, state, action: lambda game, state, action: call_at(game.play, (state, action))
+)
+_inline(score)(
+    lambda game, state, seat: lambda game, state, seat: call_at(game.score, (state, seat))
+)
+
+
+def entry_points(functions: Functions) -> Functions:
+    """Compiled functions, without numba's choice of types at each call."""
+    pairs = zip(functions, _ARGUMENTS, strict=True)
+    return Functions(*(cast(Any, each).compile(types.int64(*kinds)) for each, kinds in pairs))
+
+
+_compiled: Any = cache(compiled)
+
+
+@cache
+def _addresses_of(functions: Functions) -> _Addresses:
+    pairs = zip(functions, _ARGUMENTS, strict=True)
+    return _Addresses(*(address_of(cast(Any, each), *kinds) for each, kinds in pairs))

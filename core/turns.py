@@ -1,0 +1,230 @@
+"""Turn-based games, made from three plain functions on an array.
+
+Such a game is deterministic and hides nothing. From its `TurnRules`, `TurnGame` supplies the loop,
+the views, forfeits and replays, and the generic bots can search and learn it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.bot import Outcome
+from sparring.core.errors import InputError
+from sparring.core.game import Game, Verdict
+from sparring.core.seat import Fault, Seat
+
+State = NDArray[np.int64]
+Actions = NDArray[np.int64]
+
+REPLAY_VERSION = 1
+MAX_PLIES = 100_000
+
+
+class Functions(NamedTuple):
+    """A game's three functions."""
+
+    legal: Callable[[State, Actions], int]
+    play: Callable[[State, int], int]
+    score: Callable[[State, int], int]
+
+
+class Position(NamedTuple):
+    """The view of a turn-based game. It never changes. A game may add properties in a subclass."""
+
+    rules: "TurnRules"
+    state: State
+    seat: int
+    """Whose turn it is."""
+    legal_actions: tuple[int, ...]
+    """Empty once the game is over."""
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """Each seat's score so far."""
+        score, state = self.rules.functions.score, self.state.copy()
+        return int(score(state, 0)), int(score(state, 1))
+
+    def after(self, action: int) -> Self:
+        """The position that a legal action leads to."""
+        rules, state, _, legal_actions = self
+        if action not in legal_actions:
+            raise ValueError(self.objection(action))
+        legal, play, _ = rules.functions
+        state, found = state.copy(), np.empty(rules.actions, np.int64)
+        seat = int(play(state, action))
+        legal_actions = tuple(found[: legal(state, found)].tolist())
+        state.setflags(write=False)
+        return tuple.__new__(type(self), (rules, state, seat, legal_actions))
+
+    def objection(self, action: int) -> str:
+        """In words, why an action that is not legal is refused."""
+        name = self.rules.name
+        given = name(action) if action in range(self.rules.actions) else repr(action)
+        choices = ", ".join(
+            f"{each} ({name(each)})" if name is not str else str(each)
+            for each in self.legal_actions
+        )
+        return f"{given} is not legal here. Legal actions: {choices or 'none, the game is over'}"
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.state.tolist()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and self._key == other._key
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @property
+    def _key(self) -> tuple[int, bytes]:
+        return self.seat, self.state.tobytes()
+
+
+@dataclass(frozen=True, eq=False)
+class TurnRules:
+    """All that there is to know about a turn-based game. Seat 0 moves first.
+
+    Put `sparring.core.jit.compiled` on all three functions, and the generic bots run compiled too.
+    """
+
+    start: Sequence[int]
+    """The first state. A state is an array of int64 that holds all that the functions need."""
+    actions: int
+    """Actions are the numbers from 0 up to, but not including, this."""
+    legal: Callable[[State, Actions], int]
+    """`legal(state, out)` writes the legal actions to `out` and counts them: 0 ends the game."""
+    play: Callable[[State, int], int]
+    """`play(state, action)` changes the state, and returns the seat that moves next."""
+    score: Callable[[State, int], int]
+    """`score(state, seat)`. The higher final score wins."""
+    name: Callable[[int], str] = str
+    """An action as people write it."""
+    view: type[Position] = Position
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether all three functions are numba's."""
+        return all(hasattr(each, "py_func") for each in (self.legal, self.play, self.score))
+
+    @cached_property
+    def functions(self) -> Functions:
+        """The functions, as Python calls them quickest. Compiled ones check no types."""
+        given = Functions(self.legal, self.play, self.score)
+        if not self.is_compiled:
+            return given
+        from sparring.core.portable import entry_points  # games in plain Python need no numba
+
+        return entry_points(given)
+
+    @cached_property
+    def first(self) -> Any:
+        """The first position, of the class `view`."""
+        state, found = np.array(self.start, np.int64).ravel(), np.empty(self.actions, np.int64)
+        count = self.functions.legal(state, found)
+        state.setflags(write=False)
+        return self.view(self, state, 0, tuple(found[:count].tolist()))
+
+
+class TurnGame(Game):
+    """A subclass sets `rules`, and `full_score` if that is not 1, in its `__init__` or body."""
+
+    rules: TurnRules
+
+    def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
+        """Nothing in the game is random, so the seed is the bots' alone."""
+        position: Position = self.rules.first
+        played: list[int] = []
+        try:
+            for seat in seats:
+                seat.start(self.rules)
+            for _ in range(MAX_PLIES):
+                if not position.legal_actions:
+                    scores = position.scores
+                    return Outcome(scores, len(played), _pack(played, scores))
+                seat = seats[position.seat]
+                action = seat.act(position)
+                if type(action) is not int or action not in position.legal_actions:
+                    action = _checked(action, position, seat)
+                played.append(action)
+                position = position.after(action)
+        except Fault as fault:
+            fault.partial = Outcome((0, 0), len(played), _pack(played, None))
+            raise
+        raise InputError(f"{type(self).__name__} did not end within {MAX_PLIES:,} plies.")
+
+    def positions(self, replay: bytes) -> Iterator[tuple[int | None, Any]]:
+        """The first position after None, then each action of a replay with where it leads."""
+        position = self.rules.first
+        yield None, position
+        for ply, action in enumerate(_unpack(replay)[0], 1):
+            if action not in position.legal_actions:
+                raise _IllegalReplay(f"ply {ply}: {position.objection(action)}")
+            position = position.after(action)
+            yield action, position
+
+    def verify(self, replay: bytes) -> Verdict:
+        """Each action must be legal, and the game must end as it did."""
+        seen: list[Position] = []
+        try:
+            for _, position in self.positions(replay):
+                seen.append(position)
+        except _IllegalReplay as error:
+            return Verdict(len(seen) - 1, str(error))
+        plies, last, recorded = len(seen) - 1, seen[-1], _unpack(replay)[1]
+        if recorded and last.legal_actions:
+            return Verdict(plies, f"ply {plies}: the game is not over")
+        if recorded and recorded != last.scores:
+            return Verdict(plies, f"ply {plies}: the scores are {last.scores}, not {recorded}")
+        return Verdict(plies)
+
+    def playthrough(self, replay: bytes) -> Iterator[str]:
+        """A line for each ply."""
+        mover = 0
+        for ply, (action, position) in enumerate(self.positions(replay)):
+            if action is not None:
+                yield f"ply {ply}: P{mover + 1} {self.rules.name(action)} -> {position}"
+            mover = position.seat
+
+    def sample(self) -> tuple[TurnRules, Position]:
+        """The first position."""
+        return self.rules, self.rules.first
+
+    def warm_up(self) -> None:
+        """Compile the functions, if they are numba's."""
+        self.sample()
+
+
+class _IllegalReplay(InputError):
+    """A replay holds an action that these rules do not allow."""
+
+
+def _checked(answer: object, position: Position, seat: Seat) -> int:
+    """An answer that is not plainly legal: numpy's integers are welcome, all else forfeits."""
+    if isinstance(answer, bool) or not isinstance(answer, int | np.integer):
+        raise seat.illegal(answer, "an action is an integer from view.legal_actions")
+    if int(answer) not in position.legal_actions:
+        raise seat.illegal(answer, position.objection(int(answer)))
+    return int(answer)
+
+
+def _pack(actions: list[int], scores: tuple[int, int] | None) -> bytes:
+    return msgspec.msgpack.encode((REPLAY_VERSION, actions, scores))
+
+
+def _unpack(replay: bytes) -> tuple[list[int], tuple[int, int] | None]:
+    """The actions, and the final scores unless the game was cut short."""
+    try:
+        version, *rest = msgspec.msgpack.decode(replay, type=list)
+        if version != REPLAY_VERSION:
+            raise InputError(f"This replay has format {version}: upgrade sparring to read it.")
+        return msgspec.convert(rest, tuple[list[int], tuple[int, int] | None])
+    except (msgspec.DecodeError, ValueError) as error:
+        raise InputError(f"This is no replay of a turn-based game: {error}.") from None

@@ -1,0 +1,91 @@
+"""Reversi in the turn-based protocol. An action is `8 * row + column` on any board, or PASS."""
+
+from functools import cache
+from itertools import product
+
+from sparring.core.intrinsics import count_bits
+from sparring.core.jit import compiled
+from sparring.core.turns import Actions, Position, State, TurnRules
+from sparring.plugins.reversi.bitboards import STRIDE, bitboard, first_square, flips_of, moves_of
+
+SIZES = (4, 6, 8)
+PASS = STRIDE**2
+BLACK, WHITE = 0, 1
+"""The seats."""
+
+# The places in a state. MINE is the discs of SEAT, whose turn it is, and MOVES is its squares.
+MINE, THEIRS, SEAT, MOVES, INSIDE = range(5)
+
+
+@compiled
+def legal(state: State, out: Actions) -> int:
+    """A seat with no move must pass, unless the other has none either."""
+    moves, count = state[MOVES], 0
+    if not moves:
+        out[0] = PASS
+        return int(moves_of(state[THEIRS], state[MINE], state[INSIDE]) != 0)
+    while moves:
+        out[count] = first_square(moves)
+        moves &= moves - 1
+        count += 1
+    return count
+
+
+@compiled
+def play(state: State, action: int) -> int:
+    """Place a disc, turn those that it outflanks, and hand over."""
+    mine, theirs = state[MINE], state[THEIRS]
+    if action != PASS:
+        flips = flips_of(mine, theirs, action)
+        mine |= flips | 1 << action
+        theirs ^= flips
+    state[MINE], state[THEIRS] = theirs, mine
+    state[MOVES] = moves_of(theirs, mine, state[INSIDE])
+    state[SEAT] ^= 1
+    return state[SEAT]  # type: ignore[no-any-return]
+
+
+@compiled
+def score(state: State, seat: int) -> int:
+    """Discs. Squares left empty count for nobody."""
+    return count_bits(state[MINE] if seat == state[SEAT] else state[THEIRS])  # type: ignore[no-any-return]
+
+
+def name_of(action: int) -> str:
+    """Such as `d3`, for the fourth column and the third row from the top, or `pass`."""
+    row, column = divmod(action, STRIDE)
+    return "pass" if action == PASS else f"{'abcdefgh'[column]}{row + 1}"
+
+
+class Board(Position):
+    """What a Reversi bot sees."""
+
+    __slots__ = ()
+
+    @property
+    def size(self) -> int:
+        """Squares along a side."""
+        return (int(self.state[INSIDE]) & 0xFF).bit_count()
+
+    @property
+    def rows(self) -> tuple[str, ...]:
+        """From the top: `X` is a black disc, `O` a white one and `.` an empty square."""
+        mine, theirs = self.state[[MINE, THEIRS]].tolist()
+        black, white = (mine, theirs) if self.seat == BLACK else (theirs, mine)
+        marks = "".join(".XO"[(black >> at & 1) + 2 * (white >> at & 1)] for at in range(PASS))
+        size = self.size
+        return tuple(marks[STRIDE * row :][:size] for row in range(size))
+
+    def __str__(self) -> str:
+        return "/".join(self.rows)
+
+
+@cache
+def rules_for(size: int) -> TurnRules:
+    """The game on a board of one of SIZES."""
+    low, high = size // 2 - 1, size // 2
+    black, white = bitboard([(low, high), (high, low)]), bitboard([(low, low), (high, high)])
+    moves = bitboard([(low - 1, low), (low, low - 1), (high, high + 1), (high + 1, high)])
+    inside = bitboard(product(range(size), range(size)))
+    start = black, white, BLACK, moves, inside
+    return TurnRules(start, PASS + 1, legal, play, score, name_of, Board)
