@@ -45,6 +45,10 @@ class Bot(ABC):
         """The bot's own generator. The runner seeds it before `__init__` runs."""
         return Random()
 
+    @classmethod
+    def check_game(cls, game: Any, **options: Any) -> None:
+        """Raise InputError, before any game, if it cannot play this Game with these options."""
+
     @abstractmethod
     def act(self, view: Any) -> Any:
         """Choose what to do. `view.legal_actions` is never empty."""

@@ -132,6 +132,8 @@ def plan_event(
     for entrant in entrants:
         player = registry.player(entrant.bot, game, entrant.options)
         adapter.admit(entrant.label, player)
+        if player.bot:
+            player.bot.check_game(adapter, **player.options)
         checked.append(msgspec.structs.replace(entrant, code=digest(files_of(player))))
     settings = adapter.settings() or arguments
     event = Event(game, settings, tuple(checked), schedule, games, seed, limits or Limits())
