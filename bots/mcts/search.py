@@ -21,8 +21,11 @@ from sparring.fightingice import (
     add_to_plan,
     copy_fight,
     rollout,
+    step,
 )
 from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.motions import may_act
+from sparring.fightingice.simulator import round_over
 
 DEPTH = 2
 VISITS_TO_EXPAND = 10
@@ -86,14 +89,29 @@ def search_action(rules: Rules, view: View, search: Search) -> int:
     _list_choices(rules, root, view.seat, search.mine)
     _list_choices(rules, root, 1 - view.seat, search.theirs)
 
+    frames = PLAYOUT_FRAMES - _play_shared_opening(rules, root)
     search.size = 0
     _add_nodes(search, 1)
     search.nodes[0].first_child = _add_nodes(search, search.mine.count)
-    for _ in range(search.iterations_in_real_time if view.deadline_ns else search.iterations):
-        _iterate(rules, root, view.seat, search)
+    budget = search.iterations_in_real_time if view.deadline_ns else search.iterations
+    for done in range(1, budget + 1):
+        _iterate(rules, root, view.seat, frames, search)
+        if _decided(search, done, budget - done):
+            break
         if view.deadline_ns and clock_ns() >= view.deadline_ns:
             break
     return search.mine.actions[_most_visited(search)]
+
+
+@inlined
+def _play_shared_opening(rules: Rules, root: Fight) -> int:
+    """All playouts are alike until someone can act, so play those frames once, and count them."""
+    for frame in range(PLAYOUT_FRAMES):
+        first = may_act(rules.characters[0], root.fighters[0])
+        if first or may_act(rules.characters[1], root.fighters[1]) or round_over(rules, root):
+            return frame
+        step(rules, root, 0, 0)
+    return PLAYOUT_FRAMES
 
 
 @inlined
@@ -121,7 +139,7 @@ def _add_nodes(search: Search, count: int) -> int:
 
 
 @inlined
-def _iterate(rules: Rules, root: Fight, seat: int, search: Search) -> None:
+def _iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -> None:
     """Select a path, expand its end if that is due, play it out, and back the result up."""
     mine, theirs = blank(Plan), blank(Plan)
     path = blank(_Path)
@@ -139,7 +157,7 @@ def _iterate(rules: Rules, root: Fight, seat: int, search: Search) -> None:
     _pad_at_random(theirs, search.theirs, search.rng)
     fight = uninitialised(Fight)
     copy_fight(fight, root)
-    gain = rollout(rules, fight, seat, mine, theirs, PLAYOUT_FRAMES, search.rng)
+    gain = rollout(rules, fight, seat, mine, theirs, frames, search.rng)
     for level in range(depth + 1):
         search.nodes[path.nodes[level]].visits += 1
         search.nodes[path.nodes[level]].total += gain
@@ -174,3 +192,15 @@ def _most_visited(search: Search) -> int:
         if search.nodes[first + choice].visits > search.nodes[first + best].visits:
             best = choice
     return best
+
+
+@inlined
+def _decided(search: Search, done: int, left: int) -> bool:
+    """Whether no other child could catch up with the most visited, even given all that is left."""
+    if left >= done:
+        return False
+    most = second = 0
+    for choice in range(search.mine.count):
+        visits = search.nodes[search.nodes[0].first_child + choice].visits
+        most, second = max(most, visits), max(second, min(most, visits))
+    return most - second > left
