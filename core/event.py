@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -144,7 +145,7 @@ def plan_event(
 def files_of(player: Player) -> list[Path]:
     """The files that decide a player's play."""
     classes = inspect.getmro(player.bot) if player.bot else ()
-    modules = {kind.__module__ for kind in classes} - {"abc", "typing"}
+    modules = {kind.__module__ for kind in classes} - sys.stdlib_module_names
     sources = [file for module in sorted(modules) for file in source_files(module)]
     paths = [value for value in player.options.values() if isinstance(value, Path)]
     return [*sources, *player.files, *filter(Path.is_file, paths)]

@@ -98,9 +98,8 @@ class Registry:
     def player(self, name: str, game: str, options: Mapping[str, Any] | None = None) -> Player:
         """What a bot's name stands for. `options` add to those in the name."""
         base, given = split_options(name)
-        claims = self._manager.hook.sparring_resolve_bot(name=base, game=game)
-        if claims:
-            found: Player = claims[0]
+        if claim := self._claim(base, game):
+            found = claim
         elif file := split_file(base):
             found = Player(load_bot_class(*file))
         else:
@@ -110,6 +109,21 @@ class Registry:
             raise InputError(f"{base} is hosted by the engine and takes no options.")
         converted = convert_options(found.bot, chosen, base) if found.bot else {}
         return Player(found.bot, converted, found.hosted, found.files)
+
+    def _claim(self, name: str, game: str) -> Player | None:
+        """What the first plugin that knows a name's scheme makes of it."""
+        arguments = {"name": name, "game": game}
+        for plugin in self._manager.hook.sparring_resolve_bot.get_hookimpls():
+            try:
+                if claim := plugin.function(*(arguments[each] for each in plugin.argnames)):
+                    return Player(claim.bot, claim.options, claim.hosted, claim.files)
+            except InputError:
+                raise
+            except Exception as error:
+                log.warning(
+                    "Plugin '%s' failed on the name %s: %r", plugin.plugin_name, name, error
+                )
+        return None
 
     def _register(self, name: str, target: ModuleType | str) -> None:
         plugin = None

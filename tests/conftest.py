@@ -1,11 +1,14 @@
 """Fixtures for all tests."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from sparring.core.registry import installed
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -34,3 +37,28 @@ def sparring(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def install_plugins(tmp_path_factory, monkeypatch):
+    """Makes modules of tests/support look installed, here and in the processes that tests start."""
+
+    def install(**entry_points):
+        site = tmp_path_factory.mktemp("site")
+        info = site / "test_plugins-1.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text("Name: test-plugins\nVersion: 1\n")
+        lines = (f"{name} = {module}\n" for name, module in entry_points.items())
+        (info / "entry_points.txt").write_text("".join(["[sparring]\n", *lines]))
+        monkeypatch.syspath_prepend(site)
+        monkeypatch.setenv("PYTHONPATH", f"{site}{os.pathsep}{Path(__file__).with_name('support')}")
+        installed.cache_clear()
+
+    yield install
+    installed.cache_clear()
+
+
+@pytest.fixture
+def tally_installed(install_plugins):
+    """The game `tally` and its faulty bots."""
+    install_plugins(tally="tally")
