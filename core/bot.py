@@ -23,8 +23,6 @@ class Outcome(NamedTuple):
     replay: bytes = b""
     """In the game's own versioned format. Games that went the same way have equal replays."""
     rounds: tuple[Round, ...] = ()
-    counters: tuple[tuple[str, float, float], ...] = ()
-    """Further figures that a league may rank by: a name, then each seat's value."""
 
 
 @dataclass(slots=True)

@@ -31,6 +31,8 @@ class Game(ABC):
 
     default_bots: ClassVar[tuple[str, ...]] = ()
     """Who plays in a tournament that names nobody."""
+    budget_ms: ClassVar[float | None] = None
+    """The time that a bot has for one step under the game's own rules, if they set one."""
     full_score: int = 1
     """What a seat scores when the other one forfeits."""
     realtime: bool = False

@@ -16,6 +16,8 @@ class BotEntry:
     """The class, or "module:Class" to put off importing it."""
     game: str | None = None
     """The game that it plays; None for any. A game's own bot shadows a generic namesake."""
+    needs: str | None = None
+    """For a generic bot: the "module:Class" from which the games that it plays derive."""
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class Registry:
         offers = [(plugin, entry.game) for plugin, entry in self.games if entry.name == name]
         if not offers:
             raise unknown("game", name, (entry.name for _, entry in self.games))
-        game, origin = _load(f"game '{name}'", offers)
+        game, origin = load_offer(f"game '{name}'", offers)
         if not (isinstance(game, type) and issubclass(game, Game)):
             raise InputError(f"{origin} is no game: make it a subclass of sparring.core.Game.")
         return game
@@ -80,19 +80,22 @@ class Registry:
 
     def bot_names(self, game: str) -> list[str]:
         """The installed bots that play a game."""
-        return sorted({entry.name for _, entry in self.bots if entry.game in {game, None}})
+        return sorted({entry.name for _, entry in self.bots if self._plays(entry, game)})
 
     def bot_class(self, name: str, game: str) -> type[Bot]:
         """An installed bot."""
         namesakes = [(plugin, entry) for plugin, entry in self.bots if entry.name == name]
         for scope in (game, None):
-            if offers := [(plugin, each.bot) for plugin, each in namesakes if each.game == scope]:
-                return checked_bot(*_load(f"bot '{name}'", offers))
+            if offers := [
+                (plugin, each.bot)
+                for plugin, each in namesakes
+                if each.game == scope and self._plays(each, game)
+            ]:
+                return checked_bot(*load_offer(f"bot '{name}'", offers))
         if namesakes:
             plugin, entry = namesakes[0]
-            raise InputError(
-                f"Bot '{name}' of plugin '{plugin}' does not play {game}: use --game {entry.game}."
-            )
+            fix = f"use --game {entry.game}" if entry.game else f"it needs a {entry.needs}"
+            raise InputError(f"Bot '{name}' of plugin '{plugin}' does not play {game}: {fix}.")
         raise unknown(f"{game} bot", name, self.bot_names(game))
 
     def player(self, name: str, game: str, options: Mapping[str, Any] | None = None) -> Player:
@@ -109,6 +112,11 @@ class Registry:
             raise InputError(f"{base} is hosted by the engine and takes no options.")
         converted = convert_options(found.bot, chosen, base) if found.bot else {}
         return Player(found.bot, converted, found.hosted, found.files)
+
+    def _plays(self, entry: BotEntry, game: str) -> bool:
+        if entry.game or entry.needs is None:
+            return entry.game in {game, None}
+        return issubclass(self.game_class(game), pkgutil.resolve_name(entry.needs))
 
     def _claim(self, name: str, game: str) -> Player | None:
         """What the first plugin that knows a name's scheme makes of it."""
@@ -145,7 +153,7 @@ def installed() -> Registry:
     return Registry()
 
 
-def _load(what: str, offers: list[tuple[str, Any]]) -> tuple[Any, str]:
+def load_offer(what: str, offers: list[tuple[str, Any]]) -> tuple[Any, str]:
     """The one class on offer, and words for where it comes from."""
     if len(offers) > 1:
         plugins = " and ".join(f"'{plugin}'" for plugin, _ in offers)

@@ -27,7 +27,6 @@ class Result(NamedTuple):
     digest: int
     """Equal for games that went the same way."""
     rounds: tuple[Round, ...]
-    counters: tuple[tuple[str, float, float], ...]
     replay: bytes
     repeatable: bool = True
     p1_times: bytes = b""
@@ -57,6 +56,5 @@ def result_of(fixture: Fixture, end: Outcome | Fault, full_score: int) -> Result
         *ending,
         int.from_bytes(hashlib.blake2b(course, digest_size=7).digest()),
         outcome.rounds,
-        outcome.counters,
         outcome.replay,
     )

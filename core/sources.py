@@ -4,7 +4,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -12,20 +12,29 @@ from pathlib import Path
 def source_files(module: str) -> list[Path]:
     """The file of an imported module, and the files that it imports, directly or not.
 
-    Those are sparring's, its own package's and its neighbours; other libraries do not count.
+    Those are sparring's, its own package's and, for a lone file, its neighbours. Other libraries
+    do not count.
     """
-    root = _file_of(module)
+    root = _loaded_file(module)
     if root is None:
         return []
-    packages = {"sparring", module.partition(".")[0]}
+    own_package = (sys.modules[module].__package__ or "").partition(".")[0]
+    packages = {"sparring", own_package}
     found = {module: root}
     pending = [module]
     while pending:
-        for name in _imports_of(pending.pop()):
-            file = None if name in found else _file_of(name)
-            if file and (name.partition(".")[0] in packages or _is_beside(root, name, file)):
-                found[name] = file
-                pending.append(name)
+        importer = pending.pop()
+        file = found[importer]
+        package = importer if file.name == "__init__.py" else importer.rpartition(".")[0]
+        # What a package imports late may or may not be loaded yet, so it cannot count.
+        late_too = importer.partition(".")[0] not in packages
+        for name in _imports_in(file.read_bytes(), package, late_too):
+            if name not in found:
+                in_package = name.partition(".")[0] in packages
+                imported = _loaded_file(name) if in_package else _neighbour(root, name)
+                if imported and (in_package or not own_package):
+                    found[name] = imported
+                    pending.append(name)
     return list(found.values())
 
 
@@ -35,27 +44,30 @@ def digest(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
 
 
-def _file_of(module: str) -> Path | None:
+def _loaded_file(module: str) -> Path | None:
     file = getattr(sys.modules.get(module), "__file__", None)
     return Path(file) if file and file.endswith(".py") and Path(file).is_file() else None
 
 
-def _is_beside(root: Path, module: str, file: Path) -> bool:
-    """Whether `module` was found in the folder of `root`, which is no folder of libraries."""
-    depth = module.count(".") + (file.name == "__init__.py")
-    return file.parents[depth:][:1] == (root.parent,) and root.parent.name != "site-packages"
+def _neighbour(root: Path, module: str) -> Path | None:
+    if root.parent.name == "site-packages" or module.partition(".")[0] in sys.stdlib_module_names:
+        return None
+    place = root.parent.joinpath(*module.split("."))
+    return next(filter(Path.is_file, (place / "__init__.py", Path(f"{place}.py"))), None)
 
 
-@cache
-def _imports_of(module: str) -> list[str]:
-    loaded = sys.modules[module]
-    tree = ast.parse(Path(str(loaded.__file__)).read_bytes())
-    return list(_names_imported(tree.body, loaded.__package__))
+@lru_cache(maxsize=512)
+def _imports_in(source: bytes, package: str, late_too: bool) -> list[str]:
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # a neighbour that is never really imported
+        return []
+    return list(_names_imported(ast.walk(tree) if late_too else tree.body, package))
 
 
-def _names_imported(statements: list[ast.stmt], package: str | None) -> Iterator[str]:
-    for statement in statements:
-        match statement:
+def _names_imported(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
+    for node in nodes:
+        match node:
             case ast.Import(names=names):
                 yield from (alias.name for alias in names)
             case ast.ImportFrom(module=module, names=names, level=level) if package or not level:

@@ -27,7 +27,6 @@ CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(Result._fields[1:])})
 """
 _ROUNDS = Result._fields.index("rounds")
 decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
-decode_counters = msgspec.json.Decoder(tuple[tuple[str, float, float], ...]).decode
 
 
 class Store:
@@ -52,8 +51,8 @@ class Store:
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
         """The games that meet an SQL condition, in schedule order."""
         for row in self.query(f"SELECT * FROM games WHERE {where} ORDER BY number", *parameters):
-            rounds, counters, replay, repeatable, *timing = row[_ROUNDS:]
-            decoded = decode_rounds(rounds), decode_counters(counters), replay, bool(repeatable)
+            rounds, replay, repeatable, *timing = row[_ROUNDS:]
+            decoded = decode_rounds(rounds), replay, bool(repeatable)
             yield Result._make((*row[:_ROUNDS], *decoded, *timing))
 
     def result(self, number: int) -> Result:
@@ -159,8 +158,7 @@ def _json(value: object) -> str:
 
 
 def _row_of(result: Result) -> tuple[object, ...]:
-    encoded = _json(result.rounds), _json(result.counters)
-    return (*result[:_ROUNDS], *encoded, *result[_ROUNDS + 2 :])
+    return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 :])
 
 
 def _changes(old: Event, new: Event) -> list[str]:

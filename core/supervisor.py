@@ -41,8 +41,9 @@ class Died(Exception):
 class WorkerProcess:
     """One worker, watched by a thread that kills it when a bot passes a limit."""
 
-    def __init__(self, log_file: Path | None) -> None:
+    def __init__(self, log_file: Path | None, folder: Path | None) -> None:
         self._process, self._channel = start_python("sparring.core.worker", log_file)
+        self._folder = folder
         self._handle = psutil.Process(self._process.pid)
         with tempfile.NamedTemporaryFile(prefix="sparring-", delete=False) as file:
             file.write(bytes(16))
@@ -56,7 +57,7 @@ class WorkerProcess:
 
     def begin(self, event: Event, metered: bool) -> tuple[int, bool]:
         """Have it set the game up. Returns the full score, and whether play is in real time."""
-        self.send((event, self._marker_file))
+        self.send((event, self._marker_file, self._folder))
         facts: tuple[int, bool] = self.receive()
         self._remove_marker_file()
         self.begun = True
@@ -148,16 +149,20 @@ class WorkerProcess:
 class Supervisor:
     """Plays games in isolation: a bot's hang, crash or greed costs it that game and no other."""
 
-    def __init__(self, event: Event, log_file: Path | None = None) -> None:
+    def __init__(
+        self, event: Event, log_file: Path | None = None, folder: Path | None = None
+    ) -> None:
+        """Bots print to `log_file`, and find relative paths from `folder`."""
         self._event = event
         self._log_file = log_file
+        self._folder = folder
         self._worker: WorkerProcess | None = None
         self._cancelled = False
 
     def start(self) -> None:
         """Let the worker's interpreter start up ahead of its first game."""
         if self._worker is None and not self._cancelled:
-            self._worker = WorkerProcess(self._log_file)
+            self._worker = WorkerProcess(self._log_file, self._folder)
 
     def prepare(self) -> None:
         """Fill the compiler's cache, so that other workers need only read it."""

@@ -52,3 +52,8 @@ class TimeHistogram:
         buckets = self._counts.cumsum().searchsorted([calls * 0.5, calls * 0.99, calls])
         upper_edges = ((buckets + 1) << _DROPPED_BITS).astype(np.int32).view(np.float32)
         return ThinkTimes(calls, *(float(edge) / 1e6 for edge in upper_edges))
+
+    def calls_over(self, ms: float) -> int:
+        """How many calls surely took longer than this."""
+        bucket = np.float32(ms * 1e6).view(np.int32) >> _DROPPED_BITS
+        return int(self._counts[bucket + 1 :].sum())

@@ -50,7 +50,9 @@ class MeteredSeat(Seat):
 class Worker:
     """The requests that a worker answers, each by the method of its name."""
 
-    def __init__(self, channel: Channel, event: Event, markers: Path) -> None:
+    def __init__(self, channel: Channel, event: Event, markers: Path, folder: Path | None) -> None:
+        if folder:
+            os.chdir(folder)
         self._channel = channel
         with markers.open("r+b") as file:
             shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")

@@ -143,4 +143,5 @@ def test_legal_actions_come_out_in_a_match_despite_the_delay(seat, character):
     for number, frame, action, _ in orders:
         assert action in logs[number - 1]["action"][frame + 1 : frame + 5, seat], (number, frame)
     assert len({action for _, _, action, _ in orders}) > 35
-    assert {facing for *_, facing in orders} == {True, False}
+    if character == "KESTREL":  # BASALT is too tall to jump over
+        assert {facing for *_, facing in orders} == {True, False}
