@@ -8,7 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from sparring.core.jit import inlined
+from sparring.core.intrinsics import count_bits
+from sparring.core.jit import compiled, inlined
 
 STRIDE = 8
 _INNER_COLUMNS = 0x7E7E7E7E7E7E7E7E
@@ -85,3 +86,33 @@ def flips_of(mine: int, theirs: int, square: int) -> int:
         nearest = (1 << (63 - leading_zeros(ray & ~theirs | 1))) & ray & mine
         flips |= ray & (-nearest << 1)
     return flips
+
+
+@inlined
+def after_move(mine: int, theirs: int, square: int) -> tuple[int, int]:
+    """Both sides' discs, in the same order, once `mine` has played on a square."""
+    flips = flips_of(mine, theirs, square)
+    return mine | flips | 1 << square, theirs ^ flips
+
+
+@inlined
+def corners_of(inside: int) -> int:
+    """The four corners of a board."""
+    last = count_bits(inside & 0xFF) - 1
+    top = 1 | 1 << last
+    return top | top << STRIDE * last  # type: ignore[no-any-return]
+
+
+@compiled
+def greedy_moves(mine: int, theirs: int, moves: int, slack: int) -> int:
+    """Those of some moves that turn the most discs, or at most `slack` fewer."""
+    most, rest = 0, moves
+    while rest:
+        most = max(most, count_bits(flips_of(mine, theirs, first_square(rest))))
+        rest &= rest - 1
+    chosen = 0
+    while moves:
+        if count_bits(flips_of(mine, theirs, first_square(moves))) >= most - slack:
+            chosen |= moves & -moves
+        moves &= moves - 1
+    return chosen

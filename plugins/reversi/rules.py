@@ -1,12 +1,15 @@
 """Reversi in the turn-based protocol. An action is `8 * row + column` on any board, or PASS."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
+
+import numpy as np
 
 from sparring.core.intrinsics import count_bits
 from sparring.core.jit import compiled
 from sparring.core.turns import Actions, Position, State, TurnRules
-from sparring.plugins.reversi.bitboards import STRIDE, bitboard, first_square, flips_of, moves_of
+from sparring.plugins.reversi.bitboards import STRIDE, after_move, bitboard, first_square, moves_of
 
 SIZES = (4, 6, 8)
 PASS = STRIDE**2
@@ -15,19 +18,22 @@ BLACK, WHITE = 0, 1
 
 # The places in a state. MINE is the discs of SEAT, whose turn it is, and MOVES is its squares.
 MINE, THEIRS, SEAT, MOVES, INSIDE = range(5)
+_BATCH = 12
 
 
 @compiled
 def legal(state: State, out: Actions) -> int:
     """A seat with no move must pass, unless the other has none either."""
-    moves, count = state[MOVES], 0
+    moves = state[MOVES]
+    count: int = count_bits(moves)
     if not moves:
         out[0] = PASS
         return int(moves_of(state[THEIRS], state[MINE], state[INSIDE]) != 0)
-    while moves:
-        out[count] = first_square(moves)
-        moves &= moves - 1
-        count += 1
+    # Writing past the last move is much quicker than a loop whose end cannot be predicted.
+    for first in range(0, count, _BATCH):
+        for place in range(_BATCH):
+            out[np.uint64(first + place)] = first_square(moves)
+            moves &= moves - 1
     return count
 
 
@@ -36,9 +42,7 @@ def play(state: State, action: int) -> int:
     """Place a disc, turn those that it outflanks, and hand over."""
     mine, theirs = state[MINE], state[THEIRS]
     if action != PASS:
-        flips = flips_of(mine, theirs, action)
-        mine |= flips | 1 << action
-        theirs ^= flips
+        mine, theirs = after_move(mine, theirs, action)
     state[MINE], state[THEIRS] = theirs, mine
     state[MOVES] = moves_of(theirs, mine, state[INSIDE])
     state[SEAT] ^= 1
@@ -70,11 +74,22 @@ class Board(Position):
     @property
     def rows(self) -> tuple[str, ...]:
         """From the top: `X` is a black disc, `O` a white one and `.` an empty square."""
-        mine, theirs = self.state[[MINE, THEIRS]].tolist()
+        mine, theirs, _ = self.bitboards
         black, white = (mine, theirs) if self.seat == BLACK else (theirs, mine)
         marks = "".join(".XO"[(black >> at & 1) + 2 * (white >> at & 1)] for at in range(PASS))
         size = self.size
         return tuple(marks[STRIDE * row :][:size] for row in range(size))
+
+    @property
+    def bitboards(self) -> tuple[int, int, int]:
+        """The mover's discs, the other seat's, and the board's squares."""
+        state = self.state.tolist()
+        return state[MINE], state[THEIRS], state[INSIDE]
+
+    def among(self, squares: int) -> Sequence[int]:
+        """The legal actions that are on a bitboard, or all of them if none is."""
+        chosen = [each for each in self.legal_actions if squares >> each & 1]
+        return chosen or self.legal_actions
 
     def __str__(self) -> str:
         return "/".join(self.rows)

@@ -1,0 +1,9 @@
+"""Monte Carlo tree search for any turn-based game."""
+
+from sparring.core import BotEntry, hookimpl
+
+
+@hookimpl
+def sparring_bots() -> list[BotEntry]:
+    """The generic searcher."""
+    return [BotEntry("uct", f"{__name__}.bot:Uct", needs="sparring.core.turns:TurnGame")]
