@@ -35,6 +35,9 @@ class Seat:
 
     bot: Bot
     """Exists once the seat has started."""
+    call_seconds: float = 10
+    memory_mb: int = 2048
+    """The event's limits, for a bot that is given a process of its own."""
 
     def __init__(
         self, index: int, label: str, player: Player, seed: int, marker: memoryview | None = None

@@ -3,26 +3,34 @@
 from pathlib import Path
 
 from sparring.core.errors import InputError, unknown
+from sparring.fightingice.engines.installed import CHARACTERS, VERSIONS, folder_for, is_installed
 from sparring.fightingice.table_files import MOTION_FILE, Tables, has_tables, read_tables
 
 OWN_CHARACTERS = Path(__file__).with_name("characters")
 DEFAULT_CHARACTER = "KESTREL"
 
 
-def character_folders(data: Path | None = None) -> dict[str, Path]:
-    """Each character's folder, by name in capitals. Those in `data` shadow the others."""
-    return {**_folders_in(OWN_CHARACTERS), **(_folders_in(data) if data else {})}
+def character_folders(data: Path | None = None, version: str = "4.5") -> dict[str, Path]:
+    """Each character's folder, by name in capitals.
+
+    Those in `data` shadow ours, then come engine `version`'s, then the other installed engines'.
+    """
+    versions = [*reversed(VERSIONS), version]
+    engines = [folder_for(each) / CHARACTERS for each in versions if is_installed(each)]
+    places = [*engines, OWN_CHARACTERS, *([data] if data else [])]
+    return {name: folder for place in places for name, folder in _folders_in(place).items()}
 
 
-def find_tables(name: str | None = None, data: Path | None = None) -> Tables:
+def find_tables(name: str | None = None, data: Path | None = None, version: str = "4.5") -> Tables:
     """A character's tables. Without a name: ZEN or the first in `data`, or else our default."""
     if name is None:
         names = list(_folders_in(data)) if data else [DEFAULT_CHARACTER]
         name = "ZEN" if "ZEN" in names else names[0]
-    folders = character_folders(data)
+    folders = character_folders(data, version)
     if name.upper() not in folders:
         error = unknown("character", name, folders)
-        raise error if data else InputError(f"{error} Others need --data DIR.")
+        hint = "Others need --data DIR, or the official ones: sparring engine install 4.5"
+        raise error if data else InputError(f"{error} {hint}")
     return read_tables(folders[name.upper()])
 
 

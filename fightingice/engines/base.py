@@ -1,25 +1,25 @@
 """What every engine offers."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
 
 from sparring.core import InputError, Player, Seat
 from sparring.fightingice.log import RoundLog
+from sparring.fightingice.table_files import Tables
 from sparring.fightingice.terms import Terms
 
 
 class Engine(ABC):
     """Referees games. Making one starts nothing, and needs nothing installed."""
 
-    rule_sets: ClassVar[tuple[str, ...]]
+    rule_sets: tuple[str, ...]
     """Those that it can play, the default first."""
 
     @abstractmethod
     def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
         """Start the seats and play a game, adding each round to `logs`, even one cut short."""
 
-    def admit(self, label: str, player: Player) -> None:
-        """Raise InputError if a player cannot take part, or the engine cannot run."""
+    def admit(self, label: str, player: Player, tables: Tables) -> None:
+        """Raise InputError if a player cannot play this character, or the engine cannot run."""
         if player.bot is None:
             raise InputError(f"{label} needs a Java engine: add --engine 4.5.")
 

@@ -1,8 +1,11 @@
 """FightingICE as a game plugin."""
 
-from sparring.core import GameEntry, GameOption, hookimpl
+from pathlib import Path
+
+from sparring.core import GameEntry, GameOption, Player, hookimpl
 
 GAME = "fightingice"
+JAVA = "java:"
 
 
 @hookimpl
@@ -15,10 +18,19 @@ def sparring_games() -> list[GameEntry]:
 def sparring_game_options() -> list[GameOption]:
     """Its flags."""
     return [
-        GameOption(GAME, "engine", "who referees (default: native)", "NAME"),
+        GameOption(GAME, "engine", "who referees: native (the default), 4.5, 7.0 or 7.1", "NAME"),
         GameOption(GAME, "character", "one for all, or one for each bot", "NAME", per_bot=True),
         GameOption(GAME, "data", "a folder that holds a folder for each character", "DIR"),
         GameOption(GAME, "rules", "the rule set (default: the engine's; native: 4.5)", "4.5|7.1"),
         GameOption(GAME, "hp", "HP at the start, or 0 for time mode (default: 400)", "N"),
         GameOption(GAME, "rounds", "rounds in a game (default: 3)", "N"),
     ]
+
+
+@hookimpl
+def sparring_resolve_bot(name: str, game: str) -> Player | None:
+    """`java:NAME` or `java:path/to/NAME.jar`: an entry that a Java engine hosts."""
+    if game != GAME or not name.startswith(JAVA) or name == JAVA:
+        return None
+    entry = name.removeprefix(JAVA)
+    return Player(hosted=entry, files=tuple(filter(Path.is_file, [Path(entry).expanduser()])))

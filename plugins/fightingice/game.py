@@ -27,6 +27,7 @@ class Fighting(Game):
     """FightingICE: two fighters, 60 frames a second, seen 15 frames late."""
 
     default_bots = ("random", "rules", "mcts")
+    budget_ms = 1000 / 60
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class Fighting(Game):
 
         def resolved(name: str | None) -> str:
             if name not in self._tables:
-                found = find_tables(name, data)
+                found = find_tables(name, data, self._rule_set if engine == "native" else engine)
                 name, self._tables[found.name] = found.name, found
             return str(name)
 
@@ -98,8 +99,7 @@ class Fighting(Game):
 
     def admit(self, label: str, player: Player) -> None:
         """The label needs a character, and the engine must be able to seat the player."""
-        self._tables_of(label)
-        self._engine.admit(label, player)
+        self._engine.admit(label, player, self._tables_of(label))
 
     def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
         """The score is rounds won. Nothing in a fight is random, so the seed is the bots' alone."""

@@ -1,0 +1,124 @@
+"""A bot's side of the wire, for every bridge and exported entry: delayed frames in, keys out."""
+
+import ctypes
+import time
+from collections.abc import Callable
+
+from sparring.core import Seat
+from sparring.core.jit import compiled, entry_point
+from sparring.core.records import Record, record
+from sparring.fightingice.engines.reports import Past, Report, read_report
+from sparring.fightingice.log import RoundLog
+from sparring.fightingice.replies import encode
+from sparring.fightingice.state import Fight
+from sparring.fightingice.tables import Rules
+from sparring.fightingice.view import DELAY, View, key_for, note_key, open_round, show, snapshot
+
+FRAME_NS = 1_000_000_000 // 60
+_REPORT_SIZE = ctypes.sizeof(Report)
+
+
+@record
+class Cockpit(Record):
+    """What a Pilot's compiled functions share."""
+
+    rules: Rules
+    shown: View
+    seat: int
+    noted: int
+    """How many of this round's frames have had their keys noted in the view."""
+    key: int
+    """The last answer."""
+    held: int
+    """The one before it, which stays down for as long as the last is late."""
+    fight: Fight
+    report: Report
+    past: Past
+
+
+class Pilot:
+    """Plays one seat for one game."""
+
+    def __init__(self, seat: Seat, rules: Rules, allowance_ns: int = 0) -> None:
+        """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival."""
+        self.seat = seat
+        self._rules, self._allowance = rules, allowance_ns
+        self._cockpit = Cockpit(rules=rules, seat=seat.index)
+        self._view, self._report = self._cockpit.shown, ctypes.addressof(self._cockpit.report)
+        self._take_report, self._take_fight, self._press = compile_pilot()
+        self._on_time: dict[tuple[int, int], int] = {}
+        seat.start(rules)
+
+    def answer_report(self, report: bytes, control: bool, arrived: int = 0) -> int:
+        """The keys for the next frame. `arrived` is when the bridge first heard of this one."""
+        ctypes.memmove(self._report, report, min(len(report), _REPORT_SIZE))
+        self._take_report(self._cockpit, control)
+        return self._answer(arrived)
+
+    def answer_fight(self, number: int, delayed: Fight, control: bool, arrived: int) -> int:
+        """`answer_report`, for our own simulator's frame of round `number`."""
+        self._take_fight(self._cockpit, number, delayed, control)
+        return self._answer(arrived)
+
+    def count_missed(self, logs: list[RoundLog]) -> None:
+        """After a real-time game: the frames not played with an answer to the one before."""
+        self.seat.missed = sum(
+            self._on_time.get((number, frame)) != key
+            for number, log in enumerate(logs, 1)
+            for frame, key in enumerate(log["key"][:, self.seat.index].tolist())
+            if frame > DELAY
+        )
+
+    def _answer(self, arrived: int) -> int:
+        view = snapshot(self._view, self._rules)
+        if self._allowance:
+            view.deadline_ns = arrived + self._allowance
+        reply = self.seat.act(view)
+        try:
+            code = encode(reply)
+        except ValueError as error:
+            raise self.seat.illegal(reply, str(error)) from None
+        key = self._press(self._cockpit, code)
+        if self._allowance:
+            # A frame's time includes the bridge's.
+            taken = self.seat.think_times[-1] = max(time.time_ns() - arrived, 0)
+            if taken <= FRAME_NS:
+                self._on_time[self._view.round, self._view.frame + DELAY + 1] = key
+        return key
+
+
+def compile_pilot() -> tuple[Callable[..., None], Callable[..., None], Callable[..., int]]:
+    """Compile or load what a Pilot calls."""
+    return (
+        entry_point(_take_report, Cockpit, bool),
+        entry_point(_take_fight, Cockpit, int, Fight, bool),
+        entry_point(_press, Cockpit, int),
+    )
+
+
+@compiled
+def _take_report(cockpit: Cockpit, control: bool) -> None:
+    if cockpit.report.round != cockpit.shown.round:
+        cockpit.past.frames = 0
+    read_report(cockpit.rules, cockpit.report, cockpit.past, cockpit.fight)
+    _take_fight(cockpit, cockpit.report.round, cockpit.fight, control)
+
+
+@compiled
+def _take_fight(cockpit: Cockpit, number: int, delayed: Fight, control: bool) -> None:
+    if number != cockpit.shown.round:
+        open_round(cockpit.shown, cockpit.seat, number)
+        cockpit.noted = cockpit.key = cockpit.held = 0
+    # No engine says which keys it used. A late answer wakes the bot on the frame that first did.
+    present = delayed.frame + DELAY
+    while cockpit.noted <= present:
+        note_key(cockpit.shown, cockpit.key if cockpit.noted == present else cockpit.held)
+        cockpit.noted += 1
+    cockpit.held = cockpit.key
+    show(cockpit.shown, delayed, control)
+
+
+@compiled
+def _press(cockpit: Cockpit, reply: int) -> int:
+    cockpit.key = key_for(cockpit.rules, cockpit.shown, reply)
+    return cockpit.key

@@ -1,0 +1,99 @@
+"""Referee.java, from Python."""
+
+import os
+import re
+import subprocess
+from binascii import a2b_base64
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from sparring.core import EngineError, Fault, InputError
+from sparring.core.jit import cache_folder
+from sparring.core.sources import digest
+from sparring.fightingice.engines import java
+from sparring.fightingice.engines.pipeline import ENTRY_POINT, Pipeline, call
+from sparring.fightingice.engines.stage import Stage
+from sparring.fightingice.terms import Terms
+
+VERSION = "4.5"
+SOURCE = Path(__file__).with_name("Referee.java")
+_BLAME_SECONDS = 5
+_OUR_FRAMES = re.compile(r"^\tat (Referee\.|py4j\.|.*reflect\.|.*Thread\.run).*\n", re.MULTILINE)
+
+
+class Referee:
+    """A JVM that referees one game after another."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        with ExitStack() as stack:
+            jars, self._port = [*java.class_path(VERSION), compiled_class()], java.free_port()
+            self.stage = stack.enter_context(closing(Stage(VERSION)))
+            jvm = java.Jvm(jars, [SOURCE.stem, self._port], self.stage.folder, quiet=quiet)
+            self.jvm = stack.enter_context(closing(jvm))
+            self._pipeline = stack.enter_context(closing(jvm.wait_for(self._connect)))
+            self.close = stack.pop_all().close
+
+    def open_game(self, terms: Terms, names: list[str], jars: list[Path | None]) -> None:
+        """A seat without a jar is given its keys by `step`."""
+        self.stage.add_entries([jar for jar in jars if jar])
+        for seat, (name, tables, hp) in enumerate(zip(names, terms.tables, terms.hp, strict=True)):
+            self.stage.add_character(tables)
+            self.ask("seat", seat, name, tables.name, hp)
+        self.ask("openGame", *(str(jar or "") for jar in jars))
+
+    def ask(self, method: str, *arguments: object) -> bytes:
+        """Call a method. A Java entry's failure is its Fault; any other is an EngineError."""
+        try:
+            answer: str = self._pipeline.ask([call(ENTRY_POINT, method, *arguments)])[0]
+        except TimeoutError:
+            raise self._silence() from None
+        except OSError:
+            raise self.jvm.failure("hung up") from None
+        if answer.startswith("!"):
+            seat, _, trace = answer[1:].partition(" ")
+            if seat in {"0", "1"}:
+                trace = _OUR_FRAMES.sub("", trace)
+                raise Fault(int(seat), "memory" if "OutOfMemoryError" in trace else "error", trace)
+            raise self.jvm.failure(f"failed: {trace}")
+        return a2b_base64(answer)
+
+    def _connect(self) -> Pipeline | None:
+        with suppress(ConnectionError):
+            return Pipeline(java.LOOPBACK, self._port, java.SILENCE_SECONDS)
+        return None
+
+    def _silence(self) -> Fault | EngineError:
+        seconds = f"{java.SILENCE_SECONDS:g} s"
+        with (
+            suppress(OSError),
+            closing(Pipeline(java.LOOPBACK, self._port, _BLAME_SECONDS)) as side,
+        ):
+            (seat,) = side.ask([call(ENTRY_POINT, "running")])
+            if seat in {0, 1}:
+                return Fault(seat, "timeout", f"One call took over {seconds}.")
+        return self.jvm.failure(f"was silent for {seconds}")
+
+
+def compiled_class() -> Path:
+    """The folder of Referee.class, which is compiled once for each Java."""
+    folder = cache_folder().absolute() / "java" / f"{digest([SOURCE])}-{java.check_java(VERSION)}"
+    done = folder / "done"
+    if not done.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        jars = os.pathsep.join(map(str, java.class_path(VERSION)))
+        command = [java.java_tool("javac"), "-implicit:none", "-cp", jars, "-d", str(folder)]
+        with FileLock(folder / "lock"):
+            if not done.exists():
+                javac = subprocess.run(
+                    [*command, str(SOURCE)],
+                    capture_output=True,
+                    text=True,
+                    timeout=300,
+                    check=False,
+                )
+                if javac.returncode:
+                    raise InputError(f"{command[0]} cannot compile {SOURCE}:\n{javac.stderr}")
+                done.touch()
+    return folder

@@ -1,0 +1,67 @@
+"""The folder that an engine runs in. Each has its own, so the installation is never written to."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from sparring.core.jit import cache_folder
+from sparring.fightingice.engines.installed import CHARACTERS, ENTRIES, engine_folder
+from sparring.fightingice.table_files import MOTION_FILE, SETTING_FILE, Tables
+
+_ENTRY_DATA = Path("data", "aiData")
+_IMAGE_COLUMN = 33
+
+
+class Stage:
+    """Laid out as the engine's own folder, with just what a game needs."""
+
+    def __init__(self, version: str) -> None:
+        self._engine = engine_folder(version)
+        stages = cache_folder().absolute() / "stages"
+        stages.mkdir(parents=True, exist_ok=True)
+        for old in stages.glob("[0-9]*-*"):  # left by a process that was killed
+            if not psutil.pid_exists(int(old.name.partition("-")[0])):
+                shutil.rmtree(old, ignore_errors=True)
+        self.folder = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=stages))
+        (self.folder / ENTRIES).mkdir(parents=True)
+
+    def add_character(self, tables: Tables) -> None:
+        """The engine plays whatever tables it finds under a name, ours included."""
+        folder = self.folder / CHARACTERS / tables.name
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MOTION_FILE).write_text(tables.motions)
+        (folder / SETTING_FILE).write_text(tables.settings)
+
+    def add_entries(self, jars: list[Path]) -> None:
+        """With a fresh copy of their data, so that no game learns from another."""
+        shutil.rmtree(self.folder / _ENTRY_DATA, ignore_errors=True)
+        (self.folder / _ENTRY_DATA).mkdir()
+        for jar in jars:
+            shutil.copyfile(jar, self.folder / ENTRIES / jar.name)
+            for near in jar.parent.parent, jar.parent:
+                self._copy(near / _ENTRY_DATA.name, _ENTRY_DATA)
+
+    def add_pictures(self, characters: set[str]) -> None:
+        """For a window. A character that the engine lacks borrows ZEN's sprites."""
+        for name in "graphics", "sounds":
+            self._copy(self._engine / "data" / name, Path("data", name))
+        for name in characters:
+            model = self._engine / CHARACTERS / name
+            model = model if (model / "graphics").is_dir() else model.with_name("ZEN")
+            for row in (model / MOTION_FILE).read_text().splitlines()[1:]:
+                cells = row.split(",")
+                pictures = model / "graphics" / cells[_IMAGE_COLUMN]
+                self._copy(pictures, CHARACTERS / name / "graphics" / cells[0])
+
+    def close(self) -> None:
+        """Remove it."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _copy(self, source: Path, place: Path) -> None:
+        for file in filter(Path.is_file, source.rglob("*")):
+            copy = self.folder / place / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)

@@ -1,0 +1,5 @@
+"""Make the official Java engines available.
+
+example:
+  sparring engine install 4.5
+"""

@@ -1,0 +1,79 @@
+"""Download an official engine into your data folder, or take it from files that you have.
+
+examples:
+  sparring engine install 4.5
+  sparring engine install 7.1 --from DareFightingICE-7.1.zip resource-7.1.zip
+"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.core.errors import InputError
+from sparring.tools.output import progress_bar
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    parser.add_argument("version", metavar="VERSION", help="4.5, 7.0 or 7.1")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--from",
+        dest="sources",
+        nargs="+",
+        action="extend",
+        type=Path,
+        metavar="PATH",
+        help="folders or zips with the release and its resources",
+    )
+    source.add_argument(
+        "--mirror", metavar="URL", help="download from here, in place of the official repository"
+    )
+
+
+def run(args: Namespace) -> int:
+    """Install, then check Java: the characters are of use without it."""
+    from sparring.fightingice.engines.install import OFFICIAL, install
+    from sparring.fightingice.engines.installed import CHARACTERS, ENTRIES
+    from sparring.fightingice.engines.java import check_java
+    from sparring.fightingice.table_files import has_tables
+
+    if args.sources:
+        folder = install(args.version, args.sources)
+    else:
+        with progress_bar("Downloading (kB)", None) as advance:
+            folder = install(args.version, (), args.mirror or OFFICIAL, _Kilobytes(advance))
+    characters = sorted(each.name for each in (folder / CHARACTERS).iterdir() if has_tables(each))
+    entries = sorted(jar.stem for jar in (folder / ENTRIES).glob("*.jar"))
+    print(f"Engine {args.version} is installed in {folder}")
+    print(f"Characters: {', '.join(characters)}")
+    print(f"Java entries: {', '.join(entries) or 'none'}")
+    try:
+        print(f"Java {check_java(args.version)} can run it.")
+    except InputError as error:
+        log.warning("Only its characters can be used so far. %s", error)
+        return 1
+    return 0
+
+
+@dataclass
+class _Kilobytes:
+    """Our progress bar, as pooch takes one."""
+
+    advance: Callable[[int], None]
+    total: int = 0
+    _counting: bool = True
+
+    def update(self, size: int) -> None:
+        if self._counting:
+            self.advance(size // 1024)
+
+    def reset(self) -> None:
+        self._counting = False  # pooch goes on to report the whole file again
+
+    def close(self) -> None:
+        self._counting = True
