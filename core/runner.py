@@ -1,0 +1,28 @@
+"""Plays an event on this machine or on a cluster."""
+
+from collections.abc import Generator, Iterable
+from pathlib import Path
+
+from sparring.core.event import Event
+from sparring.core.pool import play_games
+from sparring.core.result import Result
+
+
+def play(
+    event: Event,
+    numbers: Iterable[int] | None = None,
+    *,
+    workers: int | None = None,
+    log_file: Path | None = None,
+    cluster: str | None = None,
+) -> Generator[list[Result], None, None]:
+    """`pool.play_games`; or, given a Dask scheduler's address, the same on all of its workers."""
+    if cluster is None:
+        yield from play_games(event, numbers, workers=workers, log_file=log_file)
+        return
+    from sparring.core.cluster import connect
+
+    with connect(cluster) as client:
+        from sparring.core.cluster.dealer import play_on_cluster
+
+        yield from play_on_cluster(client, event, numbers, log_file)
