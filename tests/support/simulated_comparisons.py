@@ -1,0 +1,79 @@
+"""Comparisons of bots whose true gain is known. Run it for the error rates in the manual."""
+
+import sys
+from collections import Counter
+from random import Random
+from typing import NamedTuple
+
+from sparring.core.comparison import NEW, Comparison, schedule_for
+from sparring.core.event import Entrant, Event, Limits
+from sparring.core.sprt import Sprt
+
+
+class Played(NamedTuple):
+    """As much of a Result as a comparison reads."""
+
+    number: int
+    p1: str
+    p1_score: int
+    p2_score: int
+    digest: int
+
+
+def event_with(opponents=0, max_games=1_000_000):
+    labels = ["new", "old", *(f"pool{place}" for place in range(opponents))]
+    pairs, games = schedule_for(opponents, max_games)
+    entrants = tuple(Entrant(label, label) for label in labels)
+    return Event("simulated", {}, entrants, tuple(pairs), games, 0, Limits())
+
+
+def games_of(event, edge, rng, draws=0.2, first_move=0.15):
+    """NEW scores 1/2 + `edge` on average, and OLD 1/2 - `edge`. The first seat has it easier."""
+    for number in range(event.total):
+        repeat, pair = divmod(number, len(event.pairs))
+        version, other = event.pairs[pair]
+        lead = (edge if version == NEW else -edge) * (-1 if repeat % 2 else 1)
+        luck = rng.random() - draws
+        scores = (
+            (0, 0) if luck < 0 else (1, 0) if luck < 0.5 + lead + first_move - draws / 2 else (0, 1)
+        )
+        yield Played(
+            number, event.entrants[other if repeat % 2 else version].label, *scores, number
+        )
+
+
+def edge_for(elo, model, opponents, draws=0.2, first_move=0.15):
+    """From the definitions of the two kinds of Elo."""
+    elo /= 2 if opponents else 1
+    if model == "logistic":
+        return 1 / (1 + 10 ** (-elo / 400)) - 0.5
+    ratio = elo / 347.4356  # the edge, over one game's deviation about its seat's mean
+    return ratio * (((1 - draws) / 4 - first_move**2) / (1 + ratio**2)) ** 0.5
+
+
+def error_rates(test, opponents, runs):
+    """How often it says "better" at elo0, and "not better" at elo1; and the mean of games."""
+    event, rng = event_with(opponents), Random(1)
+    verdicts, games = Counter(), 0
+    for elo in test.elo0, test.elo1:
+        for _ in range(runs):
+            comparison = Comparison(event, test)
+            comparison.add(games_of(event, edge_for(elo, test.model, opponents), rng))
+            verdicts[elo, comparison.verdict] += 1
+            games += comparison.games
+    wrong = verdicts[test.elo0, "better"], verdicts[test.elo1, "not better"]
+    return wrong[0] / runs, wrong[1] / runs, games / runs / 2
+
+
+if __name__ == "__main__":
+    for test, opponents in [
+        (Sprt(), 0),
+        (Sprt(0, 60), 0),
+        (Sprt(0, 60, alpha=0.01, beta=0.1), 0),
+        (Sprt(0, 60, model="normalised"), 0),
+        (Sprt(0, 60), 2),
+    ]:
+        rates = error_rates(test, opponents, int(sys.argv[1]))
+        print(
+            test, f"pool of {opponents}:", "{:.1%} {:.1%} {:.0f} games".format(*rates), flush=True
+        )

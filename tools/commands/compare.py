@@ -1,0 +1,190 @@
+"""Find out whether NEW is better than OLD, and stop as soon as that is known.
+
+examples:
+  sparring compare mcts:iterations=50 mcts:iterations=23
+  sparring compare new.py:Bot old.py:Bot --game reversi --pool greedy novice --elo 0 10
+
+The exit code is 0 for "better", and 1 for "not better" or "inconclusive".
+"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sparring.core.event import plan_event
+from sparring.core.sprt import MAX_ELO, Sprt, estimate_elo
+from sparring.tools import arguments
+from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.output import print_json, progress_bar
+
+if TYPE_CHECKING:
+    from sparring.core.comparison import Comparison
+    from sparring.core.store import Store
+
+MAX_GAMES = 20_000
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    usual = Sprt()
+    parser.add_argument("new", metavar="NEW", help="a bot, named as in a tournament")
+    parser.add_argument("old", metavar="OLD", help="the bot that it should improve on")
+    parser.add_argument(
+        "--pool",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="BOT",
+        help="both play these, not each other",
+    )
+    parser.add_argument(
+        "--elo",
+        nargs=2,
+        type=float,
+        default=(usual.elo0, usual.elo1),
+        metavar=("LOW", "HIGH"),
+        help=f"a gain too small to want, and one not to miss (default: {usual.elo0} {usual.elo1})",
+    )
+    parser.add_argument(
+        "--model", default=usual.model, metavar="|".join(MAX_ELO), help="default: %(default)s"
+    )
+    for name, wrong in ("alpha", '"better" at LOW'), ("beta", '"not better" at HIGH'):
+        parser.add_argument(
+            f"--{name}",
+            type=float,
+            default=getattr(usual, name),
+            metavar="P",
+            help=f"the chance of {wrong} (default: %(default)s)",
+        )
+    parser.add_argument(
+        "--max-games",
+        type=int,
+        default=MAX_GAMES,
+        metavar="N",
+        help='then it is "inconclusive" (default: %(default)s)',
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="a new folder, or one to resume (default: a new one)",
+    )
+    arguments.add_run_arguments(parser)
+    add_cluster_argument(parser)
+    arguments.add_json_argument(parser)
+    arguments.add_game_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    """Play until the test decides."""
+    from sparring.core.comparison import Comparison, schedule_for
+    from sparring.core.games_csv import GAMES_CSV, write_games_csv
+    from sparring.core.pool import checked_workers
+    from sparring.core.store import write_store
+    from sparring.tools.runs import new_results_folder
+
+    test = Sprt(args.elo[0], args.elo[1], args.alpha, args.beta, args.model)
+    workers = checked_workers(args.workers)
+    pairs, games = schedule_for(len(args.pool), args.max_games)
+    event = plan_event(
+        args.game or arguments.DEFAULT_GAME,
+        [args.new, args.old, *args.pool],
+        options=arguments.game_options(args),
+        pairs=pairs,
+        games=games,
+        seed=args.seed or 0,
+        limits=arguments.limits(args),
+    )
+    comparison = Comparison(event, test)
+    with write_store(args.out or new_results_folder(), event, outputs=[GAMES_CSV]) as store:
+        comparison.add(store.results())
+        if not comparison.verdict:
+            _play_on(comparison, store, workers, args.cluster)
+        write_games_csv(store, store.path.parent / GAMES_CSV)
+        figures = _figures(comparison, store)
+    if alike := [matchup.opponent for matchup in comparison.matchups if matchup.held]:
+        log.warning(
+            "Against %s, every pair of games was the same: the bots are deterministic."
+            " %d duplicate games do not count. Try a --pool of bots that vary, such as random.",
+            " and ".join(alike),
+            comparison.duplicates,
+        )
+    (print_json if args.json else _print)(figures)
+    return 0 if comparison.verdict == "better" else 1
+
+
+def _play_on(comparison: "Comparison", store: "Store", workers: int, cluster: str | None) -> None:
+    from sparring.core.runner import play
+    from sparring.tools.runs import BOT_LOG
+
+    event, folder = comparison.event, store.path.parent
+    games = play(
+        event, store.missing(), workers=workers, log_file=folder / BOT_LOG, cluster=cluster
+    )
+    lower, upper = comparison.test.bounds
+    shown = 0
+    try:
+        with closing(games), progress_bar("Evidence", 100) as advance:
+            for results in games:
+                store.add(results)
+                comparison.add(results)
+                # The way to the nearest end, which can shrink as well as grow.
+                way = comparison.llr / lower, comparison.llr / upper, comparison.games / event.total
+                percent = 100 if comparison.verdict else int(100 * max(way))
+                advance(percent - shown)
+                shown = percent
+                if comparison.verdict:
+                    break
+    except KeyboardInterrupt:
+        log.info("To go on, run the same command with --out %s", folder)
+        raise
+
+
+def _figures(comparison: "Comparison", store: "Store") -> dict[str, Any]:
+    new, old, *pool = (entrant.label for entrant in comparison.event.entrants)
+    elo, margin = estimate_elo(comparison.counts)
+    forfeits = store.query(
+        "SELECT culprit, ending, count(*), min(number), detail FROM games"
+        " WHERE ending != 'normal' AND number < ? GROUP BY culprit, ending",
+        comparison.games,
+    )
+    names = "label", "ending", "games", "first_game", "detail"
+    return {
+        "verdict": comparison.verdict,
+        "new": new,
+        "old": old,
+        "pool": pool,
+        "games": comparison.games,
+        "duplicates": comparison.duplicates,
+        "counts": comparison.counts,
+        "elo": elo,
+        "elo_margin": margin,
+        "llr": comparison.llr,
+        "llr_bounds": comparison.test.bounds,
+        "test": asdict(comparison.test),
+        "faults": [dict(zip(names, forfeit, strict=True)) for forfeit in forfeits],
+        "out": store.path.parent,
+    }
+
+
+_REPORT = """\
+{new} against {old}{through}: {verdict}
+
+Elo     {elo:+.1f} ± {elo_margin:.1f} (95%)
+LLR     {llr:.2f}, to leave ({llr_bounds[0]:.2f}, {llr_bounds[1]:.2f}), \
+for {test[model]} Elo [{test[elo0]:g}, {test[elo1]:g}]
+Games   {games:,}
+Counts  {counts}, from worst for {new} to best"""
+
+
+def _print(figures: dict[str, Any]) -> None:
+    through = f", through {', '.join(figures['pool'])}" if figures["pool"] else ""
+    print(_REPORT.format(**figures, through=through))
+    for fault in figures["faults"]:
+        print("\n{label} forfeited {games:,} ({ending}). In game {first_game}:".format(**fault))
+        print(fault["detail"].rstrip())
+    print(f"\nResults: {figures['out']}")
