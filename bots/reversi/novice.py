@@ -19,7 +19,8 @@ PAPER_NOVICES = [(p1 / 10, p2 / 10) for p1 in range(11) for p2 in range(11)]
 def habit(mine: int, theirs: int, inside: int, p1: float, p2: float) -> tuple[int, float]:
     """The moves that a novice favours, and how likely it is to keep to them."""
     moves = moves_of(mine, theirs, inside)
-    if corners := moves & corners_of(inside):
+    corners = moves & corners_of(inside)
+    if corners:
         return corners, p1
     return greedy_moves(mine, theirs, moves, 0), p2
 
