@@ -62,12 +62,10 @@ def pack(event: Event) -> Parcel:
     modules = {registry.game_class(event.game).__module__}
     file_bots, path_options = {}, {}
     needed: set[Path] = set()
-    named: list[Path] = []
     for entrant in event.entrants:
         player = registry.player(entrant.bot, event.game, entrant.options)
         if player.bot and (file := split_file(split_options(entrant.bot)[0])):
             file_bots[entrant.label] = f"{_portable(file[0].resolve())}:{file[1]}"
-            named += _named_in_source(file[0].resolve())
         elif player.bot:
             modules.add(player.bot.__module__)
         paths = _path_options(player)
@@ -75,6 +73,7 @@ def pack(event: Event) -> Parcel:
         needed.update(files_of(player), *map(_files_at, paths.values()))
     packages = own_packages() | packages_of(modules)
     needed.difference_update(*map(installed_files, packages))
+    named = (file for source in needed if source.suffix == ".py" for file in _named_in(source))
     files = _read(needed, named)
     working_folder = _portable(Path.cwd())
     return Parcel(event, files, working_folder, file_bots, path_options, fingerprints(packages))
@@ -91,36 +90,17 @@ def _path_options(player: Player) -> dict[str, Path]:
     }
 
 
-def _named_in_source(bot_file: Path) -> list[Path]:
-    """Files that a bot may open or import as it plays: those whose names its source holds."""
-    found = {bot_file: None}
-    pending = [bot_file]
-    while pending:
-        source = pending.pop()
-        folders = {source.parent, bot_file.parent, Path.cwd()}
-        for name in _names_in(source):
-            for file in (file for folder in folders for file in _files_at(folder / name)):
-                if file not in found and file.suffix == ".py":
-                    pending.append(file)
-                found[file] = None
-    return list(found)
-
-
-def _names_in(source: Path) -> set[str]:
-    """The relative paths that a module's strings and imports could stand for."""
+def _named_in(source: Path) -> Iterator[Path]:
+    """Files that a module may open: those that its strings name, beside it or where we work."""
     try:
-        tree = ast.parse(source.read_bytes())
-    except (SyntaxError, ValueError):
-        return set()
-    names = set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Constant(value=str(text)):
-                names.add(text)
-            case ast.alias(name=module) | ast.ImportFrom(module=str(module)):
-                top = module.partition(".")[0]
-                names |= {top, f"{top}.py"}
-    return {name for name in names if name.strip("./\\") and not Path(name).anchor}
+        nodes = ast.walk(ast.parse(source.read_bytes()))
+    except SyntaxError:  # a neighbour that is never really imported
+        return
+    values = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    for name in values:
+        if isinstance(name, str) and name.strip("./\\") and not Path(name).anchor:
+            yield from _files_at(source.parent / name)
+            yield from _files_at(Path(name))
 
 
 def _files_at(path: Path) -> Iterator[Path]:

@@ -1,0 +1,165 @@
+"""Plays a regression match, and holds it to its expectations."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import chdir, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sparring.core.errors import InputError
+from sparring.core.event import Limits, plan_event
+from sparring.core.registry import installed
+from sparring.core.regression.recordings import (
+    first_difference,
+    read_recording,
+    spell_out,
+    write_recording,
+)
+from sparring.core.regression.suite import Match, recording_path
+from sparring.core.result import Result
+from sparring.core.runner import play
+from sparring.core.timing import ThinkTimes, TimeHistogram
+
+
+@dataclass
+class Report:
+    """How a match went. The figures are the first bot's."""
+
+    name: str
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    think_ms: ThinkTimes = field(default_factory=lambda: TimeHistogram().summary())
+    seconds: float = 0
+    updated: bool = False
+    """Whether its recording was written."""
+    outdated: bool = False
+    """Whether it failed for want of a recording that agrees."""
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def win_rate(self) -> float:
+        """A draw counts half."""
+        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
+
+
+class Check:
+    """A match whose names and options have been checked, ready to play."""
+
+    def __init__(self, match: Match, owner: Path) -> None:
+        """The match's paths start from the folder of `owner`, its suite file or test module."""
+        self.match = match
+        self.recording = recording_path(owner, match.name)
+        self._folder = owner.absolute().parent
+        try:
+            with chdir(self._folder):
+                self.event = plan_event(
+                    match.game,
+                    match.bots,
+                    options=match.options,
+                    games=match.games,
+                    seed=match.seed,
+                    limits=Limits(match.call_seconds, match.memory_mb),
+                )
+        except InputError as error:
+            raise InputError(f"{owner}: Match '{match.name}': {error}") from None
+
+    def run(
+        self,
+        *,
+        update: bool = False,
+        workers: int | None = None,
+        cluster: str | None = None,
+        advance: Callable[[int], object] = lambda games: None,
+    ) -> Report:
+        """Play it. `update` records the playthrough, where otherwise it is compared."""
+        began = time.monotonic()
+        if cluster and Path(cluster).is_file():
+            cluster = str(Path(cluster).absolute())
+        tally = _Tally(self.event.entrants[0].label, Report(self.match.name))
+        kept: list[Result] = []
+        games = play(self.event, workers=workers, cluster=cluster)
+        with chdir(self._folder):
+            with closing(games):
+                for results in games:
+                    tally.add(results)
+                    kept += results if self.match.recorded else []
+                    advance(len(results))
+            report = tally.finish()
+            if self.match.recorded and not report.failures:
+                self._keep_to_recording(sorted(kept), report, update)
+        report.failures += self._shortfalls(report)
+        report.seconds = time.monotonic() - began
+        return report
+
+    def _keep_to_recording(self, results: list[Result], report: Report, update: bool) -> None:
+        if not all(result.repeatable for result in results):
+            report.failures.append(
+                "Games in real time, or with a hosted bot, do not repeat, so they cannot be"
+                " recorded. Expect a min_win_rate of them instead."
+            )
+            return
+        with closing(installed().game(self.event.game, self.event.settings)) as game:
+            played = [line for result in results for line in spell_out(game, result)]
+        recorded = read_recording(self.recording)
+        if update and played != recorded:
+            write_recording(self.recording, played)
+            report.updated = True
+        elif recorded is None:
+            state = "damaged" if self.recording.exists() else "missing"
+            report.failures.append(f"The recording {self.recording} is {state}.")
+        elif difference := first_difference(recorded, played):
+            report.failures.append(difference)
+        report.outdated = played != recorded and not update
+
+    def _shortfalls(self, report: Report) -> Iterator[str]:
+        match, times = self.match, report.think_ms
+        bot, opponent = (entrant.label for entrant in self.event.entrants)
+        if match.min_win_rate is not None and report.win_rate < match.min_win_rate:
+            yield (
+                f"The win rate of {bot} against {opponent} is {report.win_rate:.1%}, under"
+                f" {match.min_win_rate:.1%}: {report.wins} won, {report.draws} drawn,"
+                f" {report.losses} lost."
+            )
+        for limit, took, which in [
+            (match.max_frame_ms, times.worst, "slowest frame"),
+            (match.max_p99_frame_ms, times.p99, "99th percentile of frames"),
+        ]:
+            if limit is not None and not times.calls:
+                yield f"No call of {bot} was timed, so its frame-time limit cannot be checked."
+            elif limit is not None and took > limit:
+                yield f"The {which} of {bot} took {took:.3g} ms, over the limit of {limit:g} ms."
+
+
+class _Tally:
+    """Adds games up as they come, so that a long match takes no more memory than a short one."""
+
+    def __init__(self, label: str, report: Report) -> None:
+        self._label, self._report = label, report
+        self._times = TimeHistogram()
+        self._forfeits = 0
+        self._first_forfeit: Result | None = None
+
+    def add(self, results: list[Result]) -> None:
+        times = []
+        for result in results:
+            is_first = result.p1 == self._label
+            lead = (result.p1_score - result.p2_score) * (1 if is_first else -1)
+            self._report.wins += lead > 0
+            self._report.draws += lead == 0
+            self._report.losses += lead < 0
+            times.append(result.p1_times if is_first else result.p2_times)
+            if result.ending != "normal":
+                self._forfeits += 1
+                self._first_forfeit = min(result, self._first_forfeit or result)
+        self._times.add(b"".join(times))
+
+    def finish(self) -> Report:
+        """A forfeit by either bot fails the match: a broken opponent proves nothing."""
+        self._report.think_ms = self._times.summary()
+        if game := self._first_forfeit:
+            self._report.failures.append(
+                f"{game.culprit} forfeited game {game.number} ({game.ending})."
+                f" Games forfeited: {self._forfeits}.\n{game.detail.rstrip()}"
+            )
+        return self._report

@@ -1,0 +1,46 @@
+"""Reports as JUnit XML, which CI services display."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from sparring.core.files import replacing
+from sparring.core.regression.checks import Report
+
+# XML has no way to write these, and a bot's message may hold any character.
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def write_junit(path: Path, suites: Mapping[str, Sequence[Report]]) -> None:
+    """A test suite for each suite file, and a test case for each match."""
+    root = Element("testsuites", _totals([each for suite in suites.values() for each in suite]))
+    for name, reports in suites.items():
+        suite = SubElement(root, "testsuite", _totals(reports), name=_legal(name))
+        for report in reports:
+            case = SubElement(
+                suite,
+                "testcase",
+                classname=_legal(name),
+                name=_legal(report.name),
+                time=f"{report.seconds:.3f}",
+            )
+            if text := _legal("\n\n".join(report.failures)):
+                SubElement(case, "failure", message=text.splitlines()[0]).text = text
+    indent(root)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
+
+
+def _totals(reports: Sequence[Report]) -> dict[str, str]:
+    return {
+        "tests": str(len(reports)),
+        "failures": str(sum(bool(report.failures) for report in reports)),
+        "errors": "0",
+        "time": f"{sum(report.seconds for report in reports):.3f}",
+    }
+
+
+def _legal(text: str) -> str:
+    return _FORBIDDEN.sub("\N{REPLACEMENT CHARACTER}", text)
