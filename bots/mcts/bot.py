@@ -1,5 +1,6 @@
 """The baseline as a bot."""
 
+from random import Random
 from typing import Annotated
 
 from msgspec import Meta
@@ -12,6 +13,17 @@ DEFAULT_ITERATIONS = 110
 MAX_ITERATIONS = 10_000_000
 
 Iterations = Annotated[int, Meta(ge=1, le=MAX_ITERATIONS)]
+Exploration = Annotated[float, Meta(ge=0)]
+
+
+def new_search(iterations: int | None, exploration: float, rng: Random) -> Search:
+    """Without `iterations`: 110 in lockstep, and in real time as many as fit."""
+    return Search(
+        iterations=iterations or DEFAULT_ITERATIONS,
+        iterations_in_real_time=iterations or MAX_ITERATIONS,
+        exploration=exploration,
+        rng=Rng(rng.getrandbits(64)),
+    )
 
 
 class Mcts(CompiledBot):
@@ -20,11 +32,6 @@ class Mcts(CompiledBot):
     decide = staticmethod(search_action)
 
     def __init__(
-        self, iterations: Iterations | None = None, exploration: Annotated[float, Meta(ge=0)] = 3.0
+        self, iterations: Iterations | None = None, exploration: Exploration = 3.0
     ) -> None:
-        self.memory = Search(
-            iterations=iterations or DEFAULT_ITERATIONS,
-            iterations_in_real_time=iterations or MAX_ITERATIONS,
-            exploration=exploration,
-            rng=Rng(self.rng.getrandbits(64)),
-        )
+        self.memory = new_search(iterations, exploration, self.rng)

@@ -1,0 +1,9 @@
+"""Genetic action sequences mounted on tree search (Kim et al., GECCO 2019)."""
+
+from sparring.core import BotEntry, hookimpl
+
+
+@hookimpl
+def sparring_bots() -> list[BotEntry]:
+    """The paper's agent."""
+    return [BotEntry("action-sequence", f"{__name__}.bot:ActionSequence", "fightingice")]

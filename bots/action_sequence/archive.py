@@ -1,0 +1,108 @@
+"""The archive: the sequences that an evolution found, and the tables that they suit."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from sparring.bots.action_sequence.documents import read_document, write_document
+from sparring.bots.action_sequence.settings import MAX_LENGTH, Method, Settings
+from sparring.core.errors import InputError, unknown
+from sparring.fightingice import Action, Motion
+from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.tables import STAGE_WIDTH, Character
+
+KIND = "action-sequence archive"
+SHIPPED = Path(__file__).with_name("archives")
+
+_ORDERS = {action.name: action for action in (*GROUND_ACTIONS, *AIR_ACTIONS)}
+
+
+def action_named(name: str) -> Action:
+    """An action that a bot can order, in any letter case."""
+    if name.upper() not in _ORDERS:
+        raise unknown("action", name, _ORDERS)
+    return _ORDERS[name.upper()]
+
+
+class Sequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A chromosome, and the HP by which it led after an average round."""
+
+    actions: tuple[str, ...]
+    fitness: float
+    within: Annotated[int, msgspec.Meta(ge=0, le=STAGE_WIDTH)] | None = None
+    """The improved method's start condition: the greatest distance from the opponent."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.genes) <= MAX_LENGTH:
+            raise InputError(f"A sequence has 1 to {MAX_LENGTH} actions, not {len(self.actions)}.")
+
+    @property
+    def genes(self) -> list[Action]:
+        """The actions that it names."""
+        return [action_named(name) for name in self.actions]
+
+
+class Generation(msgspec.Struct, frozen=True):
+    """A line of the logbook: the fitness in one generation's population."""
+
+    best: float
+    mean: float
+    worst: float
+
+
+class Archive(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The best chromosome for each first gene, fittest first."""
+
+    character: str
+    tables: str
+    """The `tables_hash` of the character."""
+    command: str
+    """What makes this archive again."""
+    settings: Settings
+    chosen: tuple[Sequence, ...]
+    """The best few of those with positive fitness. The bot mounts these."""
+    others: tuple[Sequence, ...] = ()
+    logbook: tuple[Generation, ...] = ()
+
+    def __post_init__(self) -> None:
+        firsts = [sequence.genes[0] for sequence in (*self.chosen, *self.others)]
+        for first in firsts:
+            if firsts.count(first) > 1:
+                raise InputError(f"Two sequences start with {first.name}: keep one.")
+
+    def starting_with(self, names: Iterable[str]) -> list[Sequence]:
+        """The sequences, chosen or not, that have these first genes."""
+        by_first = {each.genes[0].name: each for each in (*self.chosen, *self.others)}
+        wanted = dict.fromkeys(action_named(name).name for name in names)
+        for name in wanted.keys() - by_first.keys():
+            raise unknown("first gene in the archive", name, by_first)
+        return [by_first[name] for name in wanted]
+
+
+def read_archive(path: Path) -> Archive:
+    """Raises InputError, naming the file and the fault, if it is damaged."""
+    return read_document(path, KIND, Archive)
+
+
+def write_archive(path: Path, archive: Archive) -> None:
+    """Whole, or not at all."""
+    write_document(path, KIND, archive)
+
+
+@cache
+def shipped_archives() -> dict[tuple[Method, str], Archive]:
+    """Those that come with sparring, by method and hash of the tables."""
+    archives = map(read_archive, sorted(SHIPPED.glob("*.json")))
+    return {(archive.settings.method, archive.tables): archive for archive in archives}
+
+
+def tables_hash(character: Character) -> str:
+    """Names a character by its numbers alone, whatever its folder is called or its files look."""
+    motions = np.frombuffer(character.motions, Motion.dtype).tolist()  # type: ignore[call-overload]
+    sprite = character.width, character.height, character.pivot, *character.start_offsets
+    return hashlib.sha256(msgspec.json.encode([motions, sprite])).hexdigest()[:16]

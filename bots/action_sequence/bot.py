@@ -1,0 +1,76 @@
+"""The bot that mounts an archive."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from sparring.bots.action_sequence.archive import (
+    Archive,
+    Sequence,
+    action_named,
+    read_archive,
+    shipped_archives,
+    tables_hash,
+)
+from sparring.bots.action_sequence.paper import follow_or_search, mount
+from sparring.bots.action_sequence.settings import Method
+from sparring.bots.mcts.bot import Exploration, Iterations, new_search
+from sparring.core import GameInfo
+from sparring.fightingice import CompiledBot
+
+log = logging.getLogger(__name__)
+
+
+class ActionSequence(CompiledBot):
+    """mcts with evolved action sequences mounted on it (Kim et al. 2019)."""
+
+    def __init__(
+        self,
+        method: Method = "paper",
+        archive: Path | None = None,
+        only: str | None = None,
+        iterations: Iterations | None = None,
+        exploration: Exploration = 3.0,
+    ) -> None:
+        """`only` names the first genes of the sequences to mount, as in STAND_A+CROUCH_B."""
+        self._method, self._file, self._only = method, archive, only
+        self._search = new_search(iterations, exploration, self.rng)
+
+    @classmethod
+    def check_game(cls, game: Any, **options: Any) -> None:
+        """Read the archive now, so that a damaged one is an error and not a forfeit."""
+        only = options.get("only")
+        if file := options.get("archive"):
+            _to_mount(read_archive(file), only)
+        elif only:
+            for name in only.split("+"):
+                action_named(name)
+
+    def on_game_start(self, info: GameInfo) -> None:
+        """Mount the sequences for the character in play."""
+        archive = self._archive_for(tables_hash(info.rules.characters[info.seat]))
+        sequences = _to_mount(archive, self._only) if archive else []
+        self.decide, self.memory = follow_or_search, mount(self._search, sequences)
+
+    def _archive_for(self, tables: str) -> Archive | None:
+        if self._file is None:
+            archive = shipped_archives().get((self._method, tables))
+            if archive is None:
+                log.warning(
+                    "action-sequence has no archive for this character (tables %s), so it only"
+                    " searches. Make one with `sparring evolve --method %s`, and play"
+                    " action-sequence:method=%s,archive=FILE.",
+                    *(tables, self._method, self._method),
+                )
+            return archive
+        archive = read_archive(self._file)
+        if archive.tables != tables:
+            log.warning(
+                "%s was evolved for %s (tables %s), not for the character in play (tables %s).",
+                *(self._file, archive.character, archive.tables, tables),
+            )
+        return archive
+
+
+def _to_mount(archive: Archive, only: str | None) -> list[Sequence]:
+    return archive.starting_with(only.split("+")) if only else list(archive.chosen)

@@ -1,0 +1,105 @@
+"""The fighter whose HP lead is a chromosome's fitness: it walks into range and repeats it."""
+
+from collections.abc import Sequence
+
+from sparring.bots.action_sequence.playing import Run, next_gene
+from sparring.core import GameInfo
+from sparring.core.intrinsics import uninitialised
+from sparring.core.jit import compiled
+from sparring.core.records import Record, record
+from sparring.fightingice import (
+    NOTHING,
+    RAW,
+    Action,
+    CompiledBot,
+    Fight,
+    Key,
+    Rules,
+    View,
+    estimate_present,
+)
+from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.policy import Policy, ask
+from sparring.fightingice.simulation import distance_in, plan_of
+from sparring.fightingice.simulator import round_over
+
+ONE_STEP = 10
+"""Bodies push each other apart, so a walking fighter may come no nearer to touching than this."""
+SHORTEST_STRIDE, LONGEST_STRIDE = 2, 12
+CLOSING_SPEED = 10
+"""Of two fighters who walk toward each other, in pixels a frame."""
+_LEFT, _RIGHT = Key.LEFT.value, Key.RIGHT.value
+
+
+@record
+class Routine(Record):
+    """A sequence, and the distance from which to start it."""
+
+    run: Run
+    within: int
+    round: int
+    stride_end: int
+    """The frame until which it holds `forward` without looking, as estimates are slow."""
+    forward: int
+
+
+@compiled
+def _drill(rules: Rules, view: View, routine: Routine) -> int:
+    if not (view.control and view.ready):
+        return NOTHING
+    run = routine.run
+    if run.done == run.genes.length or routine.round != view.round:
+        run.done, routine.round, routine.stride_end = 0, view.round, 0
+    if view.frame < routine.stride_end:
+        return RAW + routine.forward
+    present = uninitialised(Fight)
+    estimate_present(rules, view, present)
+    me, gap = present.fighters[view.seat], distance_in(present) - routine.within
+    if run.done or gap <= 0:
+        return next_gene(rules.characters[view.seat], me, run)
+    routine.stride_end = view.frame + min(SHORTEST_STRIDE + gap // CLOSING_SPEED, LONGEST_STRIDE)
+    routine.forward = _RIGHT if me.facing_right else _LEFT
+    return Action.FORWARD_WALK.value
+
+
+class Drill(CompiledBot):
+    """Repeats a sequence, from `within` this distance or else from its first gene's range."""
+
+    decide = staticmethod(_drill)
+
+    def __init__(self, genes: Sequence[Action], within: int | None = None) -> None:
+        self._genes, self._within = genes, within
+
+    def on_game_start(self, info: GameInfo) -> None:
+        """The range depends on both characters."""
+        reach = range_of(info.rules, info.seat, self._genes[0])
+        within = reach if self._within is None else self._within
+        self.memory = Routine(Run(plan_of(self._genes)), within)
+
+
+def range_of(rules: Rules, seat: int, action: Action) -> int:
+    """The distance between two standing fighters at which an action's attack box connects."""
+    mine, theirs = rules.characters[seat].motions, rules.characters[1 - seat].motions
+    body, target = mine[Action.STAND].body, theirs[Action.STAND].body
+    front = max(mine[action].attack.box.right, body.right + ONE_STEP)
+    return front - (body.left + body.right) // 2 + (target.right - target.left) // 2
+
+
+@compiled
+def play_drill(
+    rules: Rules, duel: Duel, number: int, seat: int, routine: Routine, opponent: Policy
+) -> None:
+    """A round against a compiled bot, without the clocks and the log that a match would keep."""
+    start_duel(rules, duel, number)
+    mine = theirs = NOTHING
+    while True:
+        play_replies(rules, duel, theirs if seat else mine, mine if seat else theirs)
+        if round_over(rules, duel.fight):
+            return
+        if sighted(duel):
+            look(duel, 1 - seat)
+            theirs = ask(opponent, rules, duel.views[1 - seat])
+            mine = NOTHING
+            if duel.fight.fighters[seat].control:
+                look(duel, seat)
+                mine = _drill(rules, duel.views[seat], routine)

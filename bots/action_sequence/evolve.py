@@ -1,0 +1,189 @@
+"""A whole evolution, from settings to an archive on disk, by way of a checkpoint."""
+
+import logging
+import shlex
+import time
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sparring.bots.action_sequence.archive import (
+    Archive,
+    Generation,
+    Sequence,
+    action_named,
+    tables_hash,
+    write_archive,
+)
+from sparring.bots.action_sequence.documents import read_document, write_document
+from sparring.bots.action_sequence.genetics import Chromosome, Evolution
+from sparring.bots.action_sequence.settings import Settings, settings_of
+from sparring.bots.action_sequence.trials import Measure, measuring_here
+from sparring.core.errors import InputError
+from sparring.core.event import Entrant, Event, plan_event
+from sparring.core.extras import require
+from sparring.core.pool import checked_workers
+from sparring.core.registry import installed
+from sparring.fightingice.table_files import Tables
+from sparring.plugins.fightingice import GAME
+
+CHECKPOINT = "action-sequence checkpoint"
+SAVE_SECONDS = 1
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    """An evolution whose every name and option has been checked. Make one with `plan_evolution`."""
+
+    settings: Settings
+    event: Event
+    """The chromosome's stand-in against the opponent: the terms of each trial."""
+    tables: Tables
+    command: str
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What a checkpoint must agree on. The generations may differ, so that one can go on."""
+        settings = msgspec.structs.asdict(self.settings)
+        del settings["generations"]
+        facts = {**self.event.settings, **settings, "opponent's code": self.event.entrants[1].code}
+        return dict(msgspec.json.decode(msgspec.json.encode(facts)))
+
+    def made(self, archive: Archive) -> bool:
+        """Whether an archive is this evolution's."""
+        ours = self.command, tables_hash(self.tables.character())
+        return (archive.command, archive.tables) == ours
+
+
+class Checkpoint(msgspec.Struct, frozen=True):
+    """An evolution between two generations. It is plain data, so any process can load it."""
+
+    identity: dict[str, Any]
+    population: list[Sequence]
+    best: list[Sequence]
+    logbook: list[Generation]
+
+
+def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None) -> Job:
+    """`options` are the fighting game's. Of two characters, the second is the opponent's."""
+    actions = tuple(action_named(name).name for name in settings.actions)
+    settings = msgspec.structs.replace(settings, actions=actions)
+    options = dict(options or {})
+    entrants = Entrant("chromosome", "random"), Entrant("opponent", settings.opponent)
+    event = plan_event(
+        GAME, entrants, options={**options, "rounds": settings.rounds}, seed=settings.seed
+    )
+    game: Any = installed().game(GAME, event.settings)
+    tables = game.terms(*(each.label for each in entrants)).tables
+    return Job(settings, event, tables[0], _command(settings, options, tables))
+
+
+def evolve(
+    job: Job,
+    out: Path,
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+    on_generation: Callable[[int], None] = lambda done: None,
+) -> Archive:
+    """Evolve, going on from `out`'s checkpoint if it has one, and save the archive as `out`."""
+    if out.is_dir():
+        raise InputError(f"{out} is a folder: name a file for the archive.")
+    checkpoint = checkpoint_of(out)
+    evolution = _resumed(job, checkpoint) if checkpoint.exists() else Evolution(job.settings)
+    with _measuring(job, workers, cluster) as measure:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        saved = -float("inf")
+        while len(evolution.logbook) < job.settings.generations:
+            evolution.advance(measure)
+            if time.monotonic() - saved >= SAVE_SECONDS:
+                write_document(checkpoint, CHECKPOINT, _checkpoint(job, evolution))
+                saved = time.monotonic()
+            on_generation(len(evolution.logbook))
+    archive = _archive(job, evolution)
+    write_archive(out, archive)
+    checkpoint.unlink(missing_ok=True)
+    return archive
+
+
+def checkpoint_of(out: Path) -> Path:
+    """Where an unfinished archive's evolution is kept."""
+    return out.with_name(out.name + ".checkpoint")
+
+
+def _measuring(
+    job: Job, workers: int | None, cluster: str | None
+) -> AbstractContextManager[Measure]:
+    if cluster is None:
+        return measuring_here(job.event, min(checked_workers(workers), job.settings.population))
+    require("cluster", "distributed")
+    from sparring.bots.action_sequence.cluster import measuring_on_cluster
+
+    return measuring_on_cluster(job.event, cluster)
+
+
+def _logbook(evolution: Evolution) -> list[Generation]:
+    return [Generation(**line) for line in evolution.logbook]
+
+
+def _checkpoint(job: Job, evolution: Evolution) -> Checkpoint:
+    population = [chromosome.sequence() for chromosome in evolution.population]
+    return Checkpoint(job.identity, population, evolution.best(), _logbook(evolution))
+
+
+def _resumed(job: Job, file: Path) -> Evolution:
+    saved = read_document(file, CHECKPOINT, Checkpoint)
+    changed = [name for name, value in job.identity.items() if saved.identity.get(name) != value]
+    if len(saved.logbook) > job.settings.generations:
+        changed.append("generations")
+    if changed:
+        raise InputError(
+            f"{file} is of an unfinished evolution that differs in {', '.join(changed)}."
+            " Run that again, choose another --out, or delete the checkpoint."
+        )
+    evolution = Evolution(job.settings)
+    evolution.population = [Chromosome.of(each) for each in saved.population]
+    best = [Chromosome.of(each) for each in saved.best]
+    if not (saved.logbook and evolution.could_have(evolution.population, best)):
+        raise InputError(f"{file} is damaged: its chromosomes do not fit its settings. Delete it.")
+    evolution.remember(best)
+    for line in saved.logbook:
+        evolution.logbook.record(**msgspec.structs.asdict(line))
+    log.info("Resuming from %s, after generation %d.", file, len(saved.logbook))
+    return evolution
+
+
+def _archive(job: Job, evolution: Evolution) -> Archive:
+    best = tuple(evolution.best())
+    chosen = tuple(each for each in best[: job.settings.keep] if each.fitness > 0)
+    return Archive(
+        job.tables.name,
+        tables_hash(job.tables.character()),
+        job.command,
+        job.settings,
+        chosen,
+        best[len(chosen) :],
+        tuple(_logbook(evolution)),
+    )
+
+
+def _command(settings: Settings, options: Mapping[str, Any], tables: tuple[Tables, Tables]) -> str:
+    """With the flags that matter, and no folder of this machine."""
+    usual = settings_of(settings.method)
+    names = [*dict.fromkeys(each.name for each in tables)]
+    flags = {**options, "character": names}
+    if "data" in options:
+        flags["data"] = "DIR"
+    for name, value in msgspec.structs.asdict(settings).items():
+        if value != getattr(usual, name) or name in {"method", "seed"}:
+            flags[name] = value
+    words = ["sparring", "evolve"]
+    for name, value in flags.items():
+        values = value if isinstance(value, list | tuple) else [value] * (value is not True)
+        words += [f"--{name.replace('_', '-')}", *map(str, values)]
+    return shlex.join(words)

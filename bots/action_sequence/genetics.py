@@ -1,0 +1,129 @@
+"""The genetic algorithm, on DEAP's toolbox."""
+
+from collections.abc import Iterable
+from operator import attrgetter, contains, is_
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from deap import base, tools
+
+from sparring.bots.action_sequence import operators
+from sparring.bots.action_sequence.archive import Generation, Sequence
+from sparring.bots.action_sequence.settings import Settings
+from sparring.bots.action_sequence.trials import Measure, Trial
+from sparring.core.event import derive_seed
+
+DISTANCES = range(90, 301, 30)
+"""The alleles of the improved method's last gene, its start condition."""
+
+
+# Plain classes: those of DEAP's `creator` exist only in a process that has created them.
+class Lead(base.Fitness):  # type: ignore[misc]
+    """More HP than the opponent is better."""
+
+    weights = (1.0,)
+
+
+class Chromosome(list[Any]):
+    """Names of actions; under the improved method, a distance follows them."""
+
+    def __init__(self, genes: Iterable[Any], fitness: float | None = None) -> None:
+        super().__init__(genes)
+        self.fitness = Lead(() if fitness is None else (fitness,))
+
+    @staticmethod
+    def of(sequence: Sequence) -> "Chromosome":
+        """The reverse of `sequence`."""
+        condition = () if sequence.within is None else (sequence.within,)
+        return Chromosome((*sequence.actions, *condition), sequence.fitness)
+
+    def parts(self) -> tuple[tuple[str, ...], int | None]:
+        """The actions, and the distance if it has one."""
+        return (tuple(self[:-1]), self[-1]) if isinstance(self[-1], int) else (tuple(self), None)
+
+    def sequence(self) -> Sequence:
+        """As files keep it."""
+        actions, within = self.parts()
+        return Sequence(actions, self.fitness.values[0], within)
+
+
+class Evolution:
+    """A population in groups, one for each first gene, and the best that each group has had."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.population: list[Chromosome] = []
+        # With `is_`, a chromosome can better its own record.
+        self.halls = {first: tools.HallOfFame(1, similar=is_) for first in settings.actions}
+        self.logbook = tools.Logbook()
+        self._rng = Random()
+        # The first place has no alleles, so a child keeps its group's first gene.
+        self._alleles: list[Any] = [(), *[settings.actions] * (settings.length - 1)]
+        self._alleles += [DISTANCES] * (settings.method == "improved")
+
+        self._toolbox = base.Toolbox()
+        register, rng = self._toolbox.register, self._rng
+        register("clone", Chromosome)
+        register("select", operators.select, pressure=settings.selection, rng=rng)
+        register("mate", operators.cross, cuts=settings.cuts, rng=rng)
+        register("mutate", operators.mutate, alleles=self._alleles, rate=settings.mutation, rng=rng)
+
+        self._statistics = tools.Statistics(lambda chromosome: chromosome.fitness.values[0])
+        for name, function in zip(Generation.__struct_fields__, (max, _mean, min), strict=True):
+            self._statistics.register(name, function)
+
+    def advance(self, measure: Measure) -> None:
+        """Make and measure the next generation. If measuring fails, nothing has changed."""
+        number = len(self.logbook)
+        # A seed for each generation, so that a checkpoint needs no generator's state.
+        self._rng.seed(derive_seed(self.settings.seed, "generation", number))
+        children = self._offspring() if number else self._founders()
+        trials = [Trial(*each.parts(), number % 2, self._rng.getrandbits(48)) for each in children]
+        for child, fitness in zip(children, measure(trials), strict=True):
+            child.fitness.values = (fitness,)
+        self.population = children
+        self.remember(children)
+        self.logbook.record(**self._statistics.compile(children))
+
+    def remember(self, chromosomes: Iterable[Chromosome]) -> None:
+        """Keep any that is the best so far for its first gene."""
+        for chromosome in chromosomes:
+            self.halls[chromosome[0]].update([chromosome])
+
+    def best(self) -> list[Sequence]:
+        """For each first gene, fittest first."""
+        sequences = (hall[0].sequence() for hall in self.halls.values())
+        return sorted(sequences, key=attrgetter("fitness"), reverse=True)
+
+    def could_have(self, population: list[Chromosome], best: list[Chromosome]) -> bool:
+        """Whether these are a whole population, and the best for each first gene."""
+        founders = self._founders()
+        return (
+            sorted(each[0] for each in population) == sorted(each[0] for each in founders)
+            and sorted(each[0] for each in best) == sorted(self.halls)
+            and all(len(each) == len(self._alleles) for each in population + best)
+            and all(all(map(contains, self._alleles[1:], each[1:])) for each in population + best)
+        )
+
+    def _founders(self) -> list[Chromosome]:
+        firsts = self.settings.actions
+        return [
+            Chromosome([firsts[place % len(firsts)], *map(self._rng.choice, self._alleles[1:])])
+            for place in range(self.settings.population)
+        ]
+
+    def _offspring(self) -> list[Chromosome]:
+        toolbox = self._toolbox
+        children: list[Chromosome] = []
+        for first in self.settings.actions:
+            group = [each for each in self.population if each[0] == first]
+            brood: list[Chromosome] = []
+            while len(brood) < len(group):
+                brood += toolbox.mate(*map(toolbox.clone, toolbox.select(group, 2)))
+            children += map(toolbox.mutate, brood[: len(group)])
+        return children
+
+
+def _mean(values: Iterable[float]) -> float:
+    return round(fmean(values), 1)

@@ -1,0 +1,38 @@
+"""Playing a sequence out, gene by gene."""
+
+import numpy as np
+
+from sparring.core.jit import inlined
+from sparring.core.records import Record, record
+from sparring.fightingice import NOTHING, Action, Fighter, Plan, State
+from sparring.fightingice.macros import GROUND_ACTIONS
+from sparring.fightingice.tables import Character
+
+_NEEDS_GROUND = np.array([action in GROUND_ACTIONS for action in Action])
+
+
+@record
+class Run(Record):
+    """A sequence under way."""
+
+    genes: Plan
+    done: int
+
+
+@inlined
+def cost_of(character: Character, action: int) -> int:
+    """In energy."""
+    return max(0, -character.motions[action].attack.start_energy)
+
+
+@inlined
+def next_gene(character: Character, fighter: Fighter, run: Run) -> int:
+    """For a fighter with control. It skips what it cannot afford, and waits to land if it must."""
+    while run.done < run.genes.length:
+        action = run.genes.actions[run.done]
+        if fighter.state == State.AIR and _NEEDS_GROUND[action]:
+            break
+        run.done += 1
+        if fighter.energy >= cost_of(character, action):
+            return action
+    return NOTHING

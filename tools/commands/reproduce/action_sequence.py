@@ -1,0 +1,47 @@
+"""Kim et al. 2019: evolve sequences, try each alone against mcts, then the winners together.
+
+examples:
+  sparring reproduce action-sequence --quick
+  sparring reproduce action-sequence --data DIR --character ZEN --seed 1 --out results/zen-1
+
+To finish an interrupted run, give its folder as --out.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sparring.core.extras import require
+from sparring.tools import arguments
+from sparring.tools.output import print_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="a new folder, or one to resume (default: a new one)",
+    )
+    parser.add_argument("--quick", action="store_true", help="a small version, to try it out")
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
+    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
+    arguments.add_json_argument(parser)
+    arguments.add_game_arguments(parser, "fightingice", only={"character", "data", "rules", "hp"})
+
+
+def run(args: Namespace) -> int:
+    """Run the experiment, draw it and report it."""
+    require("evolve", "deap", "matplotlib")
+    from sparring.tools.sequences import experiment, figures
+
+    size = experiment.QUICK if args.quick else experiment.FULL
+    options = arguments.game_options(args)
+    findings = experiment.reproduce(size, args.seed, options, args.out, args.workers)
+    drawn = figures.draw(findings)
+    if args.json:
+        print_json({**findings.summary(), "figures": drawn})
+    else:
+        experiment.print_findings(findings)
+        print("Figures:", *drawn)
+    return 0

@@ -1,0 +1,1 @@
+"""Evolving action sequences from the command line, and the paper's experiment on them."""
