@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import event
-from numba.core.types import unliteral
+from numba.core.types import Integer, unliteral
 
 from sparring.core.sources import digest, source_files
 
@@ -58,10 +58,15 @@ def _jit(function: Callable[..., Any], **options: bool) -> Any:
         )
     finally:
         numba.config.CACHE_DIR = usual
-    # numba would compile the function once more for each constant that a caller passes.
     resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda kinds, named: resolve([*map(unliteral, kinds)], named)
+    dispatcher.get_call_template = lambda kinds, named: resolve([*map(_widened, kinds)], named)
     return dispatcher
+
+
+def _widened(kind: Any) -> Any:
+    """Or numba would compile a function again for each constant and width of integer passed."""
+    kind = unliteral(kind)
+    return numba.int64 if isinstance(kind, Integer) and kind.bitwidth < 64 else kind
 
 
 @cache

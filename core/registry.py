@@ -123,8 +123,9 @@ class Registry:
         arguments = {"name": name, "game": game}
         for plugin in self._manager.hook.sparring_resolve_bot.get_hookimpls():
             try:
-                if claim := plugin.function(*(arguments[each] for each in plugin.argnames)):
-                    return Player(claim.bot, claim.options, claim.hosted, claim.files)
+                claim = plugin.function(*(arguments[each] for each in plugin.argnames))
+                if isinstance(claim, Player):
+                    return claim
             except InputError:
                 raise
             except Exception as error:

@@ -69,7 +69,7 @@ class Repertoire(Record):
     """The actions that can be ordered on the ground, or in the air, cheapest first."""
 
     actions: Annotated[list[Byte], 32]
-    affordable: Annotated[list[Byte], MAX_ENERGY + 1]
+    affordable: Annotated[list[int], MAX_ENERGY + 1]
     """For each amount of energy, how many of them it pays for."""
 
 
