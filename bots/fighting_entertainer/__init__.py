@@ -1,0 +1,9 @@
+"""A sparring partner for FightingICE."""
+
+from sparring.core import BotEntry, hookimpl
+
+
+@hookimpl
+def sparring_bots() -> list[BotEntry]:
+    """The fighting game's `entertainer`."""
+    return [BotEntry("entertainer", f"{__name__}.bot:FightingEntertainer", "fightingice")]

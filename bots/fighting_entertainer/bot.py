@@ -1,0 +1,137 @@
+"""Flat Monte Carlo search for a close and lively fight, in place of a win."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from sparring.bots.fighting_entertainer.habits import Habits, guess_plan, guess_present, watch
+from sparring.core.intrinsics import blank, clock_ns, uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Record, record
+from sparring.core.rng import Rng
+from sparring.fightingice import (
+    NOTHING,
+    CompiledBot,
+    Fight,
+    Plan,
+    Rules,
+    State,
+    View,
+    copy_fight,
+    estimate_present,
+    rollout,
+)
+from sparring.fightingice.motions import may_act
+from sparring.fightingice.rollouts import count_legal
+from sparring.fightingice.simulation import distance_in
+from sparring.fightingice.simulator import lead, round_over
+from sparring.fightingice.tables import ROUND_FRAMES
+
+HORIZON = 70
+FIGHTING_RANGE = 80
+# The worth of a position is less the square of the gap in HP, over this.
+TOLERATED_GAP = 20
+WHEN_BEHIND, AT_THE_END = 2, 3
+HP_FOR_ENERGY = 0.15
+TRADED_HP = 0.6
+PIXEL_OUT_OF_RANGE = 0.02
+# It asks for blows until each side is on course to lose this much in a round.
+PACE = 330
+# It stays a little ahead until late: a lead is easy to give away, and a deficit may be for good.
+MAX_CUSHION, CUSHION_SHARE = 45, 4
+
+
+@record
+class Mind(Record):
+    """The options, and what it has learnt."""
+
+    margin: int
+    samples: int
+    rng: Rng
+    my_habits: Habits
+    their_habits: Habits
+    worths: Annotated[list[float], 32]
+    """Of each legal action, over the samples so far."""
+
+
+@compiled
+def _decide(rules: Rules, view: View, mind: Mind) -> int:
+    watch(mind.my_habits, view.fight, view.seat)
+    watch(mind.their_habits, view.fight, 1 - view.seat)
+    if not view.ready:
+        return NOTHING
+    now = uninitialised(Fight)
+    estimate_present(rules, view, now)
+    character, me = rules.characters[view.seat], now.fighters[view.seat]
+    if not (view.control or (me.hit_confirm and may_act(character, me))):
+        return NOTHING
+    actions = character.repertoires[int(me.state == State.AIR)].actions
+    worths = mind.worths[: count_legal(character, me)]
+
+    for index in range(len(worths)):
+        worths[index] = 0.0
+    for _ in range(mind.samples):
+        # Every action meets the same guess.
+        guess_present(mind.their_habits, rules, view, now, mind.rng)
+        mine, theirs = blank(Plan), blank(Plan)
+        guess_plan(mind.my_habits, rules, now, view.seat, mine, mind.rng)
+        guess_plan(mind.their_habits, rules, now, 1 - view.seat, theirs, mind.rng)
+        for index in range(len(worths)):
+            mine.actions[0] = actions[index]
+            worths[index] += _try(rules, now, view.seat, mine, theirs, mind)
+        if view.deadline_ns and clock_ns() >= view.deadline_ns:
+            break
+    best = 0
+    for index in range(len(worths)):
+        best = index if worths[index] > worths[best] else best
+    return actions[best]
+
+
+@inlined
+def _try(rules: Rules, now: Fight, seat: int, mine: Plan, theirs: Plan, mind: Mind) -> float:
+    """How good a show it is once these plans have played out."""
+    later = uninitialised(Fight)
+    copy_fight(later, now)
+    rollout(rules, later, seat, mine, theirs, HORIZON, mind.rng)
+
+    saved = HP_FOR_ENERGY * (_energy_lead(later, seat) - _energy_lead(now, seat))
+    gap = lead(later, seat) + saved + mind.margin - _cushion(rules, later, seat)
+    weight = (WHEN_BEHIND if gap < 0 else 1) * (AT_THE_END if round_over(rules, later) else 1)
+    unevenness = weight * gap * gap / TOLERATED_GAP
+    lost = _hp_lost(rules, now)
+    traded = _hp_lost(rules, later) - lost if lost * ROUND_FRAMES < 2 * PACE * now.frame else 0
+    out_of_range = max(distance_in(later) - FIGHTING_RANGE, 0)
+    return TRADED_HP * traded - PIXEL_OUT_OF_RANGE * out_of_range - unevenness
+
+
+@inlined
+def _cushion(rules: Rules, fight: Fight, seat: int) -> int:
+    """The lead to hold for now. It shrinks to nothing as time or the opponent's HP runs out."""
+    room = (ROUND_FRAMES - fight.frame) // CUSHION_SHARE
+    if not rules.time_mode:
+        room = min(room, max(fight.fighters[1 - seat].hp, 0))
+    return min(room // CUSHION_SHARE, MAX_CUSHION)
+
+
+@inlined
+def _energy_lead(fight: Fight, seat: int) -> int:
+    return fight.fighters[seat].energy - fight.fighters[1 - seat].energy
+
+
+@inlined
+def _hp_lost(rules: Rules, fight: Fight) -> int:
+    return rules.hp[0] + rules.hp[1] - fight.fighters[0].hp - fight.fighters[1].hp
+
+
+class FightingEntertainer(CompiledBot):
+    """Keeps trading blows, and steers toward an even finish."""
+
+    decide = staticmethod(_decide)
+
+    def __init__(
+        self,
+        margin: Annotated[int, Meta(ge=-1000, le=1000)] = 0,
+        samples: Annotated[int, Meta(ge=1, le=10_000)] = 16,
+    ) -> None:
+        """`margin` is the HP by which the opponent should end ahead."""
+        self.memory = Mind(margin=margin, samples=samples, rng=Rng(self.rng.getrandbits(64)))
