@@ -65,6 +65,7 @@ class Event(msgspec.Struct, frozen=True):
     """For each pair."""
     seed: int
     limits: Limits
+    realtime: bool = False
 
     @property
     def total(self) -> int:
@@ -137,7 +138,9 @@ def plan_event(
             player.bot.check_game(adapter, **player.options)
         checked.append(msgspec.structs.replace(entrant, code=digest(files_of(player))))
     settings = adapter.settings() or arguments
-    event = Event(game, settings, tuple(checked), schedule, games, seed, limits or Limits())
+    event = Event(
+        game, settings, tuple(checked), schedule, games, seed, limits or Limits(), adapter.realtime
+    )
     # As it would come back from storage, so that the two compare equal.
     return msgspec.json.decode(msgspec.json.encode(event, enc_hook=str), type=Event)
 

@@ -26,11 +26,12 @@ def available_cores() -> int:
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
-def checked_workers(workers: int | None) -> int:
-    """The number of workers to use: by default, one for each core."""
+def checked_workers(workers: int | None, event: Event | None = None) -> int:
+    """The number of workers to use: by default, as many as the cores can keep busy."""
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"The number of workers must be 1 to {MAX_WORKERS}, not {workers}.")
-    return workers or available_cores()
+    # In real time the engine and each bot need a core of their own.
+    return workers or max(1, available_cores() // (3 if event and event.realtime else 1))
 
 
 def play_games(
@@ -45,7 +46,7 @@ def play_games(
     Closing the generator stops the workers. What bots print goes to `log_file`.
     """
     schedule = iter(range(event.total) if numbers is None else numbers)
-    first = list(islice(schedule, checked_workers(workers)))
+    first = list(islice(schedule, checked_workers(workers, event)))
     supervisors = [Supervisor(event, log_file) for _ in first]
     pool = _Pool(chain(first, schedule))
     threads = [

@@ -55,10 +55,10 @@ class WorkerProcess:
         self._memory_checked = 0.0
         self.begun = False
 
-    def begin(self, event: Event, metered: bool) -> tuple[int, bool]:
-        """Have it set the game up. Returns the full score, and whether play is in real time."""
+    def begin(self, event: Event, metered: bool) -> int:
+        """Have it set the game up. Returns its full score."""
         self.send((event, self._marker_file, self._folder))
-        facts: tuple[int, bool] = self.receive()
+        full_score: int = self.receive()
         self._remove_marker_file()
         self.begun = True
         self._limits = event.limits
@@ -66,7 +66,7 @@ class WorkerProcess:
         allowance = (event.limits.memory_mb << 20) * (2 if metered else 1)
         self._memory_cap = self._memory_used() + allowance
         threading.Thread(target=self._watch, daemon=True).start()
-        return facts
+        return full_score
 
     def send(self, request: object) -> None:
         """If the worker has died, the next `receive` says so."""
@@ -216,7 +216,7 @@ class Supervisor:
                 if attempt or not failure.killed:
                     fault = Fault(failure.seat, failure.ending, failure.detail)
                     result = result_of(self._event.fixture(number), fault, self._full_score)
-                    return result._replace(repeatable=not self._realtime)
+                    return result._replace(repeatable=not self._event.realtime)
             elif not self._cancelled and attempt < ATTEMPTS:
                 log.warning("Game %d is played again, as no bot was at fault: %s", number, failure)
             if attempt < ATTEMPTS:
@@ -235,5 +235,5 @@ class Supervisor:
         if self._worker is None or self._cancelled:
             raise EngineError("The run was stopped.")
         if not self._worker.begun:
-            self._full_score, self._realtime = self._worker.begin(self._event, metered)
+            self._full_score = self._worker.begin(self._event, metered)
         return self._worker

@@ -27,7 +27,6 @@ T = TypeVar("T")
 class MeteredSeat(Seat):
     """A slower seat that adds up the memory that its own calls take."""
 
-    allowance = 0
     _taken = 0
 
     def act(self, view: Any) -> Any:
@@ -42,8 +41,8 @@ class MeteredSeat(Seat):
         before = _memory_used()
         answer = call()
         self._taken += _memory_used() - before
-        if self._taken > self.allowance:
-            raise Fault(self.index, "memory", f"It took more than {self.allowance >> 20} MB.")
+        if self._taken > self.memory_mb << 20:
+            raise Fault(self.index, "memory", f"It took more than {self.memory_mb} MB.")
         return answer
 
 
@@ -58,35 +57,33 @@ class Worker:
             shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._markers = shared[:1], shared[1:]
         self._referee = Referee(event)
-        channel.send((self._referee.game.full_score, self._referee.game.realtime))
+        channel.send(self._referee.game.full_score)
 
     def prepare(self) -> None:
         """Warm every bot up. One that fails here will fail again in its own games."""
         for entrant in self._referee.event.entrants:
             with suppress(Fault):
-                self._referee.load(entrant, 0, self._seat)
+                self._referee.load(entrant, 0, partial(self._seat, Seat))
         self._channel.send(None)
 
     def play(self, numbers: list[int], metered: bool) -> None:
         """Send a result for each game."""
+        seat = partial(self._seat, MeteredSeat if metered else Seat)
         for number in numbers:
             # Bots that draw from the global generators repeat too.
             seed = self._referee.event.fixture(number).seed
             random.seed(seed)
             np.random.seed(seed % 2**32)
-            seat = self._metered_seat if metered else self._seat
             self._channel.send(self._referee.play(number, seat))
 
     def close(self) -> None:
         """Stop the game's engines."""
         self._referee.game.close()
 
-    def _seat(self, index: int, label: str, player: Player, seed: int) -> Seat:
-        return Seat(index, label, player, seed, self._markers[index])
-
-    def _metered_seat(self, index: int, label: str, player: Player, seed: int) -> Seat:
-        seat = MeteredSeat(index, label, player, seed, self._markers[index])
-        seat.allowance = self._referee.event.limits.memory_mb << 20
+    def _seat(self, kind: type[Seat], index: int, label: str, player: Player, seed: int) -> Seat:
+        seat = kind(index, label, player, seed, self._markers[index])
+        limits = self._referee.event.limits
+        seat.call_seconds, seat.memory_mb = limits.call_seconds, limits.memory_mb
         return seat
 
 

@@ -34,20 +34,23 @@ def read_dat(path: Path, rule_set: str, data: Path | None) -> Recording:
     names = CHARACTER_ORDER[rule_set]
     if max(first, second) >= len(names):
         raise InputError(f"{path} has a character that {rule_set} lacks: try --rules 7.1.")
-    # An interrupted engine may leave part of a frame at the end.
-    frames = (len(content) - header_size) // (2 * _RECORD.itemsize)
-    records = np.frombuffer(content, _RECORD, 2 * frames, header_size).reshape(frames, 2)
-    if not frames or records["action"].max() >= len(Action):
+    logs = read_rounds(content[header_size:], time_mode=not (first_hp or second_hp))
+    if not logs or any(log["action"].max() >= len(Action) for log in logs):
         raise InputError(f"{path} holds no frames of a fight.")
-    log = np.zeros(records.shape, Moment.dtype)
-    for name in _RECORD.names or ():
-        log[name] = records[name]
-    rounds = [
-        RecordedRound(part["key"].astype(np.uint8), np.arange(len(part)), part)
-        for part in _split_rounds(log, time_mode=not (first_hp or second_hp))
-    ]
-    tables = find_tables(names[first], data), find_tables(names[second], data)
+    rounds = [RecordedRound(log["key"].astype(np.uint8), np.arange(len(log)), log) for log in logs]
+    tables = find_tables(names[first], data, rule_set), find_tables(names[second], data, rule_set)
     return Recording(Terms(tables, rule_set, (first_hp, second_hp), len(rounds)), rounds)
+
+
+def read_rounds(records: bytes, time_mode: bool) -> list[RoundLog]:
+    """The rounds in what follows a file's header."""
+    # An interrupted engine may leave part of a frame at the end.
+    frames = len(records) // (2 * _RECORD.itemsize)
+    fields = np.frombuffer(records, _RECORD, 2 * frames).reshape(frames, 2)
+    log = np.zeros(fields.shape, Moment.dtype)
+    for name in _RECORD.names or ():
+        log[name] = fields[name]
+    return list(_split_rounds(log, time_mode))
 
 
 def _header(content: bytes, path: Path) -> tuple[tuple[int, int], tuple[int, int], int]:
