@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 import pluggy
 
+from sparring.core.drawing import DrawingEntry
 from sparring.core.game import GameEntry, GameOption
+from sparring.core.leagues import LeagueEntry
 from sparring.core.player import BotEntry, Player
 
 hookspec = pluggy.HookspecMarker("sparring")
@@ -32,4 +34,16 @@ def sparring_bots() -> Iterable[BotEntry]:
 @hookspec
 def sparring_resolve_bot(name: str, game: str) -> Player | None:
     """What a name in its own scheme, such as `java:MctsAi`, stands for; None for other names."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_leagues() -> Iterable[LeagueEntry]:
+    """The tournament formats that it adds."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_drawings() -> Iterable[DrawingEntry]:
+    """How its games are drawn in reports."""
     raise NotImplementedError

@@ -1,20 +1,27 @@
-"""Running an event into a results folder."""
+"""Running events and tournaments into results folders."""
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
+from sparring.core.errors import InputError
 from sparring.core.event import Event
 from sparring.core.games_csv import GAMES_CSV, write_games_csv
-from sparring.core.pool import play_games
-from sparring.core.store import Store, write_store
+from sparring.core.registry import installed
+from sparring.core.runner import play
+from sparring.core.standings import all_series
+from sparring.core.store import DATABASE, Store, write_store
+from sparring.core.summaries import Summary, summarise
+from sparring.core.tournaments import Stage
 from sparring.tools.output import progress_bar
+from sparring.tools.report.pages import write_overall_report, write_report
 
 RESULTS = Path("results")
 BOT_LOG = "bots.log"
+REPORT = "report.html"
 log = logging.getLogger(__name__)
 
 
@@ -31,20 +38,50 @@ def new_results_folder() -> Path:
     return folder
 
 
+def run_tournament(
+    stages: Sequence[Stage], folder: Path, workers: int | None = None, cluster: str | None = None
+) -> list[Summary]:
+    """Play what the folder lacks, and write the reports. Several leagues get a folder each."""
+    try:
+        if len(stages) == 1:
+            return [_run_stage(stages[0], folder, workers, cluster)]
+        resumed = any((folder / stage.name / DATABASE).exists() for stage in stages)
+        if (folder / DATABASE).exists() or ((folder / REPORT).exists() and not resumed):
+            raise InputError(f"{folder} holds other results: choose a new --out folder.")
+        summaries = [_run_stage(stage, folder / stage.name, workers, cluster) for stage in stages]
+    except KeyboardInterrupt:
+        log.info("To play the rest, run the same command with --out %s", folder)
+        raise
+    write_overall_report(folder / REPORT, stages[0].event.game, summaries)
+    return summaries
+
+
+def _run_stage(stage: Stage, folder: Path, workers: int | None, cluster: str | None) -> Summary:
+    with run_event(stage.event, folder, workers, cluster, title=stage.name) as store:
+        game = installed().game(store.event.game, store.event.settings)
+        played = all_series(store)
+        summary = summarise(stage, store, game, played)
+        write_report(folder / REPORT, summary, store, game, played)
+    return summary
+
+
 @contextmanager
-def run_event(event: Event, folder: Path, workers: int | None = None) -> Iterator[Store]:
-    """Play the games that the folder lacks, write its files, and give its results."""
-    with write_store(folder, event, outputs=[GAMES_CSV]) as store:
+def run_event(
+    event: Event,
+    folder: Path,
+    workers: int | None = None,
+    cluster: str | None = None,
+    title: str = "Playing",
+) -> Iterator[Store]:
+    """Play the games that the folder lacks, write games.csv, and give the results."""
+    with write_store(folder, event, outputs=[GAMES_CSV, REPORT]) as store:
         if done := len(store):
             log.info("Resuming: %s has %d of the %d games.", folder, done, event.total)
-        games = play_games(event, store.missing(), workers=workers, log_file=folder / BOT_LOG)
-        try:
-            with closing(games), progress_bar("Playing", event.total, done) as advance:
-                for results in games:
-                    store.add(results)
-                    advance(len(results))
-        except KeyboardInterrupt:
-            log.info("To play the rest, run the same command with --out %s", folder)
-            raise
+        log_file = folder / BOT_LOG
+        games = play(event, store.missing(), workers=workers, log_file=log_file, cluster=cluster)
+        with closing(games), progress_bar(title, event.total, done) as advance:
+            for results in games:
+                store.add(results)
+                advance(len(results))
         write_games_csv(store, folder / GAMES_CSV)
         yield store

@@ -1,47 +1,117 @@
-"""What a finished event prints."""
+"""A league's figures as tables and sentences, for the terminal and the report alike."""
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sparring.core.standings import standings
-from sparring.core.store import Store
+from sparring.core.leagues import Placing
+from sparring.core.standings import Tally
+from sparring.core.summaries import Summary
 from sparring.tools.output import print_table
 
-MAX_FAULTS_SHOWN = 10
+MAX_FAULTS_PRINTED = 10
+MAX_CROSS_PRINTED = 8
+MAX_PAIRS_NAMED = 3
 
 
-def summarise(store: Store) -> dict[str, Any]:
-    """The figures of an event."""
-    faults = store.query(
-        "SELECT culprit, ending, count(*), min(number), detail FROM games"
-        " WHERE ending != 'normal' GROUP BY culprit, ending"
-    )
-    names = "label", "ending", "games", "first_game", "detail"
-    return {
-        "out": store.path.parent,
-        "games": len(store),
-        "standings": standings(store),
-        "faults": [dict(zip(names, fault, strict=True)) for fault in faults],
-    }
+class Table(NamedTuple):
+    """Cells are text, ready to show."""
+
+    headers: list[str]
+    rows: list[list[str]]
 
 
-def print_summary(summary: dict[str, Any]) -> None:
-    """The standings, the faults, and where the rest is."""
-    headers = ["Bot", "Won", "Drawn", "Lost", "Score", "Faults", "ms: median", "99%", "worst"]
-    print_table(
-        headers,
+def placings_table(placings: Sequence[Placing]) -> Table:
+    """Places, and the figures that decide them."""
+    names = list(dict.fromkeys(name for placing in placings for name in placing.figures))
+    rows = [
+        [str(it.place), it.label, *(_figure(it.figures.get(name)) for name in names)]
+        for it in placings
+    ]
+    return Table(["#", "Bot", *names], rows)
+
+
+def standings_table(summary: Summary) -> Table:
+    """The league's own columns, then those that every league has."""
+    headers, ranked = placings_table(summary.placings)
+    opponents = summary.standings[len(ranked) :]
+    starts = ranked + [["-", line.label, *[""] * (len(headers) - 2)] for line in opponents]
+    rows = [
         [
-            (
-                *(line.label, line.wins, line.draws, line.losses),
-                *(f"{line.score:,}:{line.conceded:,}", line.faults),
-                *(
-                    f"{ms:.3f}"
-                    for ms in (line.think_ms.median, line.think_ms.p99, line.think_ms.worst)
-                ),
-            )
-            for line in summary["standings"]
-        ],
+            *start,
+            f"{line.rating.elo:+z.0f}",
+            f"{line.rating.low:+z.0f} to {line.rating.high:+z.0f}",
+            *map(_figure, (line.wins, line.draws, line.losses)),
+            f"{line.score:,}:{line.conceded:,}",
+            _figure(line.faults),
+        ]
+        for start, line in zip(starts, summary.standings, strict=True)
+    ]
+    return Table([*headers, "Elo", "95% interval", "Won", "Drawn", "Lost", "Score", "Faults"], rows)
+
+
+def times_table(summary: Summary) -> Table:
+    """Think times, and how they meet the game's budget if it has one."""
+    headers = ["Bot", "Median ms", "99% ms", "Worst ms"]
+    if summary.budget_ms:
+        headers += [f"Over {summary.budget_ms:.2f} ms", "Missed frames"]
+    rows = []
+    for line in summary.standings:
+        times = line.think_ms.median, line.think_ms.p99, line.think_ms.worst
+        cells = [
+            line.label,
+            *map(_milliseconds, times),
+            *map(_figure, (line.over_budget, line.missed)),
+        ]
+        rows.append(cells[: len(headers)])
+    return Table(headers, rows)
+
+
+def record_of(tally: Tally) -> str:
+    """Won, drawn and lost."""
+    return f"{tally.wins:,}-{tally.draws:,}-{tally.losses:,}"
+
+
+def duplicates_warning(summary: Summary) -> str | None:
+    """What to tell the user about games that only repeated others, if any did."""
+    if not summary.duplicates:
+        return None
+    pairs = [" v ".join(each.labels) for each in summary.duplicates]
+    more = f" and {len(pairs) - MAX_PAIRS_NAMED:,} more" if len(pairs) > MAX_PAIRS_NAMED else ""
+    return (
+        f"{sum(each.games for each in summary.duplicates):,} of the {summary.games:,} games are"
+        f" duplicates, as both bots were deterministic: {', '.join(pairs[:MAX_PAIRS_NAMED])}{more}."
+        " The ratings count each such game once. For more evidence, let a bot use self.rng."
     )
-    for fault in summary["faults"][:MAX_FAULTS_SHOWN]:
-        print("\n{label} forfeited {games:,} ({ending}). In game {first_game}:".format(**fault))
-        print(fault["detail"].rstrip())
-    print(f"\nResults: {summary['out']}")
+
+
+def print_summary(summary: Summary) -> None:
+    """The standings, the cross table if it fits, the times and the faults."""
+    print(f"{summary.name}, {summary.games:,} games. {summary.rule}\n")
+    print_table(*standings_table(summary), text_columns=2)
+    labels = [line.label for line in summary.standings]
+    if 2 < len(labels) <= MAX_CROSS_PRINTED:
+        met = summary.cross_table
+        rows = [
+            [one, *(record_of(met[one][other]) if other in met[one] else "" for other in labels)]
+            for one in labels
+        ]
+        print()
+        print_table(["Won-drawn-lost", *labels], rows)
+    print()
+    print_table(*times_table(summary))
+    for fault in summary.faults[:MAX_FAULTS_PRINTED]:
+        print(f"\n{fault.label} forfeited {fault.games:,} ({fault.ending}).", end=" ")
+        print(f"In game {fault.first_game}:\n{fault.detail.rstrip()}")
+    print()
+
+
+def _figure(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,}" if isinstance(value, int) else f"{value:z,.2f}"
+
+
+def _milliseconds(time: float) -> str:
+    """Two digits that count, however small it is. A bot that the engine hosts has no times."""
+    return f"{time:,.{max(0, 1 - math.floor(math.log10(time)))}f}" if time >= 1e-6 else "-"

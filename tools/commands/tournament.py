@@ -1,31 +1,63 @@
-"""Play a tournament: each pair of bots meets, with seats swapped.
+"""Play a tournament, and write its results and report.
 
 examples:
   sparring tournament
   sparring tournament --bots my_bot.py:MyBot rules mcts:iterations=23 --games 20 --out results/first
+  sparring tournament --format standard speedrunning --each character KESTREL BASALT
+  sparring tournament event.toml --games 100
 """
 
+import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from sparring.core.event import plan_event
+from msgspec import structs
+
+from sparring.core.errors import InputError
+from sparring.core.event import Limits
+from sparring.core.event_files import EventFile
+from sparring.core.leagues import LeagueEntry, sum_points
+from sparring.core.registry import installed
+from sparring.core.tournaments import DEFAULT_FORMAT, Tournament, plan_tournament
 from sparring.tools import arguments
-from sparring.tools.output import print_json
+from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.output import print_json, print_table
 
-DEFAULT_GAMES = 10
+log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
+    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    leagues = installed().collect("sparring_leagues", LeagueEntry)
+    formats = ", ".join(sorted({entry.name for _, entry in leagues}))
     parser.add_argument(
-        "--bots",
-        nargs="+",
-        action="extend",
-        metavar="BOT",
-        help="names from `sparring list`, NAME:option=value, or file.py:Class",
+        "file", nargs="?", type=Path, metavar="FILE.toml", help="an event file; flags override it"
     )
     parser.add_argument(
-        "--games", type=int, default=DEFAULT_GAMES, metavar="N", help="for each pair (default: 10)"
+        "--bots",
+        metavar="BOT",
+        help="names from `sparring list`, NAME:option=value, or file.py:Class",
+        **several,
+    )
+    parser.add_argument(
+        "--format", metavar="NAME", help=f"{formats} (default: {DEFAULT_FORMAT})", **several
+    )
+    parser.add_argument(
+        "--opponents", metavar="BOT", help="whom the bots meet in a gauntlet or speedrun", **several
+    )
+    parser.add_argument(
+        "--each",
+        nargs="+",
+        action="append",
+        metavar=("OPTION", "VALUE"),
+        help="a league for each value of a game's option, with points summed",
+    )
+    parser.add_argument(
+        "--games", type=int, metavar="N", help="for each pair (default: 10, or the league's rule)"
     )
     parser.add_argument(
         "--out",
@@ -34,6 +66,7 @@ def configure(parser: ArgumentParser) -> None:
         help="a new folder, or one to resume (default: a new one)",
     )
     arguments.add_run_arguments(parser)
+    add_cluster_argument(parser)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(parser)
 
@@ -41,18 +74,56 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """Plan, play and report."""
     from sparring.core.pool import checked_workers
-    from sparring.tools.runs import new_results_folder, run_event
-    from sparring.tools.summary import print_summary, summarise
+    from sparring.tools.runs import REPORT, new_results_folder, run_tournament
+    from sparring.tools.summary import duplicates_warning, placings_table, print_summary
 
-    workers = checked_workers(args.workers)
-    event = plan_event(
-        args.game or arguments.DEFAULT_GAME,
-        args.bots or (),
-        options=arguments.game_options(args),
-        games=args.games,
-        seed=args.seed or 0,
-        limits=arguments.limits(args),
-    )
-    with run_event(event, args.out or new_results_folder(), workers) as store:
-        (print_json if args.json else print_summary)(summarise(store))
+    file = EventFile(args.file) if args.file else None
+    game = args.game or (file and file.game) or arguments.DEFAULT_GAME
+    workers = checked_workers(file.workers if file and args.workers is None else args.workers)
+    stages = plan_tournament(_with_flags(file.tournament(game) if file else Tournament(game), args))
+    folder = args.out or (file and file.out) or new_results_folder()
+    summaries = run_tournament(stages, folder, workers, args.cluster)
+
+    overall = sum_points({each.name: each.placings for each in summaries})
+    if args.json:
+        whole = {"out": folder, "placings": overall, "leagues": summaries}
+        print_json(whole if len(summaries) > 1 else summaries[0])
+    else:
+        for summary in summaries:
+            print_summary(summary)
+        if len(summaries) > 1:
+            print("Points, summed over the leagues\n")
+            print_table(*placings_table(overall), text_columns=2)
+            print()
+        print(f"Results: {folder}\nReport:  {folder / REPORT}", flush=True)
+    for warning in filter(None, map(duplicates_warning, summaries)):
+        log.warning("%s", warning)
     return 0
+
+
+def _with_flags(base: Tournament, args: Namespace) -> Tournament:
+    """A flag for one of the game's options replaces all that the file says of that option."""
+    options = arguments.game_options(args)
+    each = {name.replace("-", "_"): values for name, *values in args.each or ()}
+    for name, values in each.items():
+        if not values or name in options:
+            raise InputError(f"List the values once, as in: --each {name} ONE ANOTHER")
+    flagged = {*options, *each}
+    limits = {name: getattr(args, name) for name in Limits.__struct_fields__}
+    plain = {name: getattr(args, name) for name in ("bots", "opponents", "games", "seed")}
+    return replace(
+        base,
+        **_given({**plain, "formats": args.format}),
+        options=_without(base.options, flagged) | options,
+        each=_without(base.each, flagged) | each,
+        own_options=_without(base.own_options, flagged),
+        limits=Limits(**structs.asdict(base.limits) | _given(limits)),
+    )
+
+
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def _without(values: Any, names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in names}

@@ -1,0 +1,143 @@
+"""Event files: a tournament in TOML. Its keys are the flags of `sparring tournament`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import msgspec
+from msgspec.structs import asdict, fields
+
+from sparring.core.errors import InputError
+from sparring.core.event import MAX_ENTRANTS, Entrant, Limits, label_bots
+from sparring.core.names import split_file, split_options
+from sparring.core.options import parameters_of
+from sparring.core.registry import Registry, installed
+from sparring.core.toml_files import read_toml
+from sparring.core.tournaments import DEFAULT_FORMAT, Tournament
+
+_Count = Annotated[int, msgspec.Meta(ge=1)]
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+_Value = str | int | float | bool
+
+
+class _Bot(msgspec.Struct):
+    bot: _Name
+    label: _Name | None = None
+    options: dict[str, Any] = {}
+
+
+class _File(msgspec.Struct):
+    game: str | None = None
+    format: str | list[str] = DEFAULT_FORMAT
+    games: _Count | None = None
+    seed: int = 0
+    workers: _Count | None = None
+    out: Path | None = None
+
+
+class EventFile:
+    """A file whose keys and types are right. Paths in it start at its folder."""
+
+    def __init__(self, path: Path, registry: Registry | None = None) -> None:
+        self._path, self._registry = path, registry or installed()
+        self._keys = asdict(read_toml(path, _layout(self._registry)))
+        self.game: str | None = self._keys["game"]
+        self.workers: int | None = self._keys["workers"]
+        self.out: Path | None = self._keys["out"]
+
+    def tournament(self, game: str) -> Tournament:
+        """What it describes. Only the game can tell which of its options are paths."""
+        try:
+            return self._tournament(game)
+        except InputError as error:
+            raise InputError(f"{self._path}: {error}") from None
+
+    def _tournament(self, game: str) -> Tournament:
+        keys, declared = self._keys, self._registry.game_options
+        tables = [
+            _Bot(it) if isinstance(it, str) else it for it in keys["bots"] + keys["opponents"]
+        ]
+        entrants = [self._located(entrant, game) for entrant in _labelled(tables)]
+        own: dict[str, dict[str, Any]] = {}
+        for entrant, table in zip(entrants, tables, strict=True):
+            for option in declared:
+                if option.per_bot and (value := getattr(table, option.name, None)) is not None:
+                    value = self._game_option(game, option.name, value)
+                    own.setdefault(option.name, {})[entrant.label] = value
+        options = _given({option.name: keys[option.name] for option in declared})
+        each = _given(asdict(keys["each"])) if keys["each"] else {}
+        return Tournament(
+            game,
+            bots=entrants[: len(keys["bots"])],
+            opponents=entrants[len(keys["bots"]) :],
+            formats=[keys["format"]] if isinstance(keys["format"], str) else keys["format"],
+            each={name: self._game_option(game, name, values) for name, values in each.items()},
+            options={name: self._game_option(game, name, it) for name, it in options.items()},
+            own_options=own,
+            games=keys["games"],
+            seed=keys["seed"],
+            limits=Limits(**{name: keys[name] for name in Limits.__struct_fields__}),
+        )
+
+    def _game_option(self, game: str, name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._game_option(game, name, each) for each in value]
+        parameter = parameters_of(self._registry.game_class(game)).get(name)
+        kinds = (parameter.annotation, *get_args(parameter.annotation)) if parameter else ()
+        if Path in kinds and isinstance(value, str):
+            return str(self._beside(value))
+        # People write engine = 4.5 for "4.5".
+        return str(value) if str in kinds and isinstance(value, float) else value
+
+    def _located(self, entrant: Entrant, game: str) -> Entrant:
+        """The same entrant, with the paths in its name and options taken from the file's folder."""
+        base, _ = split_options(entrant.bot)
+        name = base
+        if file := split_file(base):
+            name = f"{self._beside(file[0])}:{file[1]}"
+        elif (scheme := re.fullmatch(r"(\w\w+):(.+)", base)) and self._beside(scheme[2]).is_file():
+            name = f"{scheme[1]}:{self._beside(scheme[2])}"
+        name += entrant.bot.removeprefix(base)
+        options = self._registry.player(name, game, entrant.options).options
+        given = {*entrant.options, *split_options(name)[1]}
+        paths = {key: self._beside(options[key]) for key in given if isinstance(options[key], Path)}
+        return Entrant(entrant.label, name, {**entrant.options, **dict(sorted(paths.items()))})
+
+    def _beside(self, path: str | Path) -> Path:
+        return (self._path.parent / Path(path).expanduser()).resolve()
+
+
+def _layout(registry: Registry) -> type[msgspec.Struct]:
+    """The keys, which include the flags of the installed games."""
+    reserved = {*_File.__struct_fields__, *Limits.__struct_fields__, "bots", "opponents", "each"}
+    options = {it.name: it.per_bot for it in registry.game_options if it.name not in reserved}
+    own = [(name, _Value | None, None) for name, per_bot in options.items() if per_bot]
+    bot = msgspec.defstruct("Bot", own, bases=(_Bot,))
+    each = msgspec.defstruct("Each", [(name, list[_Value] | None, None) for name in options])
+    bots: Any = Annotated[list[str | bot], msgspec.Meta(max_length=MAX_ENTRANTS)]  # type: ignore[valid-type]
+    keys: list[Any] = [("bots", bots, []), ("opponents", bots, []), ("each", each | None, None)]
+    keys += [(limit.name, limit.type, limit.default) for limit in fields(Limits)]
+    keys += [
+        (name, _Value | list[_Value] | None if per_bot else _Value | None, None)
+        for name, per_bot in options.items()
+    ]
+    return msgspec.defstruct("File", keys, bases=(_File,))
+
+
+def _labelled(tables: list[_Bot]) -> list[Entrant]:
+    """A bot without a label gets the name that it would have on the command line."""
+
+    def spelled(table: _Bot) -> str:
+        options = ",".join(f"{name}={value}" for name, value in table.options.items())
+        return f"{table.bot}:{options}" if options else table.bot
+
+    named = [Entrant(it.label, it.bot) if it.label else spelled(it) for it in tables]
+    return [
+        Entrant(entrant.label, table.bot, table.options)
+        for entrant, table in zip(label_bots(named), tables, strict=True)
+    ]
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

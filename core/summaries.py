@@ -1,0 +1,93 @@
+"""All the figures of one finished league."""
+
+import inspect
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.core.game import Game
+from sparring.core.leagues import Placing, placings
+from sparring.core.standings import Series, Standing, Tally, cross_table, standings
+from sparring.core.store import Store
+from sparring.core.tournaments import Stage
+
+
+@dataclass(frozen=True)
+class Forfeits:
+    """The games that one bot lost in one way."""
+
+    label: str
+    ending: str
+    games: int
+    first_game: int
+    detail: str
+    """Of that first game."""
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    """The games of one pair that only repeated others."""
+
+    labels: tuple[str, str]
+    games: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `sparring tournament --json` prints for a league."""
+
+    name: str
+    rule: str
+    """How the league ranks, in words."""
+    out: Path
+    games: int
+    budget_ms: float | None
+    placings: list[Placing]
+    standings: list[Standing]
+    """In the order of the placings, then the opponents."""
+    cross_table: dict[str, dict[str, Tally]]
+    duplicates: list[Duplicates]
+    faults: list[Forfeits]
+
+
+def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) -> Summary:
+    """`played` is `all_series(store)`."""
+    lines = standings(store, played, game.budget_ms)
+    ranked = [line for line in lines if line.label in stage.ranked]
+    table = placings(stage.league.merits(store, game, ranked))
+    order = {placing.label: place for place, placing in enumerate(table)}
+    return Summary(
+        name=stage.name,
+        rule=(inspect.getdoc(stage.league) or "").partition("\n")[0],
+        out=store.path.parent,
+        games=sum(series.games for series in played),
+        budget_ms=game.budget_ms,
+        placings=table,
+        standings=sorted(lines, key=lambda line: order.get(line.label, len(order))),
+        cross_table=cross_table(played),
+        duplicates=_duplicates(played),
+        faults=_faults(store, played),
+    )
+
+
+def _duplicates(played: Sequence[Series]) -> list[Duplicates]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for series in played:
+        if series.duplicates:
+            counts[min(series.p1, series.p2), max(series.p1, series.p2)] += series.duplicates
+    return [Duplicates(*each) for each in counts.most_common()]
+
+
+def _faults(store: Store, played: Sequence[Series]) -> list[Forfeits]:
+    counts: Counter[tuple[str, str]] = Counter()
+    firsts: dict[tuple[str, str], int] = {}
+    for series in played:
+        if series.culprit:
+            kind, first = (series.culprit, series.ending), series.examples[0]
+            counts[kind] += series.games
+            firsts[kind] = min(first, firsts.get(kind, first))
+    return [
+        Forfeits(*kind, games, firsts[kind], store.result(firsts[kind]).detail)
+        for kind, games in counts.most_common()
+    ]

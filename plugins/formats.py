@@ -1,0 +1,32 @@
+"""The tournament formats that suit every game."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sparring.core import Game, League, LeagueEntry, Merit, hookimpl
+
+if TYPE_CHECKING:
+    from sparring.core.standings import Standing
+    from sparring.core.store import Store
+
+
+class RoundRobin(League):
+    """Ranked by the share of games won, then by score."""
+
+    def merits(
+        self, store: "Store", game: Game, standings: "Sequence[Standing]"
+    ) -> dict[str, Merit]:
+        """A draw counts half."""
+        return {line.label: Merit((line.share, line.score - line.conceded)) for line in standings}
+
+
+class Gauntlet(RoundRobin):
+    """Ranked by the share of games won against the opponents, then by score."""
+
+    has_opponents = True
+
+
+@hookimpl
+def sparring_leagues() -> list[LeagueEntry]:
+    """Round robin and gauntlet."""
+    return [LeagueEntry("round-robin", RoundRobin), LeagueEntry("gauntlet", Gauntlet)]

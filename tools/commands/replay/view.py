@@ -1,0 +1,43 @@
+"""Watch a game in the browser.
+
+examples:
+  sparring replay view results/first --number 7
+  sparring replay view log/replay/game.dat --data data/characters --rules 7.1 --out game.html
+"""
+
+import tempfile
+import webbrowser
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sparring.core.errors import InputError
+from sparring.tools import arguments
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    parser.add_argument("file", type=Path, metavar="FILE", help="a results folder, or a .dat file")
+    parser.add_argument(
+        "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="PAGE.html", help="save the page instead of opening it"
+    )
+    arguments.add_game_arguments(parser, "fightingice", only={"data", "rules"})
+
+
+def run(args: Namespace) -> int:
+    """Write a page that holds the game, and open it."""
+    from sparring.tools.report.viewing import write_view
+
+    if args.out and args.out.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"--out takes a page, such as {args.out.stem}.html.")
+    if args.out and not args.out.parent.is_dir():
+        raise InputError(f"There is no folder {args.out.parent}.")
+    # The browser reads the page after we have gone, so it is left for the system to clear away.
+    page = args.out or Path(tempfile.mkdtemp(prefix="sparring-")) / "replay.html"
+    write_view(page, args.file, args.number, arguments.game_options(args))
+    print(page)
+    if not args.out:
+        webbrowser.open(page.as_uri())
+    return 0

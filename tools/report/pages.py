@@ -1,0 +1,105 @@
+"""Fills the templates. They escape every value, so a bot's name is only ever text."""
+
+import logging
+import math
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from sparring.core import Drawing, DrawingEntry, Game, InputError
+from sparring.core.files import replacing
+from sparring.core.leagues import POINTS, sum_points
+from sparring.core.registry import installed
+from sparring.core.standings import Series
+from sparring.core.store import Store
+from sparring.core.summaries import Summary
+from sparring.tools import summary as tables
+from sparring.tools.report.reels import Reel, find_drawing, selected_reels
+
+MAX_CROSS = 40
+MAX_FAULTS_LISTED = 100
+log = logging.getLogger(__name__)
+
+
+def write_report(
+    path: Path, summary: Summary, store: Store, game: Game, played: Sequence[Series]
+) -> None:
+    """The report of one league."""
+    drawing = _drawing_if_any(store.event.game)
+    _write(
+        path,
+        "report",
+        summary=summary,
+        event=store.event,
+        settings={name: it for name, it in store.event.settings.items() if _is_plain(it)},
+        unrepeatable=next(store.query("SELECT count(*) FROM games WHERE NOT repeatable"))[0],
+        crossed=[line.label for line in summary.standings[:MAX_CROSS]],
+        faults=summary.faults[:MAX_FAULTS_LISTED],
+        decades=_decades(summary),
+        drawing=drawing,
+        reels=selected_reels(drawing, summary, store, game, played) if drawing else [],
+    )
+
+
+def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) -> None:
+    """The points over several leagues. It links to their reports, in folders beside it."""
+    overall = sum_points({each.name: each.placings for each in summaries})
+    _write(path, "overall", game=game, summaries=summaries, overall=overall, points=POINTS)
+
+
+def write_replay_page(path: Path, drawing: Drawing, reel: Reel, note: str | None = None) -> None:
+    """The viewer alone."""
+    _write(path, "replay", drawing=drawing, reels=[reel], note=note)
+
+
+def _drawing_if_any(game: str) -> Drawing | None:
+    if all(it.game != game for _, it in installed().collect("sparring_drawings", DrawingEntry)):
+        return None
+    try:
+        return find_drawing(game)
+    except InputError as error:
+        log.warning("The report has no replays. %s", error)
+        return None
+
+
+def _is_plain(setting: object) -> bool:
+    """Not a character's tables, say."""
+    values = setting.values() if isinstance(setting, dict) else [setting]
+    return all(isinstance(value, str | int | float) for value in values)
+
+
+def _decades(summary: Summary) -> range:
+    """The powers of ten of a millisecond that the chart of think times must span."""
+    thinking = [line.think_ms for line in summary.standings if line.think_ms.calls]
+    times = [summary.budget_ms or 0, *(it for each in thinking for it in (each.median, each.worst))]
+    powers = [math.log10(time) for time in times if time >= 1e-6] or [0]
+    return range(math.floor(min(powers)), math.floor(max(powers)) + 2)
+
+
+def _as_time(power: int) -> str:
+    """A power of ten of a millisecond, from 1 ns up."""
+    unit = min((power + 6) // 3, 3)
+    return f"{10 ** (power + 6 - 3 * unit)} {('ns', 'µs', 'ms', 's')[unit]}"
+
+
+def _write(path: Path, template: str, **values: Any) -> None:
+    page = _environment().get_template(f"{template}.html.jinja").render(values)
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(tables=tables, log10=math.log10, zip=zip)
+    environment.filters.update(grouped="{:,}".format, as_time=_as_time)
+    return environment
