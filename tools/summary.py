@@ -52,19 +52,18 @@ def standings_table(summary: Summary) -> Table:
 
 def times_table(summary: Summary) -> Table:
     """Think times, and how they meet the game's budget if it has one."""
-    headers = ["Bot", "Median ms", "99% ms", "Worst ms"]
+    lines = summary.standings
+    columns = {
+        "Bot": [line.label for line in lines],
+        "Median ms": [_milliseconds(line.think_ms.median) for line in lines],
+        "99% ms": [_milliseconds(line.think_ms.p99) for line in lines],
+        "Worst ms": [_milliseconds(line.think_ms.worst) for line in lines],
+    }
     if summary.budget_ms:
-        headers += [f"Over {summary.budget_ms:.2f} ms", "Missed frames"]
-    rows = []
-    for line in summary.standings:
-        times = line.think_ms.median, line.think_ms.p99, line.think_ms.worst
-        cells = [
-            line.label,
-            *map(_milliseconds, times),
-            *map(_figure, (line.over_budget, line.missed)),
-        ]
-        rows.append(cells[: len(headers)])
-    return Table(headers, rows)
+        columns[f"Over {summary.budget_ms:.2f} ms"] = [_figure(it.over_budget) for it in lines]
+    if summary.budget_ms or any(line.missed for line in lines):
+        columns["Missed frames"] = [_figure(line.missed) for line in lines]
+    return Table(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
 def record_of(tally: Tally) -> str:

@@ -79,7 +79,8 @@ def run(args: Namespace) -> int:
 
     file = EventFile(args.file) if args.file else None
     game = args.game or (file and file.game) or arguments.DEFAULT_GAME
-    workers = checked_workers(file.workers if file and args.workers is None else args.workers)
+    workers = file.workers if file and args.workers is None else args.workers
+    checked_workers(workers)
     stages = plan_tournament(_with_flags(file.tournament(game) if file else Tournament(game), args))
     folder = args.out or (file and file.out) or new_results_folder()
     summaries = run_tournament(stages, folder, workers, args.cluster)
