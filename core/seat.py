@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 IDLE = 0
 LOADING = -1
+LOADING_SECONDS = 300
 MAX_DETAIL = 20_000
 
 

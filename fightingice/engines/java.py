@@ -78,8 +78,8 @@ class Jvm:
     ) -> None:
         """Unless it is `quiet`, what entries print goes where our own bots' prints go."""
         command = [java_tool("java"), *_OPTIONS, "-cp", os.pathsep.join(map(str, jars))]
-        self._log = folder / "engine.log"
-        with self._log.open("wb") as log:
+        file = folder / "engine.log"
+        with file.open("wb") as log:
             self.process = start_process(
                 [*command, *map(str, arguments)],
                 cwd=folder,
@@ -88,31 +88,40 @@ class Jvm:
                 stdout=subprocess.DEVNULL if quiet else 2,
                 stderr=log,
             )
+        self._log, self._read = file.open(errors="replace"), ""
 
     def log(self) -> str:
-        """The end of its log."""
-        with self._log.open("rb") as log:
-            log.seek(max(0, self._log.stat().st_size - LOG_SHOWN))
-            return log.read().decode(errors="replace")
+        """The end of its log: at least all that is new since the last call."""
+        self._read = self._read[-LOG_SHOWN:] + self._log.read()
+        return self._read
 
     def failure(self, what: str) -> EngineError:
         """The error for an engine that `what`, or that turns out to have died."""
         status = self.process.poll()
         what = what if status is None else f"ended with status {status}"
-        return EngineError(f"The engine {what}. Its log ends:\n{self.log() or '(it is empty)'}")
+        log = self.log()[-LOG_SHOWN:] or "(it is empty)"
+        return EngineError(f"The engine {what}. Its log ends:\n{log}")
 
     def wait_for(self, attempt: Callable[[], T | None]) -> T:
         """Try something until it gives an answer, while the engine starts."""
-        deadline = time.monotonic() + SILENCE_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            if answer := attempt():
-                return answer
-            time.sleep(POLL_SECONDS)
+        if answer := wait_for(self.process, attempt):
+            return answer
         raise self.failure(f"did not start in {SILENCE_SECONDS:g} s")
 
     def close(self) -> None:
         """Kill it: the engines keep nothing worth a clean exit."""
         stop_process(self.process)
+        self._log.close()
+
+
+def wait_for(process: "subprocess.Popen[bytes]", attempt: Callable[[], T]) -> T | None:
+    """The first true answer of `attempt`; None if the process ends or takes too long."""
+    deadline = time.monotonic() + SILENCE_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        if answer := attempt():
+            return answer
+        time.sleep(POLL_SECONDS)
+    return None
 
 
 @cache

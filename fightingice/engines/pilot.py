@@ -1,6 +1,7 @@
 """A bot's side of the wire, for every bridge and exported entry: delayed frames in, keys out."""
 
 import ctypes
+import threading
 import time
 from collections.abc import Callable
 
@@ -15,6 +16,12 @@ from sparring.fightingice.tables import Rules
 from sparring.fightingice.view import DELAY, View, key_for, note_key, open_round, show, snapshot
 
 FRAME_NS = 1_000_000_000 // 60
+ALLOWANCES_NS = {"native": 14_500_000, "4.5": 10_000_000, "7.0": 12_000_000, "7.1": 12_000_000}
+"""How long after a frame's arrival the bot's deadline falls.
+
+The rest goes on the answer's way back, and on the engine's own work between reading the keys and
+sending the frame: 4.5 copies the screen then, and 7.x analyses sound.
+"""
 _REPORT_SIZE = ctypes.sizeof(Report)
 
 
@@ -41,7 +48,8 @@ class Pilot:
 
     def __init__(self, seat: Seat, rules: Rules, allowance_ns: int = 0) -> None:
         """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival."""
-        self.seat = seat
+        self.seat, self.time_mode = seat, rules.time_mode
+        self._answering = threading.Lock()
         self._rules, self._allowance = rules, allowance_ns
         self._cockpit = Cockpit(rules=rules, seat=seat.index)
         self._view, self._report = self._cockpit.shown, ctypes.addressof(self._cockpit.report)
@@ -60,6 +68,11 @@ class Pilot:
         self._take_fight(self._cockpit, number, delayed, control)
         return self._answer(arrived)
 
+    def wait(self) -> None:
+        """Until the bot has answered, or its seat has given up on it."""
+        with self._answering:
+            pass
+
     def count_missed(self, logs: list[RoundLog]) -> None:
         """After a real-time game: the frames not played with an answer to the one before."""
         self.seat.missed = sum(
@@ -73,7 +86,8 @@ class Pilot:
         view = snapshot(self._view, self._rules)
         if self._allowance:
             view.deadline_ns = arrived + self._allowance
-        reply = self.seat.act(view)
+        with self._answering:
+            reply = self.seat.act(view)
         try:
             code = encode(reply)
         except ValueError as error:
@@ -85,6 +99,10 @@ class Pilot:
             if taken <= FRAME_NS:
                 self._on_time[self._view.round, self._view.frame + DELAY + 1] = key
         return key
+
+
+Boarding = Callable[[int, Rules], Pilot]
+"""Starts the bot of a seat, once the engine is ready for it."""
 
 
 def compile_pilot() -> tuple[Callable[..., None], Callable[..., None], Callable[..., int]]:

@@ -8,6 +8,7 @@ from sparring.core import Fault, Game, InputError, Outcome, Player, Round, Seat,
 from sparring.core.errors import unknown
 from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
+from sparring.fightingice.engines.realtime import in_own_processes
 from sparring.fightingice.log import RoundLog
 from sparring.fightingice.replays.playthrough import playthrough
 from sparring.fightingice.replays.recording import Recording
@@ -38,13 +39,16 @@ class Fighting(Game):
         hp: int = 400,
         rounds: int = 3,
         tables: dict[str, Tables] | None = None,
+        realtime: bool = False,
+        window: bool = False,
     ) -> None:
         """`character` may map labels to names. `tables` stands in for `data` in stored events."""
         if not 0 <= hp <= MAX_HP:
             raise InputError(f"HP must be 0 (time mode) to {MAX_HP:,}, not {hp}.")
         if not 1 <= rounds <= MAX_ROUNDS:
             raise InputError(f"A game has 1 to {MAX_ROUNDS:,} rounds, not {rounds}.")
-        self._engine_name, self._engine = engine, make_engine(engine)
+        self._engine_name, self._engine = engine, make_engine(engine, realtime, window)
+        self.realtime, self._window = realtime, window
         self._rule_set = rules or self._engine.rule_sets[0]
         if self._rule_set not in RULE_SETS:
             raise unknown("rule set", self._rule_set, RULE_SETS)
@@ -79,6 +83,7 @@ class Fighting(Game):
             "hp": self._hp,
             "rounds": self.full_score,
             "tables": self._tables,
+            **({"realtime": True, "window": self._window} if self.realtime else {}),
         }
 
     def terms(self, first: str, second: str) -> Terms:
@@ -106,7 +111,13 @@ class Fighting(Game):
         terms = self.terms(seats[0].label, seats[1].label)
         logs: list[RoundLog] = []
         try:
-            self._engine.play(terms, seats, logs)
+            if self.realtime:
+                with in_own_processes(terms, seats) as separate:
+                    self._engine.play(terms, separate, logs)
+                    for seat in separate:
+                        seat.finish(outcome_of(terms, logs))
+            else:
+                self._engine.play(terms, seats, logs)
         except Fault as fault:
             fault.partial = outcome_of(terms, logs)
             raise

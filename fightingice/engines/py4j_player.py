@@ -1,0 +1,146 @@
+"""A bot as engine 4.5's `aiinterface.AIInterface`, in tournaments and exported entries alike."""
+# ruff: noqa: N802  (Java names the methods)
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from py4j.java_gateway import CallbackServerParameters, GatewayParameters, JavaGateway, set_field
+
+from sparring.fightingice.actions import Key
+from sparring.fightingice.engines.java import LOOPBACK, SILENCE_SECONDS
+from sparring.fightingice.engines.pilot import Boarding, Pilot
+from sparring.fightingice.engines.pipeline import Pipeline
+from sparring.fightingice.engines.py4j_reader import Reader
+from sparring.fightingice.macros import KEYS
+from sparring.fightingice.terms import Terms
+
+
+def open_gateway(port: int, timeout: float | None = None) -> Any:
+    """A connection to the engine, which calls back on a port that no other game has."""
+    gateway = JavaGateway(
+        gateway_parameters=GatewayParameters(LOOPBACK, port, read_timeout=timeout),
+        callback_server_parameters=CallbackServerParameters(
+            LOOPBACK, 0, daemonize=True, daemonize_connections=True
+        ),
+    )
+    server = gateway.java_gateway_server
+    callback_port = gateway.get_callback_server().get_listening_port()
+    server.resetCallbackClient(server.getCallbackClient().getAddress(), callback_port)
+    return gateway
+
+
+class Py4jPlayer:
+    """The engine names these methods. It calls four of them on each frame."""
+
+    def __init__(self, gateway: Any, board: Boarding, fail: Callable[[Exception], None]) -> None:
+        """`fail` is given any exception: one that reached the engine would end the bot's thread."""
+        self._gateway, self._board, self._fail = gateway, board, fail
+        self._keys = [_java_key(gateway, Key(bits)) for bits in range(KEYS + 1)]
+        self._reading = threading.Lock()
+        self._reader: Reader | None = None
+        self._pilot: Pilot | None = None
+        self._frame: tuple[bytes, bool, int] | None = None
+        self._key = 0
+
+    def initialize(self, game_data: Any, first: bool) -> int:
+        """The tables come from the running game."""
+        try:
+            self._reader = Reader(_open_pipeline(self._gateway))
+            self._pilot = self._board(int(not first), self._terms(game_data, self._reader).rules())
+        except Exception as error:
+            self._fail(error)
+        return 0
+
+    def getInformation(self, frame: Any, control: bool) -> None:
+        """Read the delayed frame."""
+        arrived, self._frame = time.time_ns(), None
+        try:
+            with self._reading:
+                if self._reader and (report := self._reader.frame(frame._get_object_id())):
+                    self._frame = report, control, arrived
+        except Exception as error:
+            self._fail(error)
+
+    def getScreenData(self, screen: Any) -> None:
+        """Bots get no screen. Dropping it lets the engine free it."""
+
+    def processing(self) -> None:
+        """Ask the bot."""
+        self._key = 0
+        try:
+            if self._pilot and self._frame:
+                self._key = self._pilot.answer_report(*self._frame)
+        except Exception as error:
+            self._fail(error)
+
+    def input(self) -> Any:
+        """Its keys."""
+        return self._keys[self._key]
+
+    def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
+        """Frames say which round they are of."""
+
+    def close(self) -> None:
+        """The engine wakes the bot's thread once more after this."""
+        with self._reading:
+            if self._reader:
+                self._reader.close()
+                self._reader = None
+
+    def _terms(self, game_data: Any, reader: Reader) -> Terms:
+        jvm, tables = self._gateway.jvm, []
+        for first in True, False:
+            # GameData lacks the sprite's geometry, which only the engine's own fighter tells.
+            name, fighter = game_data.getCharacterName(first), jvm.fighting.Character()
+            fighter.initialize(name, first)
+            size = fighter.getGraphicSizeX(), fighter.getGraphicSizeY()
+            geometry = *size, fighter.getGraphicAdjustX(), *fighter.getGraphicAdjustInitialX()
+            tables.append(reader.tables(name, game_data._get_object_id(), first, geometry))
+        limited = jvm.setting.FlagSetting.limitHpFlag
+        hp = game_data.getMaxHP(True) * limited, game_data.getMaxHP(False) * limited
+        return Terms((tables[0], tables[1]), "4.5", hp)
+
+    class Java:
+        implements = ["aiinterface.AIInterface"]
+
+
+def _java_key(gateway: Any, keys: Key) -> Any:
+    key = gateway.jvm.struct.Key()
+    for down in keys:
+        set_field(key, str(down.name)[0], True)
+    return key
+
+
+def _open_pipeline(gateway: Any) -> Pipeline:
+    """Java's end must send each answer at once, or a batch stalls for TCP's 40 ms."""
+    server, listener = gateway.java_gateway_server, _Listener()
+    server.addListener(listener)
+    where = gateway.gateway_parameters
+    pipeline = Pipeline(where.address, where.port, SILENCE_SECONDS)
+    while (
+        end := listener.connections.get(timeout=SILENCE_SECONDS).getSocket()
+    ).getPort() != pipeline.local_port:
+        pass
+    end.setTcpNoDelay(True)
+    server.removeListener(listener)
+    return pipeline
+
+
+class _Listener:
+    """Hears of new connections."""
+
+    def __init__(self) -> None:
+        self.connections: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def connectionStarted(self, connection: Any) -> None:
+        self.connections.put(connection)
+
+    def equals(self, other: Any) -> bool:
+        """Java asks, to add and remove it. The only other listener is the server itself."""
+        return bool(other.getClass().getName() != "py4j.GatewayServer")
+
+    class Java:
+        implements = ["py4j.GatewayServerListener"]

@@ -1,0 +1,129 @@
+"""Real time: a process for each bot, and our simulator on the engines' clock."""
+
+import gc
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from queue import SimpleQueue
+
+from sparring.core import Seat
+from sparring.core.jit import compiled, entry_point
+from sparring.core.own_process import ProcessSeat, settle_heap
+from sparring.fightingice.duel import first_view
+from sparring.fightingice.engines.base import Engine
+from sparring.fightingice.engines.pilot import ALLOWANCES_NS, FRAME_NS, Pilot, compile_pilot
+from sparring.fightingice.engines.rehearsal import rehearse
+from sparring.fightingice.log import Logbook, RoundLog, write_frame
+from sparring.fightingice.simulator import round_over, start_round, step
+from sparring.fightingice.state import Fight
+from sparring.fightingice.tables import RULE_SETS, Rules
+from sparring.fightingice.terms import Terms
+from sparring.fightingice.view import DELAY
+
+
+@contextmanager
+def in_own_processes(terms: Terms, seats: tuple[Seat, Seat]) -> Iterator[tuple[Seat, Seat]]:
+    """The seats of a real-time game, warmed up. Those that the engine hosts stay as they are."""
+    with ExitStack() as stack:
+        first, second = (
+            stack.enter_context(closing(ProcessSeat(seat))) if seat.player.bot else seat
+            for seat in seats
+        )
+        view = first_view(terms.rules())
+        for seat in first, second:
+            if isinstance(seat, ProcessSeat):
+                seat.load(rehearse, view.rules, view)
+        settle_heap()
+        stack.callback(gc.unfreeze)
+        yield first, second
+
+
+class _Controller:
+    """A bot's thread, as the engines have one: a frame that comes while it thinks is lost."""
+
+    def __init__(self, pilot: Pilot) -> None:
+        self.pilot, self.key = pilot, 0
+        self.failure: Exception | None = None
+        self.idle = threading.Event()
+        self.idle.set()
+        self._frames: SimpleQueue[tuple[int, Fight, bool, int] | None] = SimpleQueue()
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def offer(self, number: int, delayed: Fight, control: bool, now: int) -> None:
+        if self.failure:
+            raise self.failure
+        if self.idle.is_set():
+            self.idle.clear()
+            self._frames.put((number, delayed, control, now))
+
+    def end_round(self) -> None:
+        """The engines pause between rounds, long enough for a late answer to be forgotten."""
+        self.idle.wait()
+        if self.failure:
+            raise self.failure
+        self.key = 0
+
+    def close(self) -> None:
+        self._frames.put(None)
+
+    def _serve(self) -> None:
+        while frame := self._frames.get():
+            try:
+                self.key = self.pilot.answer_fight(*frame)
+            except Exception as error:
+                self.failure = error
+            self.idle.set()
+
+
+class RealtimeEngine(Engine):
+    """Our simulator at 60 frames a second. It waits for nobody."""
+
+    rule_sets = RULE_SETS
+
+    def warm_up(self) -> None:
+        """Compile the frame."""
+        compile_pilot()
+        entry_point(start_round, Rules, Fight)
+        entry_point(_play_frame, Rules, Fight, Logbook, int, int)
+
+    def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
+        """Play a game."""
+        with ExitStack() as stack:
+            controllers = []
+            for seat in seats:
+                pilot = Pilot(seat, terms.rules(), ALLOWANCES_NS["native"])
+                stack.callback(pilot.count_missed, logs)
+                controllers.append(stack.enter_context(closing(_Controller(pilot))))
+            for number in range(1, terms.rounds + 1):
+                book = Logbook()
+                try:
+                    _play_round(terms.rules(), number, controllers, book)
+                finally:
+                    logs.append(book.written())
+
+
+def _play_round(rules: Rules, number: int, controllers: list[_Controller], book: Logbook) -> None:
+    fight, past = Fight(), []
+    entry_point(start_round, Rules, Fight)(rules, fight)
+    play_frame = entry_point(_play_frame, Rules, Fight, Logbook, int, int)
+    due = time.monotonic_ns()
+    while play_frame(rules, fight, book, controllers[0].key, controllers[1].key):
+        # As in the engines, a frame that is itself late does not shorten the next.
+        due, now = max(due, time.monotonic_ns() - FRAME_NS // 20) + FRAME_NS, time.time_ns()
+        past.append(Fight.from_buffer_copy(fight))
+        if len(past) > DELAY:
+            delayed = past.pop(0)
+            for controller, fighter in zip(controllers, fight.fighters, strict=True):
+                controller.offer(number, delayed, fighter.control, now)
+        time.sleep(max(due - time.monotonic_ns(), 0) / 1e9)
+    for controller in controllers:
+        controller.end_round()
+
+
+@compiled
+def _play_frame(rules: Rules, fight: Fight, book: Logbook, first: int, second: int) -> bool:
+    """Whether the round goes on."""
+    step(rules, fight, first, second)
+    write_frame(book, fight)
+    return not round_over(rules, fight)

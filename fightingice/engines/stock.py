@@ -1,0 +1,140 @@
+"""The engines' own programs, as organisers start them. Each game gets a new one."""
+
+import re
+import time
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sparring.core import EngineError, Fault, Seat
+from sparring.fightingice.engines import java
+from sparring.fightingice.engines.engine_logs import logs_of
+from sparring.fightingice.engines.hosting import TRIAL_FRAMES, JavaEngine
+from sparring.fightingice.engines.pilot import Boarding, Pilot
+from sparring.fightingice.engines.stage import Stage
+from sparring.fightingice.log import RoundLog
+from sparring.fightingice.tables import ROUND_FRAMES, Rules
+from sparring.fightingice.terms import Terms
+
+_WATCH_SECONDS = 0.1
+_GAME_OVER = "Game over"
+_UNCAUGHT = re.compile(r'Exception in thread "(?:main|Thread-\d+)".*(?:\n(?:\s|Caused by).*)*')
+
+
+@dataclass
+class Session:
+    """One game in one run of the program."""
+
+    terms: Terms
+    jars: list[Path | None]
+    names: list[str]
+    stage: Stage
+    port: int
+    stack: ExitStack
+    """Whatever must be closed with it."""
+    jvm: java.Jvm = field(init=False)
+    failures: list[Exception] = field(default_factory=list)
+    """Bridges add to this from their own threads."""
+
+    def records(self) -> bytes:
+        """The body of the engine's replay file, which it writes as it plays."""
+        header = 24 if any(self.terms.hp) else 8
+        return b"".join(file.read_bytes()[header:] for file in self._replays())
+
+    def wait(self, patience: float) -> None:
+        """Until the game is over. `patience` is how long the engine may stand still."""
+        size, moved = 0, time.monotonic()
+        while _GAME_OVER not in (log := self.jvm.log()):
+            if _UNCAUGHT.search(log):
+                time.sleep(_WATCH_SECONDS)  # for the rest of the trace
+                raise self._blame(self.jvm.log())
+            if self.failures:
+                raise self._explained(self.failures[0])
+            if size != (size := sum(file.stat().st_size for file in self._replays())):
+                moved = time.monotonic()
+            if self.jvm.process.poll() is not None or time.monotonic() - moved > patience:
+                raise self.jvm.failure(f"was silent for {patience:g} s")
+            time.sleep(_WATCH_SECONDS)
+
+    def _explained(self, failure: Exception) -> Exception:
+        return self.jvm.failure("hung up") if isinstance(failure, OSError) else failure
+
+    def _blame(self, log: str) -> Fault | EngineError:
+        trace = "".join(_UNCAUGHT.findall(log)[:1])
+        for seat, jar in enumerate(self.jars):
+            if jar and f"at {jar.stem}." in trace:
+                return Fault(seat, "error", trace)
+        return self.jvm.failure("failed")
+
+    def _replays(self) -> Iterator[Path]:
+        return self.stage.folder.glob("log/replay/*.dat")
+
+
+class StockEngine(JavaEngine):
+    """Results come from the engine's replay file, so they hold the keys that it really applied."""
+
+    allowance_ns = 0
+    """In real time, what is left of a frame for the bot."""
+
+    @abstractmethod
+    def launch(self, session: Session, flags: list[object], quiet: bool) -> java.Jvm:
+        """Start the program."""
+
+    @abstractmethod
+    def connect(self, session: Session, bots: dict[int, Boarding]) -> None:
+        """Seat our bots, served by threads of their own, and ask for the game."""
+
+    def try_out(self, jar: Path, terms: Terms) -> None:
+        """Against itself."""
+        with self._session(terms, [jar, jar], [jar.stem] * 2, TRIAL_FRAMES) as session:
+            self.connect(session, {})
+            session.wait(java.SILENCE_SECONDS)
+
+    def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
+        """Play a game."""
+        jars, pilots = self.jars_of(seats), []
+        names = [jar.stem if jar else _name_of(seat) for seat, jar in zip(seats, jars, strict=True)]
+
+        def board(index: int, rules: Rules) -> Pilot:
+            pilots.append(pilot := Pilot(seats[index], rules, self.allowance_ns))
+            return pilot
+
+        with self._session(terms, jars, names, ROUND_FRAMES) as session:
+            try:
+                self.connect(session, {it.index: board for it in seats if it.player.bot})
+                session.wait(java.SILENCE_SECONDS + 2 * seats[0].call_seconds)
+                for pilot in pilots:
+                    pilot.wait()
+                for fault in session.failures:
+                    if isinstance(fault, Fault):
+                        raise fault
+            finally:
+                logs += logs_of(session.records(), terms.rules())
+                for pilot in pilots if self.allowance_ns else ():
+                    pilot.count_missed(logs)
+
+    @contextmanager
+    def _session(
+        self, terms: Terms, jars: list[Path | None], names: list[str], frames: int
+    ) -> Iterator[Session]:
+        with ExitStack() as stack:
+            stage = stack.enter_context(closing(Stage(self.version)))
+            stage.add_entries([jar for jar in jars if jar])
+            for tables in terms.tables:
+                stage.add_character(tables)
+            session = Session(terms, jars, names, stage, java.free_port(), stack)
+            flags: list[object] = ["--port", session.port, "-r", terms.rounds, "-f", frames]
+            flags += ["--limithp", *terms.hp] if any(terms.hp) else []
+            jvm = self.launch(session, flags, quiet=frames == TRIAL_FRAMES)
+            session.jvm = stack.enter_context(closing(jvm))
+            try:
+                yield session
+            except OSError:
+                raise jvm.failure("hung up") from None
+
+
+def _name_of(seat: Seat) -> str:
+    """It goes into file names, and must be no entry's and not the other seat's."""
+    return re.sub(r"\W+", "_", seat.label, flags=re.ASCII)[-40:] + f"-P{seat.index + 1}"

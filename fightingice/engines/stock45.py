@@ -1,0 +1,65 @@
+"""Engine 4.5 in real time: `Main --py4j`."""
+
+import socket
+import sys
+from contextlib import closing, suppress
+
+from sparring.core import EngineError, Player
+from sparring.fightingice.engines import java
+from sparring.fightingice.engines.display import check_display, display
+from sparring.fightingice.engines.pilot import ALLOWANCES_NS, Boarding
+from sparring.fightingice.engines.stock import Session, StockEngine
+from sparring.fightingice.table_files import Tables
+
+
+class Py4jEngine(StockEngine):
+    """Our bots answer its py4j callbacks, as an exported entry does."""
+
+    allowance_ns = ALLOWANCES_NS["4.5"]
+
+    def __init__(self, window: bool) -> None:
+        super().__init__("4.5")
+        self._window = window
+
+    def admit(self, label: str, player: Player, tables: Tables) -> None:
+        """This engine needs a display too."""
+        check_display()
+        super().admit(label, player, tables)
+
+    def launch(self, session: Session, flags: list[object], quiet: bool) -> java.Jvm:
+        """Its gateway listens on loopback only."""
+        window = self._window and not quiet
+        if window:
+            session.stage.add_pictures({tables.name for tables in session.terms.tables})
+        arguments = ["-XstartOnFirstThread"] if sys.platform == "darwin" else []
+        arguments += ["Main", "--py4j", "--mute" if window else "--disable-window"]
+        screen = session.stack.enter_context(display())
+        jars = java.class_path(self.version)
+        return java.Jvm(jars, [*arguments, *flags], session.stage.folder, screen, quiet)
+
+    def connect(self, session: Session, bots: dict[int, Boarding]) -> None:
+        """Register our bots and run the game."""
+        from py4j.protocol import Py4JError
+
+        from sparring.fightingice.engines.py4j_player import Py4jPlayer, open_gateway
+
+        session.jvm.wait_for(lambda: _is_listening(session.port))
+        try:
+            gateway = open_gateway(session.port, java.SILENCE_SECONDS)
+            session.stack.callback(gateway.close)
+            for seat, board in bots.items():
+                player = Py4jPlayer(gateway, board, session.failures.append)
+                session.stack.enter_context(closing(player))
+                gateway.entry_point.registerAI(session.names[seat], player)
+            characters = (tables.name for tables in session.terms.tables)
+            game = gateway.entry_point.createGame(*characters, *session.names, 1)
+            # The entry point's runGame does just this, and then waits without a deadline.
+            gateway.jvm.python.PyManager.python.runGame(game)
+        except (Py4JError, EngineError) as error:
+            raise session.jvm.failure(f"refused the game ({error})") from None
+
+
+def _is_listening(port: int) -> bool:
+    with suppress(OSError), socket.create_connection((java.LOOPBACK, port), 1):
+        return True
+    return False
