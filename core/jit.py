@@ -6,8 +6,11 @@ it calls in another. Here each module gets a cache folder named by a hash of all
 
 import logging
 import os
+import shutil
+import time
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -19,6 +22,7 @@ from numba.core.types import Integer, unliteral
 from sparring.core.sources import digest, source_files
 
 F = TypeVar("F", bound=Callable[..., Any])
+KEPT_DAYS = 30
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +64,17 @@ def _jit(function: Callable[..., Any], **options: bool) -> Any:
         numba.config.CACHE_DIR = usual
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: resolve([*map(_widened, kinds)], named)
+    if folder:
+        dispatcher._cache.save_overload = partial(_save, folder, dispatcher._cache.save_overload)
     return dispatcher
+
+
+def _save(folder: Path, save: Callable[..., None], *overload: Any) -> None:
+    """Two processes that saved at once could file one signature's code under another."""
+    from filelock import FileLock  # slow to import, and a warm start never needs it
+
+    with suppress(OSError), FileLock(folder / "lock"):  # a full disk only costs the next start time
+        save(*overload)
 
 
 def _widened(kind: Any) -> Any:
@@ -76,13 +90,22 @@ def _folder_for(module: str) -> Path | None:
     folder = cache_folder() / "numba" / digest(files)
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
     except OSError:
         return None
     return folder if files and os.access(folder, os.W_OK) else None
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Says why nothing seems to happen."""
+def _forget_unused_code() -> None:
+    """Every edit of a compiled source leaves a folder behind."""
+    with suppress(OSError):
+        for folder in (cache_folder() / "numba").iterdir():
+            if time.time() - folder.stat().st_mtime > KEPT_DAYS * 24 * 3600:
+                shutil.rmtree(folder)
+
+
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    """Says why nothing seems to happen, and tidies up meanwhile."""
 
     announced = False
 
@@ -90,9 +113,10 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         if not self.announced:
             self.announced = True
             log.info("Compiling. This happens once, and takes up to a minute.")
+            _forget_unused_code()
 
     def on_end(self, _: object) -> None:
         pass
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _FirstCompilation())

@@ -104,6 +104,8 @@ def _parse_motions(text: str, origin: str) -> list[list[int]]:
     first = next(starts, len(rows))
     for row in rows[:first]:
         _check_header(row, origin)
+    if first == len(rows):
+        raise InputError(f"{origin}: no row has an action's name, such as NEUTRAL, in column 1.")
     parsed = [
         _parse_motion(row, action, origin)
         for action, row in zip(Action, rows[first:], strict=False)

@@ -50,8 +50,12 @@ def test_an_edited_rule_is_compiled_again_and_nothing_is_written_beside_the_sour
     source.chmod(0o555)
     assert run(source, tmp_path / "cache") == (10, True)
     assert run(source, tmp_path / "cache") == (10, False)
+    outdated = list((tmp_path / "cache/numba").iterdir())
+    for folder in outdated:
+        os.utime(folder, (0, 0))
     (source / "numbers_of_mine.py").write_text("DAMAGE = 7")
     assert run(source, tmp_path / "cache") == (14, True)
+    assert [folder.exists() for folder in outdated] == [False, False]
     # With nowhere to cache, it still runs.
     assert run(source, source / "caller.py") == (14, True)
     assert len(list(source.iterdir())) == 3
