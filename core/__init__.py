@@ -2,7 +2,7 @@
 
 from sparring.core.bot import Bot, GameInfo, Outcome, Round
 from sparring.core.drawing import Drawing, DrawingEntry, Film
-from sparring.core.errors import EngineError, InputError
+from sparring.core.errors import EngineError, InputError, SetupError
 from sparring.core.game import Game, GameEntry, GameOption, Verdict
 from sparring.core.hookspecs import hookimpl
 from sparring.core.leagues import League, LeagueEntry, Merit
@@ -29,6 +29,7 @@ __all__ = [
     "Player",
     "Round",
     "Seat",
+    "SetupError",
     "Verdict",
     "hookimpl",
 ]

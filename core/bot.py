@@ -1,8 +1,10 @@
 """What a bot is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -33,6 +35,8 @@ class GameInfo:
     """0 for the first player, 1 for the second."""
     rules: Any
     """The game's rules, in the form that its manual page gives."""
+    call_seconds: float = 10
+    """A call that takes longer forfeits the game."""
 
 
 class Bot(ABC):
@@ -47,12 +51,20 @@ class Bot(ABC):
     def check_game(cls, game: Any, **options: Any) -> None:
         """Raise InputError, before any game, if it cannot play this Game with these options."""
 
+    @classmethod
+    def files(cls, **options: Any) -> Iterable[Path]:
+        """Files that decide its play, besides its source and the options that are paths."""
+        return ()
+
     @abstractmethod
     def act(self, view: Any) -> Any:
         """Choose what to do. `view.legal_actions` is never empty."""
 
     def on_game_start(self, info: GameInfo) -> None:
         """Called once before the first `act`."""
+
+    def on_round_end(self, result: Round) -> None:
+        """Called after each round, in a game that has rounds."""
 
     def on_game_end(self, outcome: Outcome) -> None:
         """Called once after the last `act` of a game that ended normally."""

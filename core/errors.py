@@ -12,6 +12,10 @@ class EngineError(Exception):
     """A game failed through no fault of its bots. It is played again, never scored."""
 
 
+class SetupError(EngineError):
+    """Raised by a bot when something that it relies on, such as a server, fails. No forfeit."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, suggesting the nearest one that does."""
     by_spelling = {choice.casefold(): choice for choice in known}

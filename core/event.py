@@ -151,7 +151,8 @@ def files_of(player: Player) -> list[Path]:
     modules = {kind.__module__ for kind in classes} - sys.stdlib_module_names
     sources = [file for module in sorted(modules) for file in source_files(module)]
     paths = [value for value in player.options.values() if isinstance(value, Path)]
-    return [*sources, *player.files, *filter(Path.is_file, paths)]
+    named = player.bot.files(**player.options) if player.bot else ()
+    return [*sources, *player.files, *named, *filter(Path.is_file, paths)]
 
 
 def _spread_over_bots(

@@ -1,6 +1,6 @@
 """What stays fixed during a fight: the two characters' tables, and the rule set."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from sparring.core.records import Byte, Record, record
 from sparring.fightingice.actions import Action, State
@@ -98,11 +98,6 @@ class Rules(Record):
     """HP starts at 0, and only time ends a round."""
     version_7_1: bool
 
-
-def make_rules(
-    first: Character, second: Character, rule_set: str = "4.5", hp: tuple[int, int] = (400, 400)
-) -> Rules:
-    """The rules of a fight between two characters. HP limits of 0 mean time mode."""
-    return Rules(
-        characters=(first, second), hp=hp, time_mode=not any(hp), version_7_1=rule_set == "7.1"
-    )
+    if TYPE_CHECKING:
+        names: tuple[str, str]
+        """The characters'. Compiled code does not see them."""

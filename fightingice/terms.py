@@ -5,7 +5,7 @@ from functools import lru_cache
 import msgspec
 
 from sparring.fightingice.table_files import Tables
-from sparring.fightingice.tables import Rules, make_rules
+from sparring.fightingice.tables import Rules
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -24,5 +24,11 @@ class Terms(msgspec.Struct, frozen=True):
 
 @lru_cache(maxsize=64)
 def _rules_of(terms: Terms) -> Rules:
-    first, second = (tables.character() for tables in terms.tables)
-    return make_rules(first, second, terms.rule_set, terms.hp)
+    first, second = terms.tables
+    return Rules(
+        characters=(first.character(), second.character()),
+        hp=terms.hp,
+        time_mode=not any(terms.hp),
+        version_7_1=terms.rule_set == "7.1",
+        names=(first.name, second.name),
+    )
