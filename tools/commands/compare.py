@@ -88,7 +88,7 @@ def run(args: Namespace) -> int:
     from sparring.tools.runs import new_results_folder
 
     test = Sprt(args.elo[0], args.elo[1], args.alpha, args.beta, args.model)
-    workers = checked_workers(args.workers)
+    checked_workers(args.workers)
     pairs, games = schedule_for(len(args.pool), args.max_games)
     event = plan_event(
         args.game or arguments.DEFAULT_GAME,
@@ -103,7 +103,7 @@ def run(args: Namespace) -> int:
     with write_store(args.out or new_results_folder(), event, outputs=[GAMES_CSV]) as store:
         comparison.add(store.results())
         if not comparison.verdict:
-            _play_on(comparison, store, workers, args.cluster)
+            _play_on(comparison, store, args.workers, args.cluster)
         write_games_csv(store, store.path.parent / GAMES_CSV)
         figures = _figures(comparison, store)
     if alike := [matchup.opponent for matchup in comparison.matchups if matchup.held]:
@@ -117,7 +117,9 @@ def run(args: Namespace) -> int:
     return 0 if comparison.verdict == "better" else 1
 
 
-def _play_on(comparison: "Comparison", store: "Store", workers: int, cluster: str | None) -> None:
+def _play_on(
+    comparison: "Comparison", store: "Store", workers: int | None, cluster: str | None
+) -> None:
     from sparring.core.runner import play
     from sparring.tools.runs import BOT_LOG
 
