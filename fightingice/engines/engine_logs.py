@@ -1,9 +1,7 @@
 """The Java engines' own record of a game: the keys that they applied, and the states."""
 
-import numpy as np
-
-from sparring.fightingice.log import Moment, RoundLog, resimulate
-from sparring.fightingice.replays.dat import _RECORD, _split_rounds
+from sparring.fightingice.log import RoundLog, resimulate
+from sparring.fightingice.replays.dat import read_rounds
 from sparring.fightingice.tables import Rules
 
 _LOW_BYTE = 0xFF
@@ -15,12 +13,7 @@ def logs_of(records: bytes, rules: Rules) -> list[RoundLog]:
     It has one byte of `remaining`. The simulator supplies the rest, so that a game's replay is
     the same whichever engine played it.
     """
-    frames = len(records) // (2 * _RECORD.itemsize)
-    fields = np.frombuffer(records, _RECORD, 2 * frames).reshape(frames, 2)
-    whole = np.zeros(fields.shape, Moment.dtype)
-    for name in _RECORD.names or ():
-        whole[name] = fields[name]
-    logs = list(_split_rounds(whole, rules.time_mode))
+    logs = read_rounds(records, rules.time_mode)
     for log in logs:
         simulated = resimulate(rules, log["key"])["remaining"]
         recorded = log["remaining"][: len(simulated)]

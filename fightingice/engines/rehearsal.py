@@ -1,4 +1,4 @@
-"""Keeps the compiler out of real-time games."""
+"""Keeps the compiler out of games."""
 
 from sparring.fightingice.simulation import Simulation
 from sparring.fightingice.view import View

@@ -9,6 +9,7 @@ from sparring.core.errors import unknown
 from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
 from sparring.fightingice.engines.realtime import in_own_processes
+from sparring.fightingice.engines.rehearsal import rehearse
 from sparring.fightingice.log import RoundLog
 from sparring.fightingice.replays.playthrough import playthrough
 from sparring.fightingice.replays.recording import Recording
@@ -134,7 +135,8 @@ class Fighting(Game):
         return view.rules, view
 
     def warm_up(self) -> None:
-        """Compile the engine's part."""
+        """Compile the engine's part, and what views offer, so that no bot is charged for it."""
+        rehearse(self.sample()[1])
         self._engine.warm_up()
 
     def close(self) -> None:
