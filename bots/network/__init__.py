@@ -1,0 +1,9 @@
+"""A trained network as a fighter that needs no learning library."""
+
+from sparring.core import BotEntry, hookimpl
+
+
+@hookimpl
+def sparring_bots() -> list[BotEntry]:
+    """The bot that plays a weights file."""
+    return [BotEntry("network", f"{__name__}.bot:NetworkBot", "fightingice")]

@@ -1,0 +1,212 @@
+"""A view as the numbers that a learnt policy takes. Environments and play both get them here."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.intrinsics import assign, blank, uninitialised
+from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.records import Byte, Float32, Record, record
+from sparring.fightingice.actions import Action, AttackKind, State
+from sparring.fightingice.geometry import centre, place
+from sparring.fightingice.macros import ORDERS
+from sparring.fightingice.rollouts import count_legal
+from sparring.fightingice.state import Fight, Fighter
+from sparring.fightingice.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH, Box, Rules
+from sparring.fightingice.view import DELAY, View, estimate_present
+
+FEATURES_VERSION = 1
+"""Raise it with any change to the features or the actions: trained policies depend on them."""
+
+ACTIONS = tuple(sorted(ORDERS))
+"""What a policy's choices stand for. The first, NEUTRAL, starts nothing."""
+ACTION_CODES = np.array(ACTIONS, np.uint8)
+_CHOICE_OF = np.array([ACTIONS.index(each) if each in ORDERS else 0 for each in Action], np.uint8)
+
+_SHOTS, _KINDS = 2, len(AttackKind)
+# What counts as 1.
+_NEAR, _HEIGHT, _SPEED, _FRAMES, _DAMAGE, _COMBO, _TIME_MODE_HP = 240, 400, 25, 60, 50, 5, 2000
+
+
+@record
+class ShotFeatures(Record):
+    """A projectile, placed from the fighter that it is meant for."""
+
+    flying: Float32
+    dx: Float32
+    dy: Float32
+    speed_x: Float32
+    damage: Float32
+
+
+@record
+class FighterFeatures(Record):
+    """A fighter in the estimated present."""
+
+    hp: Float32
+    energy: Float32
+    x: Float32
+    height: Float32
+    speed_x: Float32
+    speed_y: Float32
+    facing: Float32
+    control: Float32
+    hit_confirm: Float32
+    combo: Float32
+    remaining: Float32
+    attack_in: Float32
+    attack_damage: Float32
+    attack_gap: Float32
+    attack_kind: Annotated[list[Float32], len(AttackKind)]
+    state: Annotated[list[Float32], len(State)]
+    action: Annotated[list[Float32], len(Action)]
+    shots: Annotated[list[ShotFeatures], _SHOTS]
+
+
+@record
+class Features(Record):
+    """Each lies from -1 to 1. The stage is mirrored so that the bot faces right."""
+
+    time: Float32
+    control: Float32
+    ready: Float32
+    dx: Float32
+    near_dx: Float32
+    dy: Float32
+    seen_distance: Float32
+    unseen: Float32
+    me: FighterFeatures
+    opponent: FighterFeatures
+
+
+def _names_in(kind: np.dtype[Any], path: str) -> Iterator[str]:
+    if kind.subdtype:
+        enums = {"action": Action, "state": State, "attack_kind": AttackKind}
+        enum = enums.get(path.rpartition(".")[2])
+        for label in enum.__members__ if enum else range(kind.shape[0]):
+            yield from _names_in(kind.base, f"{path}.{label}")
+    elif kind.names:
+        for name in kind.names:
+            yield from _names_in(kind[name], f"{path}.{name}")
+    else:
+        yield path.removeprefix(".")
+
+
+FEATURE_NAMES = tuple(_names_in(Features.dtype, ""))
+"""In the order of the vector, such as `me.hp` and `opponent.action.STAND_B`."""
+
+
+@record
+class Observation(Record):
+    """All that a policy is given."""
+
+    features: Features
+    mask: Annotated[list[Byte], len(ACTIONS)]
+    """1 for each choice that is legal."""
+    facing_right: bool
+    """In the estimated present. With it, a choice becomes keys without a second estimate."""
+
+
+def observe(view: View) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+    """A view's features and action mask, just as the environments give them."""
+    seen = Observation()
+    entry_point(write_observation, Rules, View, Observation)(view.rules, view, seen)
+    return np.frombuffer(seen.features, np.float32), np.frombuffer(seen.mask, np.int8)  # type: ignore[call-overload]
+
+
+@compiled
+def write_observation(rules: Rules, view: View, seen: Observation) -> None:
+    """`observe`, for compiled code."""
+    now = uninitialised(Fight)
+    estimate_present(rules, view, now)
+    me, opponent = now.fighters[view.seat], now.fighters[1 - view.seat]
+    assign(seen, blank(Observation))
+    seen.facing_right = me.facing_right
+    forward = 1 if me.facing_right else -1
+
+    out = seen.features
+    out.time = _scaled(now.frame, ROUND_FRAMES)
+    out.control, out.ready = view.control, view.ready
+    dx = forward * (centre(opponent.body) - centre(me.body))
+    out.dx, out.near_dx = _scaled(dx, STAGE_WIDTH), _scaled(dx, _NEAR)
+    out.dy = _scaled(me.body.bottom - opponent.body.bottom, _HEIGHT)
+    out.seen_distance = _scaled(view.distance, STAGE_WIDTH)
+    busy = 0 if view.opponent.control else view.opponent.remaining
+    out.unseen = _scaled(max(DELAY - busy, 0), DELAY)
+    _describe(rules, now, view.seat, forward, out.me)
+    _describe(rules, now, 1 - view.seat, forward, out.opponent)
+
+    seen.mask[0] = 1
+    if view.ready:
+        character = rules.characters[view.seat]
+        actions = character.repertoires[int(me.state == State.AIR)].actions
+        for index in range(count_legal(character, me)):
+            seen.mask[_CHOICE_OF[actions[index]]] = 1
+
+
+@compiled
+def _describe(rules: Rules, now: Fight, seat: int, forward: int, out: FighterFeatures) -> None:
+    fighter = now.fighters[seat]
+    out.hp = _scaled(fighter.hp, _TIME_MODE_HP if rules.time_mode else rules.hp[seat])
+    out.energy = _scaled(fighter.energy, MAX_ENERGY)
+    out.x = _scaled(forward * (2 * centre(fighter.body) - STAGE_WIDTH), STAGE_WIDTH)
+    out.height = _scaled(FLOOR - fighter.body.bottom, _HEIGHT)
+    out.speed_x = _scaled(forward * fighter.speed_x, _SPEED)
+    out.speed_y = _scaled(-fighter.speed_y, _SPEED)
+    out.facing = forward if fighter.facing_right else -forward
+    out.control, out.hit_confirm = fighter.control, fighter.hit_confirm
+    out.combo = _scaled(fighter.hit_count, _COMBO)
+    out.remaining = _scaled(max(fighter.remaining, 0), _FRAMES)
+    out.state[fighter.state] = out.action[fighter.action] = 1
+    _describe_attack(rules, seat, fighter, now.fighters[1 - seat], out)
+    _describe_shots(rules, now, seat, forward, out)
+
+
+@inlined
+def _describe_attack(
+    rules: Rules, seat: int, fighter: Fighter, target: Fighter, out: FighterFeatures
+) -> None:
+    """The attack of its action, from the tables, while that is live or still to come."""
+    character = rules.characters[seat]
+    motion = character.motions[fighter.action]
+    attack = motion.attack
+    wait = attack.startup - (motion.frames - fighter.remaining)
+    if not (0 < attack.kind < _KINDS and (wait > 0 or fighter.attacking)):
+        out.attack_kind[AttackKind.NONE.value] = 1
+        return
+    box = blank(Box)
+    place(box, attack.box, fighter, character.width)
+    out.attack_kind[attack.kind] = 1
+    out.attack_in = _scaled(max(wait, 0), _FRAMES)
+    out.attack_damage = _scaled(attack.damage, _DAMAGE)
+    out.attack_gap = _scaled(max(box.left - target.body.right, target.body.left - box.right), _NEAR)
+
+
+@inlined
+def _describe_shots(
+    rules: Rules, now: Fight, seat: int, forward: int, out: FighterFeatures
+) -> None:
+    """Its oldest projectiles that have yet to pass their target."""
+    target, found = now.fighters[1 - seat].body, 0
+    for index in range(now.projectile_count):
+        projectile = now.projectiles[index]
+        box = projectile.box
+        passed = box.left > target.right if projectile.speed_x > 0 else box.right < target.left
+        if projectile.owner == seat and found < _SHOTS and not (passed and projectile.speed_x):
+            shot, attack = (
+                out.shots[found],
+                rules.characters[seat].motions[projectile.action].attack,
+            )
+            shot.flying = 1
+            shot.dx = _scaled(forward * (centre(box) - centre(target)), 2 * _NEAR)
+            shot.dy = _scaled(target.bottom - box.bottom, _HEIGHT)
+            shot.speed_x = _scaled(forward * projectile.speed_x, _SPEED)
+            shot.damage = _scaled(attack.damage, _DAMAGE)
+            found += 1
+
+
+@inlined
+def _scaled(value: int, unit: int) -> float:
+    return min(max(value, -unit), unit) * (1 / unit)

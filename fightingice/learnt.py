@@ -1,0 +1,59 @@
+"""Turning a policy that was trained in the environments into a bot."""
+
+from abc import abstractmethod
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.bot import Bot
+from sparring.core.errors import unknown
+from sparring.core.jit import inlined
+from sparring.fightingice.actions import Action
+from sparring.fightingice.features import ACTIONS, observe
+from sparring.fightingice.view import View
+
+Stepping = Literal["decision", "frame"]
+"""When a policy is asked: whenever its fighter has control and no keys to send, or always."""
+
+
+def checked_stepping(by: str) -> Stepping:
+    """`by`, if it is a way of stepping."""
+    if by not in get_args(Stepping):
+        raise unknown("way of stepping", str(by), get_args(Stepping))
+    return by  # type: ignore[return-value]
+
+
+@inlined
+def is_asked(by_frame: bool, control: bool, ready: bool) -> bool:
+    """Whether a policy chooses on this frame."""
+    return by_frame or (control and ready)
+
+
+class PolicyBot(Bot):
+    """Define `choose`. It is called on the frames, and with the numbers, that it was trained on."""
+
+    by: Stepping = "decision"
+    """As the environment had it."""
+
+    @abstractmethod
+    def choose(self, features: NDArray[np.float32], mask: NDArray[np.int8]) -> Any:
+        """What you would pass to the environment's `step`: an index into ACTIONS."""
+
+    @classmethod
+    def check_game(cls, game: Any, **options: Any) -> None:
+        """A misspelt `by` would otherwise pass for "decision"."""
+        checked_stepping(cls.by)
+
+    def act(self, view: View) -> Action | None:
+        """The chosen action."""
+        if not is_asked.py_func(self.by == "frame", view.control, view.ready):  # type: ignore[attr-defined]
+            return None
+        choice = self.choose(*observe(view))
+        if choice not in range(len(ACTIONS)):
+            raise ValueError(f"choose returned {choice!r}: return 0 to {len(ACTIONS) - 1}")
+        return ACTIONS[int(choice)]
+
+    def warm_up(self, view: View) -> None:
+        """Compile the features, and let the model load what it needs."""
+        self.choose(*observe(view))

@@ -1,0 +1,57 @@
+"""A turn-based position as the numbers that a policy takes, in environments and in play."""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from sparring.core.turns import Position
+from sparring.plugins.reversi.bitboards import STRIDE
+from sparring.plugins.reversi.rules import Board
+
+Array = NDArray[Any]
+
+
+@singledispatch
+def features(position: Position, seat: int) -> Array:
+    """The state, then the seat. A game may `features.register` better ones for its own view."""
+    return np.append(position.state, seat)
+
+
+@features.register
+def _discs(board: Board, seat: int) -> Array:
+    """By row and column: whether the seat has a disc there, and whether the other one has."""
+    movers, others, _ = board.bitboards
+    boards = np.array((movers, others) if seat == board.seat else (others, movers), "<i8")
+    planes = np.unpackbits(boards.view(np.uint8), bitorder="little").reshape(2, STRIDE, STRIDE)
+    size = board.size
+    return planes[:, :size, :size].transpose(1, 2, 0).astype(np.bool_, order="C")
+
+
+def action_mask(position: Position) -> NDArray[np.int8]:
+    """1 for each legal action."""
+    mask = np.zeros(position.rules.actions, np.int8)
+    mask.put(position.legal_actions, 1)
+    return mask
+
+
+def observe(position: Position) -> tuple[Array, NDArray[np.int8]]:
+    """A bot's view as features and an action mask, just as the environments give them."""
+    return numbers(position, position.seat), action_mask(position)
+
+
+def numbers(position: Position, seat: int) -> Array:
+    """`features`, with flags as the int8 that learning libraries expect."""
+    found = features(position, seat)
+    return found.view(np.int8) if found.dtype == np.bool_ else found
+
+
+def space_of(position: Position) -> spaces.Box:
+    """Where a game's features lie: flags from 0 to 1, and all else anywhere."""
+    found = features(position, 0)
+    if found.dtype == np.bool_:
+        return spaces.Box(0, 1, found.shape, np.int8)
+    limits: Any = np.iinfo(found.dtype) if found.dtype.kind in "iu" else np.finfo(found.dtype)
+    return spaces.Box(limits.min, limits.max, found.shape, found.dtype.type)

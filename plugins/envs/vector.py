@@ -1,0 +1,137 @@
+"""Many fights in one compiled call, for Gymnasium."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.utils import EzPickle, seeding
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from sparring.core import InputError
+from sparring.core.errors import unknown
+from sparring.fightingice.features import ACTIONS
+from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
+from sparring.plugins.envs.checks import checked_action, checked_render_mode
+from sparring.plugins.envs.fight import Info, Vector
+from sparring.plugins.envs.opponents import Opponents
+from sparring.plugins.envs.pictures import Picture
+from sparring.plugins.fightingice import GAME
+
+MAX_ENVS = 65_536
+_MODES = [AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value]
+_INFO = ("action_mask", "frames", "hp", "seat")
+
+Flags = NDArray[np.bool_]
+
+
+class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
+    """Row i plays as a FightEnv seeded with seed + i would.
+
+    With `opponent=None` you play both seats: rows 2k and 2k + 1 are those of fight k.
+    """
+
+    metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponent: Opponents | None = "random",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        EzPickle.__init__(self, num_envs, opponent, autoreset_mode, render_mode, **options)
+        self._learners = 2 if opponent is None else 1
+        if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MAX_ENVS):
+            raise InputError(
+                f"num_envs is a whole number from 1 to {MAX_ENVS:,}, not {num_envs!r}."
+            )
+        if num_envs % self._learners:
+            raise InputError(
+                f"Each fight takes two rows, so num_envs must be even, not {num_envs}."
+            )
+        mode = str(getattr(autoreset_mode, "value", autoreset_mode))
+        if mode not in _MODES:
+            raise unknown("autoreset mode", mode, _MODES)
+        self.metadata = {**self.metadata, "autoreset_mode": AutoresetMode(mode)}
+        self.num_envs, self.render_mode = int(num_envs), checked_render_mode(render_mode)
+        self.single_observation_space, self.single_action_space = fight_spaces()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.arena = Arena(self.num_envs // self._learners, opponent, **options)
+        self.by = self.arena.by
+        self._columns = self.arena.columns()
+        self._rngs = self.np_random.spawn(len(self.arena.rings))
+        self._ended: list[int] = []
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+    ) -> tuple[Vector, Info]:
+        """Start a round in every fight. `seed` is the first row's, or a list with each row's."""
+        if options and "reset_mask" in options:
+            raise InputError("Rows reset by themselves, so there is no `reset_mask`.")
+        if seed is not None:
+            listed = isinstance(seed, Sequence)
+            seeds: Any = seed if listed else range(seed, seed + self.num_envs)  # type: ignore[arg-type, operator]
+            if len(seeds) != self.num_envs:
+                raise InputError(f"Give one seed, or {self.num_envs}, not {len(seeds)}.")
+            super().reset(seed=seeds[0])
+            self._rngs = [seeding.np_random(each)[0] for each in seeds[:: self._learners]]
+        self.arena.reset(self._rngs, afresh=seed is not None)
+        self._ended = []
+        return self._columns["features"].copy(), self._info()
+
+    def step(self, actions: Any) -> tuple[Vector, NDArray[np.float64], Flags, Flags, Info]:
+        """Play each fight on to its own next choice."""
+        arena, columns = self.arena, self._columns
+        arena.choices.reshape(-1)[:] = self._checked(actions)
+        restarting = self._ended
+        ended = self._ended = sorted(set(arena.step()).difference(restarting))
+        for index in ended:
+            arena.close_round(index)
+        self._restart(restarting)
+        rewards, over, final = columns["reward"].copy(), columns["over"].copy(), {}
+        if ended and self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
+            final, self._ended = self._final(over), []
+            self._restart(ended)
+        return columns["features"].copy(), rewards, over, np.zeros_like(over), self._info() | final
+
+    def action_masks(self) -> NDArray[np.int8]:
+        """The masks for the next step."""
+        return self._columns["action_mask"].copy()
+
+    def render(self) -> tuple[Picture, ...] | None:  # type: ignore[override]
+        """Each row's fight as it truly is now."""
+        if self.render_mode is None:
+            return None
+        return tuple(self.arena.render(row // self._learners) for row in range(self.num_envs))
+
+    def _checked(self, given: Any) -> NDArray[np.integer]:
+        actions = np.asarray(given)
+        if actions.shape != (self.num_envs,):
+            raise InputError(
+                f"Give {self.num_envs} actions, not an array of shape {actions.shape}."
+            )
+        if actions.dtype.kind not in "iu" or actions.min() < 0 or actions.max() >= len(ACTIONS):
+            for action in actions.tolist():
+                checked_action(action, len(ACTIONS), GAME)
+        return actions
+
+    def _restart(self, fights: list[int]) -> None:
+        for index in fights:
+            self.arena.next_round(index, self._rngs[index])
+
+    def _info(self, rows: Flags | None = None) -> Info:
+        """Gymnasium pairs each key with a `_key` that says which rows have it."""
+        rows = np.ones(self.num_envs, bool) if rows is None else rows
+        info = {name: self._columns[name].copy() for name in _INFO}
+        return info | {f"_{name}": rows.copy() for name in _INFO}
+
+    def _final(self, over: Flags) -> Info:
+        features = np.full(self.num_envs, None)
+        for row in np.flatnonzero(over):
+            features[row] = self._columns["features"][row].copy()
+        final = {"final_obs": features, "final_info": self._info(over)}
+        return final | {f"_{name}": over.copy() for name in final}
