@@ -8,6 +8,7 @@ slow libraries only inside functions.
 
 import argparse
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -24,6 +25,8 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode must not end a run
+        sys.stdout.reconfigure(errors="backslashreplace")
     notices = _Notices()
     logger = logging.getLogger("sparring")
     logger.setLevel(logging.INFO)
