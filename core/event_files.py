@@ -28,7 +28,7 @@ class _Bot(msgspec.Struct):
 
 
 class _File(msgspec.Struct):
-    game: str | None = None
+    game: _Name | None = None
     format: str | list[str] = DEFAULT_FORMAT
     games: _Count | None = None
     seed: int = 0
@@ -115,7 +115,7 @@ def _layout(registry: Registry) -> type[msgspec.Struct]:
     own = [(name, _Value | None, None) for name, per_bot in options.items() if per_bot]
     bot = msgspec.defstruct("Bot", own, bases=(_Bot,))
     each = msgspec.defstruct("Each", [(name, list[_Value] | None, None) for name in options])
-    bots: Any = Annotated[list[str | bot], msgspec.Meta(max_length=MAX_ENTRANTS)]  # type: ignore[valid-type]
+    bots: Any = Annotated[list[str | bot], msgspec.Meta(min_length=1, max_length=MAX_ENTRANTS)]  # type: ignore[valid-type]
     keys: list[Any] = [("bots", bots, []), ("opponents", bots, []), ("each", each | None, None)]
     keys += [(limit.name, limit.type, limit.default) for limit in fields(Limits)]
     keys += [

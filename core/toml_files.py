@@ -30,6 +30,8 @@ def read_toml(path: Path, kind: type[T], *, version: int = 1, max_bytes: int = M
     Keys that the Struct lacks are errors. Any file may give `version`, up to the one passed here.
     """
     table = _parse(path, max_bytes)
+    if not table:
+        raise InputError(f"{path} is empty.")
     try:
         given = table.pop("version", version)
         if type(given) is not int or given < 1:

@@ -32,22 +32,34 @@ def placings_table(placings: Sequence[Placing]) -> Table:
 
 
 def standings_table(summary: Summary) -> Table:
-    """The league's own columns, then those that every league has."""
-    headers, ranked = placings_table(summary.placings)
-    opponents = summary.standings[len(ranked) :]
-    starts = ranked + [["-", line.label, *[""] * (len(headers) - 2)] for line in opponents]
+    """What every league has. An opponent has no place."""
+    places = {placing.label: placing.place for placing in summary.placings}
     rows = [
         [
-            *start,
+            str(places.get(line.label, "-")),
+            line.label,
             f"{line.rating.elo:+z.0f}",
             f"{line.rating.low:+z.0f} to {line.rating.high:+z.0f}",
             *map(_figure, (line.wins, line.draws, line.losses)),
             f"{line.score:,}:{line.conceded:,}",
             _figure(line.faults),
         ]
-        for start, line in zip(starts, summary.standings, strict=True)
+        for line in summary.standings
     ]
-    return Table([*headers, "Elo", "95% interval", "Won", "Drawn", "Lost", "Score", "Faults"], rows)
+    return Table(
+        ["#", "Bot", "Elo", "95% interval", "Won", "Drawn", "Lost", "Score", "Faults"], rows
+    )
+
+
+def has_own_figures(summary: Summary) -> bool:
+    """Whether the league ranks by something that the standings do not show."""
+    return any(placing.figures for placing in summary.placings)
+
+
+def cross_labels(summary: Summary) -> tuple[list[str], list[str]]:
+    """The rows and columns of the cross table: the ranked bots, and those whom they met."""
+    labels, ranked = [line.label for line in summary.standings], len(summary.placings)
+    return labels[:ranked], labels[ranked:] or labels
 
 
 def times_table(summary: Summary) -> Table:
@@ -87,16 +99,19 @@ def duplicates_warning(summary: Summary) -> str | None:
 def print_summary(summary: Summary) -> None:
     """The standings, the cross table if it fits, the times and the faults."""
     print(f"{summary.name}, {summary.games:,} games. {summary.rule}\n")
+    if has_own_figures(summary):
+        print_table(*placings_table(summary.placings), text_columns=2)
+        print()
     print_table(*standings_table(summary), text_columns=2)
-    labels = [line.label for line in summary.standings]
-    if 2 < len(labels) <= MAX_CROSS_PRINTED:
+    ranked, others = cross_labels(summary)
+    if len(summary.standings) > 2 and 1 < len(others) <= MAX_CROSS_PRINTED:
         met = summary.cross_table
         rows = [
-            [one, *(record_of(met[one][other]) if other in met[one] else "" for other in labels)]
-            for one in labels
+            [one, *(record_of(met[one][other]) if other in met[one] else "" for other in others)]
+            for one in ranked
         ]
         print()
-        print_table(["Won-drawn-lost", *labels], rows)
+        print_table(["Won-drawn-lost", *others], rows)
     print()
     print_table(*times_table(summary))
     for fault in summary.faults[:MAX_FAULTS_PRINTED]:

@@ -50,6 +50,7 @@ def test_as_editors_save_it(tmp_path, start, line_end):
         ('members = [{name = "a", table = 1}]', "members[0].table must be text in quotes"),
         ("members = [mcts]", "line 1, column 12). Text needs straight quotes"),
         (r'members = ["C:\Users\bot.py"]', "'single quotes'"),
+        ("# nothing", "is empty"),
         ("version = 2", "upgrade sparring"),
         ('version = "1"', "version = 1"),
         ("games = 3".encode("utf-16"), "save it as UTF-8"),

@@ -29,30 +29,37 @@ def write_report(
 ) -> None:
     """The report of one league."""
     drawing = _drawing_if_any(store.event.game)
-    _write(
-        path,
+    page = _render(
         "report",
         summary=summary,
         event=store.event,
         settings={name: it for name, it in store.event.settings.items() if _is_plain(it)},
         unrepeatable=next(store.query("SELECT count(*) FROM games WHERE NOT repeatable"))[0],
-        crossed=[line.label for line in summary.standings[:MAX_CROSS]],
+        max_cross=MAX_CROSS,
         faults=summary.faults[:MAX_FAULTS_LISTED],
         decades=_decades(summary),
         drawing=drawing,
         reels=selected_reels(drawing, summary, store, game, played) if drawing else [],
     )
+    write_page(path, page)
 
 
 def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) -> None:
     """The points over several leagues. It links to their reports, in folders beside it."""
     overall = sum_points({each.name: each.placings for each in summaries})
-    _write(path, "overall", game=game, summaries=summaries, overall=overall, points=POINTS)
+    page = _render("overall", game=game, summaries=summaries, overall=overall, points=POINTS)
+    write_page(path, page)
 
 
-def write_replay_page(path: Path, drawing: Drawing, reel: Reel, note: str | None = None) -> None:
+def replay_page(drawing: Drawing, reel: Reel, note: str | None = None) -> str:
     """The viewer alone."""
-    _write(path, "replay", drawing=drawing, reels=[reel], note=note)
+    return _render("replay", drawing=drawing, reels=[reel], note=note)
+
+
+def write_page(path: Path, page: str) -> None:
+    """Save a page whole, or not at all."""
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
 
 
 def _drawing_if_any(game: str) -> Drawing | None:
@@ -85,10 +92,8 @@ def _as_time(power: int) -> str:
     return f"{10 ** (power + 6 - 3 * unit)} {('ns', 'µs', 'ms', 's')[unit]}"
 
 
-def _write(path: Path, template: str, **values: Any) -> None:
-    page = _environment().get_template(f"{template}.html.jinja").render(values)
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+def _render(template: str, **values: Any) -> str:
+    return _environment().get_template(f"{template}.html.jinja").render(values)
 
 
 @cache

@@ -78,7 +78,7 @@ def selected_reels(
                 reels.append(stored_reel(drawing, game, result))
             except Exception as error:  # a plugin's mistake must not cost a finished run its report
                 log.warning("A replay is left out of the report: %r", error)
-    return reels
+    return sorted(reels, key=lambda reel: reel.number in faults)
 
 
 def _examples(summary: Summary, played: Sequence[Series]) -> Iterator[int]:

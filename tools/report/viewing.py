@@ -7,17 +7,16 @@ from typing import Any
 from sparring.core import Game, Verdict
 from sparring.core.registry import installed
 from sparring.core.store import is_store, read_store
-from sparring.tools.report.pages import write_replay_page
+from sparring.tools.report.pages import replay_page
 from sparring.tools.report.reels import find_drawing, reel_of, stored_reel
 
 log = logging.getLogger(__name__)
 
 
-def write_view(page: Path, file: Path, number: int, options: dict[str, Any]) -> None:
+def page_for(file: Path, number: int, options: dict[str, Any]) -> str:
     """A page for one game of a results folder, or for one of the engine's replays."""
     if not is_store(file):
-        _write_dat_view(page, file, options)
-        return
+        return _page_for_dat(file, options)
     with read_store(file) as store:
         name, result = store.event.game, store.result(number)
         game = installed().game(name, {**store.event.settings, **options})
@@ -25,10 +24,10 @@ def write_view(page: Path, file: Path, number: int, options: dict[str, Any]) -> 
     reel = stored_reel(drawing, game, result)
     # A game that cannot verify its replays can still draw them.
     checks = type(game).verify is not Game.verify
-    write_replay_page(page, drawing, reel, _caveat(game.verify(result.replay)) if checks else None)
+    return replay_page(drawing, reel, _caveat(game.verify(result.replay)) if checks else None)
 
 
-def _write_dat_view(page: Path, file: Path, options: dict[str, Any]) -> None:
+def _page_for_dat(file: Path, options: dict[str, Any]) -> str:
     from sparring.fightingice.replays.dat import read_dat
     from sparring.fightingice.tables import RULE_SETS
     from sparring.plugins.fightingice.drawing.film import FightDrawing, film_of
@@ -38,7 +37,7 @@ def _write_dat_view(page: Path, file: Path, options: dict[str, Any]) -> None:
     data = Path(options["data"]) if "data" in options else None
     film = film_of(read_dat(file, options.get("rules", RULE_SETS[0]), data))
     reel = reel_of(film, 0, file.name, ("P1", "P2"))
-    write_replay_page(page, FightDrawing(), reel, _caveat(verdict))
+    return replay_page(FightDrawing(), reel, _caveat(verdict))
 
 
 def _caveat(verdict: Verdict) -> str | None:

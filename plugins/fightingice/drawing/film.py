@@ -18,7 +18,7 @@ from sparring.plugins.fightingice.states import round_states
 MAX_ROUNDS = 200
 _STAGE = {"width": STAGE_WIDTH, "floor": FLOOR, "energy": MAX_ENERGY, "frames": ROUND_FRAMES}
 _SIDES = ("left", "right", "top", "bottom")
-_FIELDS = ("hp", "energy", "action", "state", "facing_right", "hit_count", "attacking")
+_FIELDS = ("hp", "energy", "action", "state", "facing_right", "hit_count")
 log = logging.getLogger(__name__)
 
 
@@ -64,10 +64,14 @@ def _round(states: NDArray[np.void]) -> dict[str, Any]:
 
 
 def _fighter_columns(fighter: NDArray[np.void]) -> dict[str, NDArray[Any]]:
+    box = fighter["attack_box"]
+    # Standing and walking have a live attack too, whose box is a point.
+    attacking = fighter["attacking"] & (box["left"] != box["right"])
     return {
+        "attacking": attacking,
         **{name: fighter[name] for name in _FIELDS},
         **{side: fighter["body"][side] for side in _SIDES},
-        **{f"attack_{side}": fighter["attack_box"][side] for side in _SIDES},
+        **{f"attack_{side}": box[side] * attacking for side in _SIDES},
     }
 
 

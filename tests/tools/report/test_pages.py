@@ -161,3 +161,13 @@ def test_a_game_without_a_drawing_gets_the_rest(tmp_path, capsys):
     assert "<canvas" not in page
     assert main(["replay", "view", str(tmp_path), "--out", str(tmp_path / "game.html")]) == 2
     assert "No plugin draws tally" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("tally_installed")
+def test_a_long_gauntlets_cross_table_keeps_its_opponents(open_page, tmp_path):
+    gauntlet = Tournament("tally", ["random"] * 50, ["slow", "untidy"], ["gauntlet"], games=1)
+    with stored(tmp_path, gauntlet, lambda *_: Outcome((1, 0), 1)) as results:
+        write_report(tmp_path / "report.html", *results)
+    page = open_page(tmp_path / "report.html")
+    assert page.locator("#cross th").all_inner_texts() == ["Bot", "slow", "untidy"]
+    assert set(page.locator("#cross small").all_inner_texts()) == {"1-0-0"}

@@ -28,16 +28,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Write a page that holds the game, and open it."""
-    from sparring.tools.report.viewing import write_view
+    from sparring.tools.report.pages import write_page
+    from sparring.tools.report.viewing import page_for
 
     if args.out and args.out.suffix.lower() not in {".html", ".htm"}:
         raise InputError(f"--out takes a page, such as {args.out.stem}.html.")
     if args.out and not args.out.parent.is_dir():
         raise InputError(f"There is no folder {args.out.parent}.")
-    # The browser reads the page after we have gone, so it is left for the system to clear away.
-    page = args.out or Path(tempfile.mkdtemp(prefix="sparring-")) / "replay.html"
-    write_view(page, args.file, args.number, arguments.game_options(args))
-    print(page)
+    page = page_for(args.file, args.number, arguments.game_options(args))
+    # The browser reads the file after we have gone, so it is left for the system to clear away.
+    path = args.out or Path(tempfile.mkdtemp(prefix="sparring-")) / "replay.html"
+    write_page(path, page)
+    print(path)
     if not args.out:
-        webbrowser.open(page.as_uri())
+        webbrowser.open(path.as_uri())
     return 0
