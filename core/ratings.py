@@ -91,7 +91,8 @@ def _quantile(z: float, skews: Array) -> Array:
 
 
 def _laplacian(weights: Array) -> Array:
-    return np.diag(weights.sum(axis=1)) - weights
+    totals: Array = np.diag(weights.sum(axis=1))
+    return totals - weights
 
 
 def _inverse_information(weights: Array) -> Array:

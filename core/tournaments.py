@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, count, product
 from typing import Any
 
 from sparring.core.errors import InputError, unknown
-from sparring.core.event import MAX_ENTRANTS, Entrant, Event, Limits, label_bots, plan_event
+from sparring.core.event import MAX_ENTRANTS, Entrant, Event, Limits, plan_event
 from sparring.core.leagues import League, LeagueEntry
 from sparring.core.registry import Registry, installed, load_offer
 
@@ -52,9 +52,9 @@ def plan_tournament(tournament: Tournament, registry: Registry | None = None) ->
     """Check every league, before any is played."""
     registry = registry or installed()
     registry.game_class(tournament.game)
-    count = len(tournament.formats) * math.prod(map(len, tournament.each.values()))
-    if not 1 <= count <= MAX_LEAGUES:
-        raise InputError(f"A tournament has 1 to {MAX_LEAGUES} leagues, not {count:,}.")
+    total = len(tournament.formats) * math.prod(map(len, tournament.each.values()))
+    if not 1 <= total <= MAX_LEAGUES:
+        raise InputError(f"A tournament has 1 to {MAX_LEAGUES} leagues, not {total:,}.")
     leagues = [(name, find_league(name, tournament.game, registry)) for name in tournament.formats]
     if tournament.opponents and not any(league.has_opponents for _, league in leagues):
         raise InputError("This format has no opponents: use gauntlet, or list them as bots.")
@@ -93,11 +93,12 @@ def _plan_stage(
         opponents = [*(tournament.opponents or league.default_opponents(given))]
         if not opponents:
             bots, opponents = bots[:1], bots[1:]
-        if not (bots and opponents and len(bots) + len(opponents) <= MAX_ENTRANTS):
-            raise InputError(f"{name} takes a bot and an opponent, and {MAX_ENTRANTS:,} at most.")
-    entrants = label_bots([*bots, *opponents])
+    if (entered := len(bots) + len(opponents)) > MAX_ENTRANTS:
+        raise InputError(f"An event takes 2 to {MAX_ENTRANTS:,} bots, not {entered:,}.")
+    entrants = _labelled([*bots, *opponents])
     for option, by_label in tournament.own_options.items():
-        given[option] = _for_each_bot(option, by_label, given.get(option), entrants)
+        if any(entrant.label in by_label for entrant in entrants):
+            given[option] = _for_each_bot(option, by_label, given.get(option), entrants)
     against = product(range(len(bots)), range(len(bots), len(entrants)))
     event = plan_event(
         game,
@@ -111,6 +112,19 @@ def _plan_stage(
     )
     ranked = event.entrants[: len(event.entrants) - len(opponents)]
     return Stage(name, league, event, frozenset(entrant.label for entrant in ranked))
+
+
+def _labelled(bots: list[str | Entrant]) -> list[Entrant]:
+    """A name from a flag, or a league's usual opponent, gives way to the labels in a file."""
+    taken = {bot.label for bot in bots if isinstance(bot, Entrant)}
+
+    def named(name: str) -> Entrant:
+        labels = chain([name], (f"{name}#{number}" for number in count(2)))
+        label = next(label for label in labels if label not in taken)
+        taken.add(label)
+        return Entrant(label, name)
+
+    return [named(bot) if isinstance(bot, str) else bot for bot in bots]
 
 
 def _for_each_bot(

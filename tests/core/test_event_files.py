@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -57,6 +58,19 @@ def test_bots_characters_and_data_beside_the_file(event_file, tmp_path):
     assert event.entrants[1].options == {"iterations": 50}
     assert (event.settings["rules"], event.limits.call_seconds, event.games) == ("7.1", 2, 10)
     assert event.pairs == ((0, 3), (1, 3), (2, 3))
+
+
+def test_a_bot_may_share_its_name_with_the_usual_opponent(event_file, tmp_path):
+    file = EventFile(tmp_path / event_file('format = "speedrunning"\nbots = ["mcts"]'))
+    (stage,) = plan_tournament(file.tournament("fightingice"))
+    assert [entrant.label for entrant in stage.event.entrants] == ["mcts", "mcts#2"]
+    assert stage.ranked == {"mcts"}
+
+
+def test_the_characters_of_replaced_bots_go_with_them(event_file, tmp_path):
+    file = EventFile(tmp_path / event_file('bots = [{bot = "mcts", character = "BASALT"}]'))
+    (stage,) = plan_tournament(replace(file.tournament("fightingice"), bots=["rules", "random"]))
+    assert stage.event.settings["character"] == "KESTREL"
 
 
 @pytest.mark.usefixtures("tally_installed")

@@ -2,7 +2,7 @@
 
 examples:
   sparring tournament
-  sparring tournament --bots my_bot.py:MyBot rules mcts:iterations=23 --games 20 --out results/first
+  sparring tournament --bots my_bot.py:MyBot rules mcts --games 20 --out results/first
   sparring tournament --format standard speedrunning --each character KESTREL BASALT
   sparring tournament event.toml --games 100
 """
