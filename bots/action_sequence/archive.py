@@ -4,17 +4,16 @@ import hashlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from sparring.bots.action_sequence.documents import read_document, write_document
-from sparring.bots.action_sequence.settings import MAX_LENGTH, Method, Settings
+from sparring.bots.action_sequence.settings import MAX_LENGTH, Settings
 from sparring.core.errors import InputError, unknown
 from sparring.fightingice import Action, Motion
 from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.tables import STAGE_WIDTH, Character
+from sparring.fightingice.tables import Character
 
 KIND = "action-sequence archive"
 SHIPPED = Path(__file__).with_name("archives")
@@ -29,13 +28,11 @@ def action_named(name: str) -> Action:
     return _ORDERS[name.upper()]
 
 
-class Sequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Sequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A chromosome, and the HP by which it led after an average round."""
 
     actions: tuple[str, ...]
     fitness: float
-    within: Annotated[int, msgspec.Meta(ge=0, le=STAGE_WIDTH)] | None = None
-    """The improved method's start condition: the greatest distance from the opponent."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.genes) <= MAX_LENGTH:
@@ -95,10 +92,10 @@ def write_archive(path: Path, archive: Archive) -> None:
 
 
 @cache
-def shipped_archives() -> dict[tuple[Method, str], Archive]:
-    """Those that come with sparring, by method and hash of the tables."""
+def shipped_archives() -> dict[str, Archive]:
+    """Those that come with sparring, by the hash of the tables."""
     archives = map(read_archive, sorted(SHIPPED.glob("*.json")))
-    return {(archive.settings.method, archive.tables): archive for archive in archives}
+    return {archive.tables: archive for archive in archives}
 
 
 def tables_hash(character: Character) -> str:

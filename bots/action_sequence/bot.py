@@ -2,9 +2,11 @@
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from sparring.bots.action_sequence import improved, paper
 from sparring.bots.action_sequence.archive import (
+    SHIPPED,
     Archive,
     Sequence,
     action_named,
@@ -12,8 +14,6 @@ from sparring.bots.action_sequence.archive import (
     shipped_archives,
     tables_hash,
 )
-from sparring.bots.action_sequence.paper import follow_or_search, mount
-from sparring.bots.action_sequence.settings import Method
 from sparring.bots.mcts.bot import Exploration, Iterations, new_search
 from sparring.core import GameInfo
 from sparring.fightingice import CompiledBot
@@ -26,7 +26,7 @@ class ActionSequence(CompiledBot):
 
     def __init__(
         self,
-        method: Method = "paper",
+        method: Literal["paper", "improved"] = "paper",
         archive: Path | None = None,
         only: str | None = None,
         iterations: Iterations | None = None,
@@ -34,7 +34,7 @@ class ActionSequence(CompiledBot):
     ) -> None:
         """`only` names the first genes of the sequences to mount, as in STAND_A+CROUCH_B."""
         self._method, self._file, self._only = method, archive, only
-        self._search = new_search(iterations, exploration, self.rng)
+        self._search = new_search(iterations, exploration, method == "paper", self.rng)
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
@@ -46,21 +46,26 @@ class ActionSequence(CompiledBot):
             for name in only.split("+"):
                 action_named(name)
 
+    @classmethod
+    def files(cls, **options: Any) -> list[Path]:
+        """The shipped archives, unless it is given one."""
+        return [] if options.get("archive") else sorted(SHIPPED.glob("*.json"))
+
     def on_game_start(self, info: GameInfo) -> None:
         """Mount the sequences for the character in play."""
         archive = self._archive_for(tables_hash(info.rules.characters[info.seat]))
         sequences = _to_mount(archive, self._only) if archive else []
-        self.decide, self.memory = follow_or_search, mount(self._search, sequences)
+        method = paper if self._method == "paper" else improved
+        self.decide, self.memory = method.decide, method.mount(self._search, sequences)
 
     def _archive_for(self, tables: str) -> Archive | None:
         if self._file is None:
-            archive = shipped_archives().get((self._method, tables))
+            archive = shipped_archives().get(tables)
             if archive is None:
                 log.warning(
                     "action-sequence has no archive for this character (tables %s), so it only"
-                    " searches. Make one with `sparring evolve --method %s`, and play"
-                    " action-sequence:method=%s,archive=FILE.",
-                    *(tables, self._method, self._method),
+                    " searches. Make one with `sparring evolve`, and give it as archive=FILE.",
+                    tables,
                 )
             return archive
         archive = read_archive(self._file)

@@ -63,17 +63,16 @@ def _drill(rules: Rules, view: View, routine: Routine) -> int:
 
 
 class Drill(CompiledBot):
-    """Repeats a sequence, from `within` this distance or else from its first gene's range."""
+    """Repeats a sequence, starting each time from within its first gene's range."""
 
     decide = staticmethod(_drill)
 
-    def __init__(self, genes: Sequence[Action], within: int | None = None) -> None:
-        self._genes, self._within = genes, within
+    def __init__(self, genes: Sequence[Action]) -> None:
+        self._genes = genes
 
     def on_game_start(self, info: GameInfo) -> None:
         """The range depends on both characters."""
-        reach = range_of(info.rules, info.seat, self._genes[0])
-        within = reach if self._within is None else self._within
+        within = range_of(info.rules, info.seat, self._genes[0])
         self.memory = Routine(Run(plan_of(self._genes)), within)
 
 

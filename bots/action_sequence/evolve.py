@@ -21,7 +21,7 @@ from sparring.bots.action_sequence.archive import (
 )
 from sparring.bots.action_sequence.documents import read_document, write_document
 from sparring.bots.action_sequence.genetics import Chromosome, Evolution
-from sparring.bots.action_sequence.settings import Settings, settings_of
+from sparring.bots.action_sequence.settings import Settings
 from sparring.bots.action_sequence.trials import Measure, measuring_here
 from sparring.core.errors import InputError
 from sparring.core.event import Entrant, Event, plan_event
@@ -147,8 +147,8 @@ def _resumed(job: Job, file: Path) -> Evolution:
             " Run that again, choose another --out, or delete the checkpoint."
         )
     evolution = Evolution(job.settings)
-    evolution.population = [Chromosome.of(each) for each in saved.population]
-    best = [Chromosome.of(each) for each in saved.best]
+    evolution.population = [Chromosome(each.actions, each.fitness) for each in saved.population]
+    best = [Chromosome(each.actions, each.fitness) for each in saved.best]
     if not (saved.logbook and evolution.could_have(evolution.population, best)):
         raise InputError(f"{file} is damaged: its chromosomes do not fit its settings. Delete it.")
     evolution.remember(best)
@@ -174,13 +174,13 @@ def _archive(job: Job, evolution: Evolution) -> Archive:
 
 def _command(settings: Settings, options: Mapping[str, Any], tables: tuple[Tables, Tables]) -> str:
     """With the flags that matter, and no folder of this machine."""
-    usual = settings_of(settings.method)
+    usual = Settings()
     names = [*dict.fromkeys(each.name for each in tables)]
     flags = {**options, "character": names}
     if "data" in options:
         flags["data"] = "DIR"
     for name, value in msgspec.structs.asdict(settings).items():
-        if value != getattr(usual, name) or name in {"method", "seed"}:
+        if value != getattr(usual, name) or name == "seed":
             flags[name] = value
     words = ["sparring", "evolve"]
     for name, value in flags.items():

@@ -51,7 +51,7 @@ class Examiner:
     def _play(self, trial: Trial) -> list[tuple[int, int]]:
         """Each seat's HP after each round."""
         player = self._referee.load(self._opponent)
-        options = {"genes": [Action[name] for name in trial.actions], "within": trial.within}
+        options = {"genes": [Action[name] for name in trial.actions]}
         drill = Seat(trial.seat, self._drill.label, Player(Drill, options), trial.seed)
         opponent = Seat(1 - trial.seat, self._opponent.label, player, trial.seed)
         seats = (opponent, drill) if trial.seat else (drill, opponent)

@@ -1,10 +1,10 @@
 """The genetic algorithm, on DEAP's toolbox."""
 
 from collections.abc import Iterable
-from operator import attrgetter, contains, is_
+from itertools import cycle, islice
+from operator import attrgetter, is_
 from random import Random
 from statistics import fmean
-from typing import Any
 
 from deap import base, tools
 
@@ -14,9 +14,6 @@ from sparring.bots.action_sequence.settings import Settings
 from sparring.bots.action_sequence.trials import Measure, Trial
 from sparring.core.event import derive_seed
 
-DISTANCES = range(90, 301, 30)
-"""The alleles of the improved method's last gene, its start condition."""
-
 
 # Plain classes: those of DEAP's `creator` exist only in a process that has created them.
 class Lead(base.Fitness):  # type: ignore[misc]
@@ -25,27 +22,16 @@ class Lead(base.Fitness):  # type: ignore[misc]
     weights = (1.0,)
 
 
-class Chromosome(list[Any]):
-    """Names of actions; under the improved method, a distance follows them."""
+class Chromosome(list[str]):
+    """Names of actions."""
 
-    def __init__(self, genes: Iterable[Any], fitness: float | None = None) -> None:
+    def __init__(self, genes: Iterable[str], fitness: float | None = None) -> None:
         super().__init__(genes)
         self.fitness = Lead(() if fitness is None else (fitness,))
 
-    @staticmethod
-    def of(sequence: Sequence) -> "Chromosome":
-        """The reverse of `sequence`."""
-        condition = () if sequence.within is None else (sequence.within,)
-        return Chromosome((*sequence.actions, *condition), sequence.fitness)
-
-    def parts(self) -> tuple[tuple[str, ...], int | None]:
-        """The actions, and the distance if it has one."""
-        return (tuple(self[:-1]), self[-1]) if isinstance(self[-1], int) else (tuple(self), None)
-
     def sequence(self) -> Sequence:
         """As files keep it."""
-        actions, within = self.parts()
-        return Sequence(actions, self.fitness.values[0], within)
+        return Sequence(tuple(self), self.fitness.values[0])
 
 
 class Evolution:
@@ -59,15 +45,14 @@ class Evolution:
         self.logbook = tools.Logbook()
         self._rng = Random()
         # The first place has no alleles, so a child keeps its group's first gene.
-        self._alleles: list[Any] = [(), *[settings.actions] * (settings.length - 1)]
-        self._alleles += [DISTANCES] * (settings.method == "improved")
+        alleles = [(), *[settings.actions] * (settings.length - 1)]
 
         self._toolbox = base.Toolbox()
         register, rng = self._toolbox.register, self._rng
         register("clone", Chromosome)
         register("select", operators.select, pressure=settings.selection, rng=rng)
         register("mate", operators.cross, cuts=settings.cuts, rng=rng)
-        register("mutate", operators.mutate, alleles=self._alleles, rate=settings.mutation, rng=rng)
+        register("mutate", operators.mutate, alleles=alleles, rate=settings.mutation, rng=rng)
 
         self._statistics = tools.Statistics(lambda chromosome: chromosome.fitness.values[0])
         for name, function in zip(Generation.__struct_fields__, (max, _mean, min), strict=True):
@@ -79,7 +64,7 @@ class Evolution:
         # A seed for each generation, so that a checkpoint needs no generator's state.
         self._rng.seed(derive_seed(self.settings.seed, "generation", number))
         children = self._offspring() if number else self._founders()
-        trials = [Trial(*each.parts(), number % 2, self._rng.getrandbits(48)) for each in children]
+        trials = [Trial(tuple(each), number % 2, self._rng.getrandbits(48)) for each in children]
         for child, fitness in zip(children, measure(trials), strict=True):
             child.fitness.values = (fitness,)
         self.population = children
@@ -98,19 +83,18 @@ class Evolution:
 
     def could_have(self, population: list[Chromosome], best: list[Chromosome]) -> bool:
         """Whether these are a whole population, and the best for each first gene."""
-        founders = self._founders()
+        actions, length = set(self.settings.actions), self.settings.length
         return (
-            sorted(each[0] for each in population) == sorted(each[0] for each in founders)
-            and sorted(each[0] for each in best) == sorted(self.halls)
-            and all(len(each) == len(self._alleles) for each in population + best)
-            and all(all(map(contains, self._alleles[1:], each[1:])) for each in population + best)
+            sorted(each[0] for each in population) == sorted(each[0] for each in self._founders())
+            and sorted(each[0] for each in best) == sorted(actions)
+            and all(len(each) == length and set(each) <= actions for each in population + best)
         )
 
     def _founders(self) -> list[Chromosome]:
-        firsts = self.settings.actions
+        actions, places = self.settings.actions, range(1, self.settings.length)
         return [
-            Chromosome([firsts[place % len(firsts)], *map(self._rng.choice, self._alleles[1:])])
-            for place in range(self.settings.population)
+            Chromosome([first, *(self._rng.choice(actions) for _ in places)])
+            for first in islice(cycle(actions), self.settings.population)
         ]
 
     def _offspring(self) -> list[Chromosome]:

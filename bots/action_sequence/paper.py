@@ -5,11 +5,12 @@ from typing import Annotated
 
 from sparring.bots.action_sequence.archive import Sequence
 from sparring.bots.action_sequence.playing import Run, cost_of, next_gene
-from sparring.bots.mcts.search import Search, search_action
+from sparring.bots.mcts.search import Search, order, search_action
 from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
-from sparring.fightingice import NOTHING, Action, Fight, Plan, Rules, View, estimate_present
+from sparring.fightingice import NOTHING, RAW, Action, Fight, Plan, Rules, View, estimate_present
+from sparring.fightingice.macros import next_key
 from sparring.fightingice.simulation import plan_of
 from sparring.fightingice.tables import Character
 
@@ -28,7 +29,7 @@ class Mount(Record):
 
 
 def mount(search: Search, sequences: Iterable[Sequence]) -> Mount:
-    """The memory of `follow_or_search`."""
+    """The memory of `decide`."""
     memory = Mount(search)
     for sequence in sequences:
         memory.sequences[sequence.genes[0]] = plan_of(sequence.genes)
@@ -36,21 +37,29 @@ def mount(search: Search, sequences: Iterable[Sequence]) -> Mount:
 
 
 @compiled
-def follow_or_search(rules: Rules, view: View, memory: Mount) -> int:
+def decide(rules: Rules, view: View, memory: Mount) -> int:
+    """It keys its actions in as the baseline does, so that only the sequences differ."""
+    if memory.search.pad.queue:
+        return RAW + next_key(memory.search.pad)
+    return order(_next_action(rules, view, memory), view, memory.search)
+
+
+@inlined
+def _next_action(rules: Rules, view: View, memory: Mount) -> int:
     """The next gene of the sequence under way, or else the search's pick, which may start one."""
     run, character = memory.run, rules.characters[view.seat]
     if view.me.hp < memory.hp or view.round != memory.round:
         run.done = run.genes.length
     present = uninitialised(Fight)
     if run.done < run.genes.length:
-        if not (view.control and view.ready):
+        if not view.control:
             return NOTHING
         estimate_present(rules, view, present)
         return next_gene(character, present.fighters[view.seat], run)
 
     action = search_action(rules, view, memory.search)
     genes = memory.sequences[action]
-    # The baseline picks on every frame, but only a pick made with control is played.
+    # The baseline picks without pause, but only a pick made with control is played.
     if genes.length and view.control:
         estimate_present(rules, view, present)
         if present.fighters[view.seat].energy >= _total_cost(character, genes):

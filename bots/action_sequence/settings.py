@@ -1,12 +1,8 @@
 """What decides an evolution. The defaults are the paper's. Importing this loads no numba."""
 
-from typing import Any, Literal
-
 import msgspec
 
 from sparring.core.errors import InputError
-
-Method = Literal["paper", "improved"]
 
 GENES = tuple(
     stem + button
@@ -33,7 +29,6 @@ _RANGES = {
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each is a flag of `sparring evolve`."""
 
-    method: Method = "paper"
     actions: tuple[str, ...] = GENES
     length: int = 4
     population: int = 48
@@ -64,8 +59,3 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 f"population must be at least {2 * len(self.actions)}, two for each of the"
                 f" {len(self.actions)} actions, not {self.population}."
             )
-
-
-def settings_of(method: Method = "paper", **changes: Any) -> Settings:
-    """A method's usual settings, with some changed."""
-    return Settings(method, **changes)

@@ -17,7 +17,6 @@ class Trial(NamedTuple):
     """A game for one chromosome. Its result depends on nothing else."""
 
     actions: tuple[str, ...]
-    within: int | None
     seat: int
     seed: int
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sparring.bots.mcts.search import Search, search_action
+from sparring.bots.mcts.search import Search, decide
 from sparring.core.rng import Rng
 from sparring.fightingice import CompiledBot
 
@@ -16,12 +16,13 @@ Iterations = Annotated[int, Meta(ge=1, le=MAX_ITERATIONS)]
 Exploration = Annotated[float, Meta(ge=0)]
 
 
-def new_search(iterations: int | None, exploration: float, rng: Random) -> Search:
+def new_search(iterations: int | None, exploration: float, faithful: bool, rng: Random) -> Search:
     """Without `iterations`: 110 in lockstep, and in real time as many as fit."""
     return Search(
         iterations=iterations or DEFAULT_ITERATIONS,
         iterations_in_real_time=iterations or MAX_ITERATIONS,
         exploration=exploration,
+        faithful=faithful,
         rng=Rng(rng.getrandbits(64)),
     )
 
@@ -29,9 +30,13 @@ def new_search(iterations: int | None, exploration: float, rng: Random) -> Searc
 class Mcts(CompiledBot):
     """The competition's baseline, MctsAi: 110 iterations, or all that real time allows."""
 
-    decide = staticmethod(search_action)
+    decide = staticmethod(decide)
 
     def __init__(
-        self, iterations: Iterations | None = None, exploration: Exploration = 3.0
+        self,
+        iterations: Iterations | None = None,
+        exploration: Exploration = 3.0,
+        faithful: bool = True,
     ) -> None:
-        self.memory = new_search(iterations, exploration, self.rng)
+        """Without `faithful` it is rid of two flaws of the original, and much stronger."""
+        self.memory = new_search(iterations, exploration, faithful, self.rng)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
+from sparring.bots.mcts.flaws import key_in_late, stall_at_gesture
 from sparring.core.intrinsics import blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
@@ -12,6 +13,7 @@ from sparring.core.rng import Rng, random_below
 from sparring.fightingice import (
     DELAY,
     NOTHING,
+    RAW,
     Action,
     Fight,
     Plan,
@@ -23,9 +25,10 @@ from sparring.fightingice import (
     rollout,
     step,
 )
-from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS, next_key
 from sparring.fightingice.motions import may_act
 from sparring.fightingice.simulator import round_over
+from sparring.fightingice.state import Pad
 
 DEPTH = 2
 VISITS_TO_EXPAND = 10
@@ -69,6 +72,14 @@ class Search(Record):
     iterations_in_real_time: int
     """The most to run when there is a deadline."""
     exploration: float
+    faithful: bool
+    """Whether it has the original's flaws: see `flaws`."""
+    pad: Pad
+    """Where a faithful bot queues its keys."""
+    energy_worth: float
+    """The HP that a point of energy counts as. The baseline counts none."""
+    sequels: Annotated[list[Plan], len(Action)]
+    """By action, what follows it as part of the same move. The baseline has none."""
     rng: Rng
     mine: Choices
     theirs: Choices
@@ -77,18 +88,35 @@ class Search(Record):
 
 
 @compiled
+def decide(rules: Rules, view: View, search: Search) -> int:
+    """The baseline's answer: it searches whenever it has no keys left to send."""
+    if search.pad.queue:
+        return RAW + next_key(search.pad)
+    return order(search_action(rules, view, search), view, search) if view.ready else NOTHING
+
+
+@inlined
+def order(action: int, view: View, search: Search) -> int:
+    """The answer that starts an action."""
+    return key_in_late(search.pad, action, view) if search.faithful else action
+
+
+@compiled
 def search_action(rules: Rules, view: View, search: Search) -> int:
-    """The action to play, if one would be accepted."""
-    if not view.ready:
-        return NOTHING
+    """The baseline's pick."""
     # As the original does, it looks ahead with no keys at all, not even its own.
     root = uninitialised(Fight)
     copy_fight(root, view.fight)
     idle = blank(Plan)
     rollout(rules, root, view.seat, idle, idle, DELAY, search.rng)
-    _list_choices(rules, root, view.seat, search.mine)
-    _list_choices(rules, root, 1 - view.seat, search.theirs)
+    list_choices(rules, root, view.seat, search.mine)
+    return best_choice(rules, root, view, search)
 
+
+@compiled
+def best_choice(rules: Rules, root: Fight, view: View, search: Search) -> int:
+    """The best of `search.mine` from a root, which it may change."""
+    list_choices(rules, root, 1 - view.seat, search.theirs)
     frames = PLAYOUT_FRAMES - _play_shared_opening(rules, root)
     search.size = 0
     _add_nodes(search, 1)
@@ -115,7 +143,8 @@ def _play_shared_opening(rules: Rules, root: Fight) -> int:
 
 
 @inlined
-def _list_choices(rules: Rules, root: Fight, seat: int, choices: Choices) -> None:
+def list_choices(rules: Rules, root: Fight, seat: int, choices: Choices) -> None:
+    """All that a fighter can pay for, on the ground or in the air."""
     fighter, motions = root.fighters[seat], rules.characters[seat].motions
     choices.count = 0
     for action in _AIR if fighter.state == State.AIR else _GROUND:
@@ -144,23 +173,38 @@ def _iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) 
     mine, theirs = blank(Plan), blank(Plan)
     path = blank(_Path)
     node = search.nodes[0]
+    depth = 0
     while node.first_child:
         choice = _select(search, node)
-        path.nodes[mine.length + 1] = node.first_child + choice
-        add_to_plan(mine, search.mine.actions[choice])
+        depth += 1
+        path.nodes[depth] = node.first_child + choice
+        _add_move(mine, search.mine.actions[choice], search)
         node = search.nodes[node.first_child + choice]
-    depth = mine.length
     if depth < DEPTH and node.visits >= VISITS_TO_EXPAND:
         node.first_child = _add_nodes(search, search.mine.count)
 
     _pad_at_random(mine, search.mine, search.rng)
     _pad_at_random(theirs, search.theirs, search.rng)
+    if search.faithful:
+        stall_at_gesture(mine)
+        stall_at_gesture(theirs)
     fight = uninitialised(Fight)
     copy_fight(fight, root)
     gain = rollout(rules, fight, seat, mine, theirs, frames, search.rng)
+    value = gain + search.energy_worth * (
+        fight.fighters[seat].energy - fight.fighters[1 - seat].energy
+    )
     for level in range(depth + 1):
         search.nodes[path.nodes[level]].visits += 1
-        search.nodes[path.nodes[level]].total += gain
+        search.nodes[path.nodes[level]].total += value
+
+
+@inlined
+def _add_move(plan: Plan, action: int, search: Search) -> None:
+    add_to_plan(plan, action)
+    sequel = search.sequels[action]
+    for place in range(sequel.length):
+        add_to_plan(plan, sequel.actions[place])
 
 
 @inlined

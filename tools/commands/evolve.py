@@ -11,9 +11,8 @@ Of two characters, the second is the opponent's.
 from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
-from typing import get_args
 
-from sparring.bots.action_sequence.settings import Method, Settings, settings_of
+from sparring.bots.action_sequence.settings import Settings
 from sparring.core.extras import require
 from sparring.tools import arguments
 from sparring.tools.cluster_flag import add_cluster_argument
@@ -38,15 +37,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help="default: a new file, named after the character"
     )
-    parser.add_argument("--method", choices=get_args(Method), help="default: paper")
     parser.add_argument(
         "--actions", nargs="+", metavar="ACTION", help="the genes (default: the paper's 16)"
     )
     for name, (metavar, meaning) in _FLAGS.items():
-        paper, improved = (getattr(settings_of(method), name) for method in get_args(Method))
-        usual = paper if paper == improved else f"{paper}; improved: {improved}"
+        usual = getattr(Settings(), name)
         parser.add_argument(
-            f"--{name}", type=type(paper), metavar=metavar, help=f"{meaning} (default: {usual})"
+            f"--{name}", type=type(usual), metavar=metavar, help=f"{meaning} (default: {usual})"
         )
     parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
     add_cluster_argument(parser)
@@ -63,9 +60,9 @@ def run(args: Namespace) -> int:
     given = {name: getattr(args, name) for name in Settings.__struct_fields__}
     if args.actions:
         given["actions"] = tuple(" ".join(args.actions).replace(",", " ").split())
-    settings = settings_of(**{name: value for name, value in given.items() if value is not None})
+    settings = Settings(**{name: value for name, value in given.items() if value is not None})
     job = plan_evolution(settings, arguments.game_options(args))
-    out = args.out or _unused_file(f"{job.tables.name}-{settings.method}")
+    out = args.out or _unused_file(job.tables.name)
     archive = evolve_with_progress(job, out, args.workers, args.cluster)
     if args.json:
         print_json({"file": out, "archive": archive})

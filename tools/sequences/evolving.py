@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from sparring.bots.action_sequence.archive import Archive, Sequence
+from sparring.bots.action_sequence.archive import Archive
 from sparring.bots.action_sequence.evolve import Job, checkpoint_of, evolve
 from sparring.tools.output import print_table, progress_bar
 
@@ -28,20 +28,13 @@ def evolve_with_progress(job: Job, out: Path, workers: int | None, cluster: str 
             raise
 
 
-def spelt(sequence: Sequence) -> str:
-    """Its actions, and its start condition if it has one."""
-    condition = "" if sequence.within is None else f" (within {sequence.within})"
-    return " ".join(sequence.actions) + condition
-
-
 def print_archive(archive: Archive, file: Path) -> None:
     """Its sequences, and how to play them."""
     rows = (
-        ("chosen" * (each in archive.chosen), spelt(each), f"{each.fitness:.1f}")
+        ("chosen" * (each in archive.chosen), " ".join(each.actions), f"{each.fitness:.1f}")
         for each in (*archive.chosen, *archive.others)
     )
     print_table(["", "Sequence", "Fitness"], rows, text_columns=2)
     if not archive.chosen:
         log.warning("No sequence has a positive fitness, so none is chosen.")
-    method = "" if archive.settings.method == "paper" else f"method={archive.settings.method},"
-    print(f"\nSaved for {archive.character}. Play it as action-sequence:{method}archive={file}")
+    print(f"\nSaved for {archive.character}. Play it as action-sequence:archive={file}")

@@ -17,7 +17,7 @@ from sparring.core.pool import checked_workers
 from sparring.plugins.fightingice import GAME
 from sparring.tools.output import print_table
 from sparring.tools.runs import new_results_folder, run_event
-from sparring.tools.sequences.evolving import evolve_with_progress, spelt
+from sparring.tools.sequences.evolving import evolve_with_progress
 
 PAPER_WIN_RATE = 0.99
 PAPER_WINNERS = 4
@@ -159,7 +159,7 @@ def print_findings(findings: Findings) -> None:
     """Ours, beside the paper's."""
     summary = findings.summary()
     rows = [
-        (spelt(sequence), f"{sequence.fitness:.1f}", *_cells(match))
+        (" ".join(sequence.actions), f"{sequence.fitness:.1f}", *_cells(match))
         for sequence, match in zip(findings.archive.chosen, findings.alone, strict=True)
     ]
     rows.append((" + ".join(findings.together.mounted), "", *_cells(findings.together)))

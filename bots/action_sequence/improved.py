@@ -1,0 +1,73 @@
+"""The improved agent: the sequences are the moves of the search, which decides each step anew.
+
+It has the baseline's tree, playouts and iterations. It spends them on fewer and better moves, and
+on the present as far as that can be known.
+"""
+
+from collections.abc import Collection
+from typing import Annotated
+
+from sparring.bots.action_sequence.archive import Sequence
+from sparring.bots.mcts.search import Choices, Search, best_choice, list_choices
+from sparring.core.intrinsics import uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Record, record
+from sparring.fightingice import NOTHING, Action, Fight, Rules, View, estimate_present
+from sparring.fightingice.macros import AIR_ACTIONS
+from sparring.fightingice.motions import may_act
+from sparring.fightingice.simulation import plan_of
+
+ENERGY_WORTH = 0.25
+"""In HP. A playout is too short to see what energy buys later, so without this it is squandered."""
+ALWAYS_OPEN = (
+    *(Action.FORWARD_WALK, Action.FOR_JUMP, Action.STAND_GUARD, Action.CROUCH_GUARD),
+    *(Action.STAND_D_DF_FC, *AIR_ACTIONS),
+)
+"""The moves that no sequence stands in for."""
+
+
+@record
+class Repertory(Record):
+    """The search, and the actions that may start its moves."""
+
+    search: Search
+    open: Annotated[list[bool], len(Action)]
+
+
+def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
+    """The memory of `decide`. Without sequences, every action is open."""
+    memory = Repertory(search)
+    memory.search.energy_worth = ENERGY_WORTH
+    for action in ALWAYS_OPEN if sequences else Action:
+        memory.open[action] = True
+    for first, *rest in (sequence.genes for sequence in sequences):
+        memory.open[first] = True
+        memory.search.sequels[first] = plan_of(rest)
+    return memory
+
+
+@compiled
+def decide(rules: Rules, view: View, memory: Repertory) -> int:
+    """The first action of the best move, whenever the fighter has control or may cancel."""
+    if not view.ready:
+        return NOTHING
+    present = uninitialised(Fight)
+    estimate_present(rules, view, present)
+    me = present.fighters[view.seat]
+    # A fighter that should have control and has none was hit within the delay.
+    may_cancel = not me.control and may_act(rules.characters[view.seat], me)
+    if not (view.control or may_cancel):
+        return NOTHING
+    list_choices(rules, present, view.seat, memory.search.mine)
+    _keep_open(memory.search.mine, memory)
+    return best_choice(rules, present, view, memory.search)
+
+
+@inlined
+def _keep_open(choices: Choices, memory: Repertory) -> None:
+    kept = 0
+    for place in range(choices.count):
+        if memory.open[choices.actions[place]]:
+            choices.actions[kept] = choices.actions[place]
+            kept += 1
+    choices.count = max(kept, 1)
