@@ -115,10 +115,10 @@ def main() -> None:
         with closing(Worker(channel, *channel.receive())) as worker:
             while request := channel.receive():
                 getattr(worker, request[0])(*request[1:])
-    except (InputError, EngineError) as error:
-        channel.send(error)
-    except Exception:
-        channel.send(EngineError(traceback.format_exc()))
+    except Exception as error:
+        expected = isinstance(error, InputError | EngineError)
+        with suppress(OSError):  # the runner may be what has failed
+            channel.send(error if expected else EngineError(traceback.format_exc()))
     # Not a normal exit, which would wait for any threads that bots left running.
     os._exit(0)
 
