@@ -6,6 +6,7 @@ from pathlib import Path
 from sparring.core import EngineError, Fault, InputError, Player, Seat
 from sparring.core.extras import require
 from sparring.fightingice.engines.base import Engine
+from sparring.fightingice.engines.installed import library_of, rule_set_of
 from sparring.fightingice.engines.jars import find_jar
 from sparring.fightingice.engines.java import check_java
 from sparring.fightingice.engines.pilot import compile_pilot
@@ -20,11 +21,11 @@ class JavaEngine(Engine):
 
     def __init__(self, version: str) -> None:
         self.version = version
-        self.rule_sets = ("7.1",) if version == "7.1" else ("4.5",)
+        self.rule_sets = (rule_set_of(version),)
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """Check the library, the engine and Java; and have an entry play a few frames."""
-        require(*(("java", "py4j") if self.version == "4.5" else ("pyftg", "pyftg")))
+        require(*library_of(self.version))
         check_java(self.version)
         if jar := self.jar_of(player):
             try:

@@ -31,3 +31,13 @@ def engine_folder(version: str) -> Path:
             f"Engine {version} is not installed: run sparring engine install {version}"
         )
     return folder_for(version)
+
+
+def rule_set_of(version: str) -> str:
+    """The rules that an engine plays."""
+    return "7.1" if version == "7.1" else "4.5"
+
+
+def library_of(version: str) -> tuple[str, str]:
+    """The extra that an engine needs, and the module that it brings."""
+    return ("java", "py4j") if version == "4.5" else ("pyftg", "pyftg")

@@ -48,7 +48,7 @@ class Pilot:
 
     def __init__(self, seat: Seat, rules: Rules, allowance_ns: int = 0) -> None:
         """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival."""
-        self.seat, self.time_mode = seat, rules.time_mode
+        self.seat = seat
         self._answering = threading.Lock()
         self._rules, self._allowance = rules, allowance_ns
         self._cockpit = Cockpit(rules=rules, seat=seat.index)
@@ -56,6 +56,15 @@ class Pilot:
         self._take_report, self._take_fight, self._press = compile_pilot()
         self._on_time: dict[tuple[int, int], int] = {}
         seat.start(rules)
+
+    @property
+    def time_mode(self) -> bool:
+        """Whether only time ends a round."""
+        return self._rules.time_mode
+
+    @time_mode.setter
+    def time_mode(self, on: bool) -> None:
+        self._rules.time_mode = self._cockpit.rules.time_mode = on
 
     def answer_report(self, report: bytes, control: bool, arrived: int = 0) -> int:
         """The keys for the next frame. `arrived` is when the bridge first heard of this one."""

@@ -1,0 +1,46 @@
+"""The bot class of an entry for engine 4.5."""
+# ruff: noqa: N802  (Java names the methods)
+
+import time
+from typing import Any, ClassVar
+
+from sparring.fightingice.engines.entry import Appearance, Entry
+from sparring.fightingice.engines.py4j_player import Py4jPlayer
+
+SCREENS_KEPT = 200
+
+
+class Py4jEntry(Py4jPlayer):
+    """Made from the gateway alone, as the official samples are."""
+
+    entry: ClassVar[Entry]
+
+    def __init__(self, gateway: Any) -> None:
+        self._appearance = Appearance(self.entry)
+        super().__init__(gateway, self._appearance.board, self._appearance.fail)
+        self._collect, self._screens = gateway.jvm.System.gc, 0
+
+    def initialize(self, game_data: Any, first: bool) -> int:
+        """Start a game."""
+        began = time.monotonic()
+        super().initialize(game_data, first)
+        self._appearance.ready(began)
+        return 0
+
+    def getScreenData(self, screen: Any) -> None:
+        """Each screen holds 1.8 MB outside Java's heap, which is freed only by a collection.
+
+        With default options Java sees no need for one until gigabytes have piled up.
+        """
+        if self._screens % SCREENS_KEPT == 0:
+            self._collect()
+        self._screens += 1
+
+    def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
+        """End a round."""
+        self._appearance.end_round(first_hp, second_hp, frames)
+
+    def close(self) -> None:
+        """End a game."""
+        super().close()
+        self._appearance.end_game()

@@ -1,0 +1,152 @@
+"""Puts an entry together."""
+
+import keyword
+import logging
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import jinja2
+import msgspec
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from sparring.core import InputError, Player
+from sparring.core.errors import unknown
+from sparring.core.extras import require
+from sparring.core.files import replacing
+from sparring.core.names import split_file, split_options
+from sparring.core.registry import installed
+from sparring.core.seat import LOADING_SECONDS
+from sparring.fightingice.engines.installed import VERSIONS, library_of, rule_set_of
+from sparring.plugins.fightingice import GAME
+from sparring.tools.export import needs
+from sparring.tools.export.bundle import Bundle
+
+LAUNCHER = "Main"
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
+_TEMPLATES.filters["literal"] = repr
+log = logging.getLogger(__name__)
+
+
+def export(
+    bot: str,
+    version: str,
+    out: Path | None = None,
+    name: str | None = None,
+    includes: Sequence[Path] = (),
+    requires: Sequence[str] = (),
+) -> Path:
+    """Write an entry's zip, once the bot is seen to load from its contents alone."""
+    if version not in VERSIONS:
+        raise unknown("engine", version, VERSIONS)
+    require(*library_of(version))
+    player = installed().player(bot, GAME)
+    if player.bot is None:
+        raise InputError(f"{bot} is a Java entry already: only Python bots can be exported.")
+    player.bot.check_game(installed().game(GAME, {"rules": rule_set_of(version)}), **player.options)
+    name = _checked_name(name or f"{player.bot.__name__}AI")
+    out = out or Path(f"{name}.zip")
+    if out.suffix.lower() != ".zip" or out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"--out must be a .zip file in a folder that exists, not {out}.")
+    script = split_file(split_options(bot)[0])
+    bundle = Bundle(player, script[0] if script else None, includes)
+    target = f"{player.bot.__module__}:{player.bot.__qualname__}"
+    facts = {
+        "name": name,
+        "version": version,
+        "target": f"{bundle.place_of(script[0])}:{script[1]}" if script else target,
+        "options": _options(player, bundle),
+        "imports": bundle.imports,
+        "home": str(bundle.home),
+        "python": "{}.{}".format(*sys.version_info),
+    }
+    with TemporaryDirectory() as scratch, replacing(out) as draft:
+        folder = Path(scratch, name)
+        files = {place: file for place, file in bundle.files.items() if file != out.resolve()}
+        _lay_out(folder, files, facts, requires)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+                archive.write(file, file.relative_to(scratch))
+        _try_loading(folder, name)
+    return out
+
+
+def _checked_name(name: str) -> str:
+    taken = {LAUNCHER.lower(), "sparring", "bot", "cache", "entry", *sys.stdlib_module_names}
+    if not re.fullmatch(r"[A-Za-z]\w{0,60}", name, re.ASCII) or keyword.iskeyword(name):
+        raise InputError(f"'{name}' cannot name an entry's class: give --name, as in MyFighter.")
+    if name.lower() in taken:
+        raise InputError(f"An entry has a module called {name} already: give another --name.")
+    return name
+
+
+def _options(player: Player, bundle: Bundle) -> Any:
+    return msgspec.to_builtins(player.options, enc_hook=lambda path: str(bundle.place_of(path)))
+
+
+def _lay_out(
+    folder: Path, files: dict[PurePosixPath, Path], facts: dict[str, Any], requires: Sequence[str]
+) -> None:
+    (folder / "sparring").mkdir(parents=True)
+    (folder / "sparring" / "__init__.py").touch()
+    launcher = f"{library_of(facts['version'])[1]}_launcher.py"
+    made = {f"{facts['name']}.py": "entry.py", f"{LAUNCHER}.py": launcher, "README.md": "README.md"}
+    for file, template in made.items():
+        text = _TEMPLATES.get_template(f"{template}.jinja").render(facts)
+        (folder / file).write_text(text, encoding="utf-8")
+    theirs = {place: file for place, file in files.items() if place.suffix == ".py"}
+    sources = [(file, ".".join(place.parent.parts)) for place, file in theirs.items()]
+    sources += [(file, "") for file in folder.glob("*.py")]
+    modules = [facts["target"].partition(":")[0]]
+    ours = needs.own_files(sources, modules)
+    for place, source in (ours | files).items():
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / place)
+    bundled = {part.removesuffix(".py") for place in theirs for part in place.parts}
+    lines = _requirements(needs.libraries(sources, modules, bundled), requires)
+    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in lines))
+
+
+def _requirements(found: set[str], given: Sequence[str]) -> list[str]:
+    """What the user gives replaces what was found."""
+    by_name = {}
+    for line in [*sorted(found), *given]:
+        try:
+            requirement = Requirement(line)
+        except InvalidRequirement:
+            raise InputError(f"--requires takes packages as in 'torch>=2', not '{line}'.") from None
+        by_name[canonicalize_name(requirement.name)] = str(requirement)
+    return [by_name[name] for name in sorted(by_name)]
+
+
+def _try_loading(folder: Path, name: str) -> None:
+    log.info("Checking that the bot loads from the entry's own files.")
+    code = f"from {name} import ENTRY; ENTRY.player.bot(**ENTRY.player.options)"
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    try:
+        subprocess.run(
+            [sys.executable, "-c", code],
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            timeout=LOADING_SECONDS,
+            check=True,
+        )
+    except subprocess.SubprocessError as error:
+        trace = (getattr(error, "stderr", None) or b"").decode(errors="replace")[-2000:]
+        raise InputError(
+            f"The bot does not load from the entry. Does it need --include?\n{trace or error}"
+        ) from None
