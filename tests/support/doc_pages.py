@@ -140,7 +140,7 @@ class Reader:
         if program == "cd":
             os.chdir(*arguments)
         elif (program, *arguments[:2]) == ("pip", "install", "-e"):
-            sys.path += pretend_to_install(Path(arguments[2]), self.site)
+            sys.path += pretend_to_install(Path(arguments[2].partition("[")[0]), self.site)
             installed.cache_clear()
         else:
             environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}

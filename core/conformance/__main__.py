@@ -1,0 +1,5 @@
+"""The probe's process."""
+
+from sparring.core.conformance.probe import serve
+
+serve()

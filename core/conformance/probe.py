@@ -1,0 +1,110 @@
+"""A process in which to call a plugin's code, so that a hang or crash is only a finding."""
+
+import faulthandler
+import logging
+import os
+import subprocess
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from sparring.core.conformance.findings import FIXES, Breach, NotChecked
+from sparring.core.errors import EngineError, InputError
+from sparring.core.processes import Channel, parent_channel, start_python, stop_process
+from sparring.core.registry import installed
+from sparring.core.worker import ForwardToParent
+
+T = TypeVar("T")
+
+LOADING_CALLS = 30
+"""Importing and compiling may take as long as this many calls: by default, a worker's 300 s."""
+_LOG_BYTES = 20_000
+_FRAMES_SHOWN = 6
+
+
+class Probe:
+    """Calls functions in one child process, and in a new one after that has died."""
+
+    def __init__(self, log: Path) -> None:
+        self.log = log
+        """What the code under test prints."""
+        self._child: tuple[subprocess.Popen[bytes], Channel] | None = None
+
+    def call(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
+        """A module-level function's result. An exception, hang or crash is raised as a Breach."""
+        self._child = self._child or start_python("sparring.core.conformance", self.log)
+        channel = self._child[1]
+        try:
+            with suppress(OSError):
+                channel.send((seconds, function, arguments))
+            while isinstance(answer := channel.receive(), logging.LogRecord):
+                logging.getLogger(answer.name).log(answer.levelno, "%s", answer.msg)
+        except EOFError:
+            self.close()
+            stack = self.last_stack()
+            if stack.startswith("Timeout"):
+                raise Breach(
+                    f"It was still running after {seconds:g} s.\n{stack}",
+                    "End the loop or wait shown above. If it is only slow, raise --call-seconds.",
+                ) from None
+            raise Breach(f"Its process ended.\n{stack}", FIXES["crash"]) from None
+        if isinstance(answer, Exception):
+            raise answer
+        return cast(T, answer)
+
+    def last_stack(self) -> str:
+        """Where Python was, if a process that prints to the log said so as it died."""
+        with self.log.open("rb") as file:
+            file.seek(max(0, self.log.stat().st_size - _LOG_BYTES))
+            text = file.read().decode(errors="replace")
+        self.log.write_bytes(b"")
+        start = max(map(text.rfind, ["Timeout (", "Fatal Python error", "Windows fatal exception"]))
+        lines = filter(None, text[start:].splitlines() if start >= 0 else [])
+        return "\n".join(list(lines)[: 2 + _FRAMES_SHOWN])
+
+    def close(self) -> None:
+        """End the process, and whatever it started."""
+        if self._child:
+            stop_process(self._child[0])
+            self._child[1].close()
+            self._child = None
+
+
+@contextmanager
+def open_probe() -> Iterator[Probe]:
+    """A probe, with a log that lasts as long as it does."""
+    with (
+        tempfile.TemporaryDirectory(prefix="sparring-", ignore_cleanup_errors=True) as folder,
+        closing(Probe(Path(folder, "log"))) as probe,
+    ):
+        yield probe
+
+
+def serve() -> None:
+    """Answer calls until the parent hangs up."""
+    channel = parent_channel()
+    installed()  # before logging is forwarded: the parent has reported broken plugins already
+    logger = logging.getLogger("sparring")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(ForwardToParent(channel))
+    with suppress(EOFError):
+        while True:
+            seconds, function, arguments = channel.receive()
+            # Its watchdog is written in C, so it also ends a loop that holds the interpreter.
+            faulthandler.dump_traceback_later(seconds, exit=True)
+            answer = _answer(function, arguments)
+            faulthandler.cancel_dump_traceback_later()
+            channel.send(answer)
+    os._exit(0)
+
+
+def _answer(function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
+    try:
+        return function(*arguments)
+    except (Breach, NotChecked, InputError, EngineError) as error:
+        return error
+    except (Exception, SystemExit):
+        return Breach(traceback.format_exc(), FIXES["error"])

@@ -1,0 +1,68 @@
+"""Loading and starting a bot, which the probe does since either may hang."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from sparring.core.conformance.findings import FIXES, Breach, NotChecked
+from sparring.core.errors import InputError
+from sparring.core.event import Event
+from sparring.core.game import Game
+from sparring.core.match import Referee
+from sparring.core.names import load_file, split_file, split_options
+from sparring.core.player import Player
+from sparring.core.registry import installed
+from sparring.core.seat import Fault, Seat
+
+
+def load(bot: str, plan: Callable[..., Event]) -> tuple[Event, float | None, float]:
+    """The event, the game's budget for a step, and the seconds taken."""
+    began = time.perf_counter()
+    if file := split_file(split_options(bot)[0]):
+        kind = getattr(load_file(file[0]), file[1], None)
+        if isinstance(kind, type) and issubclass(kind, Game):
+            raise InputError(f"{bot} is a game. Install its plugin, and check it by its name.")
+    event = plan()
+    referee = Referee(event)
+    with closing(referee.game) as game:
+        try:
+            referee.load(event.entrants[0])
+        except Fault as fault:
+            raise Breach(fault.detail, FIXES[fault.ending]) from None
+    return event, game.budget_ms, time.perf_counter() - began
+
+
+def time_start(event: Event) -> float:
+    """The seconds that the bot takes to start."""
+    entrant, referee = event.entrants[0], Referee(event)
+    player = installed().player(entrant.bot, event.game)
+    if player.bot is None:
+        raise NotChecked("the engine starts a hosted bot")
+    with closing(referee.game) as game:
+        rules = _rules_of(game, entrant.label, player)
+    began = time.perf_counter()
+    try:
+        Seat(0, entrant.label, player, 0).start(rules)
+    except Fault:
+        raise NotChecked("it does not start") from None
+    return time.perf_counter() - began
+
+
+class _Started(Exception):
+    """Ends a game as soon as it has given out its rules."""
+
+
+class _FalseStart(Seat):
+    def start(self, rules: Any) -> None:
+        raise _Started(rules)
+
+
+def _rules_of(game: Game, label: str, player: Player) -> Any:
+    if sample := game.sample():
+        return sample[0]
+    try:
+        game.play((_FalseStart(0, label, player, 0), _FalseStart(1, label, player, 1)), 0)
+    except _Started as started:
+        return started.args[0]
+    raise NotChecked("the game does not start its bots here")

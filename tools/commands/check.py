@@ -1,0 +1,118 @@
+"""Test a bot or a game against the contracts, and say what to change.
+
+examples:
+  sparring check my_bot.py:MyBot
+  sparring check uct:simulations=200 --game reversi --size 6
+  sparring check reversi
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparring.core.errors import InputError, unknown
+from sparring.core.names import split_options
+from sparring.core.registry import installed
+from sparring.tools import arguments
+from sparring.tools.output import print_json, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from sparring.core.conformance import Report
+
+KINDS = ("bot", "game")
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    parser.add_argument(
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help="a game, or a bot named as in a tournament; an installed bot plays each of its games",
+    )
+    parser.add_argument("--opponent", default="random", metavar="BOT", help="default: random")
+    parser.add_argument(
+        "--games", type=int, metavar="N", help="for a bot (default: 20, or fewer if it is slow)"
+    )
+    parser.add_argument(
+        "--start-seconds", type=float, metavar="T", help="to start a game in (default: 5)"
+    )
+    parser.add_argument(
+        "--frame-ms", type=float, metavar="T", help="for one call (default: the game's own limit)"
+    )
+    arguments.add_run_arguments(parser)
+    arguments.add_json_argument(parser)
+    arguments.add_game_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    """Check each name."""
+    kind, names = None, args.names
+    if len(names) > 1 and names[0] in KINDS:  # as in `sparring new bot NAME`
+        kind, *names = names
+    checks = [check for name in names for check in _checks_for(name, kind, args)]
+    with progress_bar("Checking", None) as advance:
+        reports = [check(starting=lambda _: advance(1)) for check in checks]
+    if args.json:
+        print_json(reports)
+    else:
+        _print(reports)
+    return 1 if any(report.failures for report in reports) else 0
+
+
+def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[..., "Report"]]:
+    from sparring.core.conformance import check_bot, check_game
+
+    common = {
+        "options": arguments.game_options(args),
+        "seed": args.seed or 0,
+        "limits": arguments.limits(args),
+    }
+    games = {entry.name for _, entry in installed().games}
+    bots = {entry.name for _, entry in installed().bots}
+    base = split_options(name)[0]
+    if base not in games | bots and ":" not in base and not base.lower().endswith(".py"):
+        if Path(base, "pyproject.toml").is_file():
+            raise InputError(
+                f"{base} is a plugin's folder. Install it, then check its bot or game by name:"
+                f" pip install -e {Path(base).resolve()}"
+            )
+        error = unknown("bot or game", base, games | bots)
+        raise InputError(f"{error} For a plugin of your own, run `pip install -e .` in its folder.")
+    if kind == "game" or (kind is None and name in games and args.game in {None, name}):
+        return [partial(check_game, name, **common)]
+    given = {key: getattr(args, key) for key in ("opponent", "games", "start_seconds", "frame_ms")}
+    own = {key: value for key, value in given.items() if value is not None}
+    return [partial(check_bot, name, game, **common, **own) for game in _games_for(base, args)]
+
+
+def _games_for(bot: str, args: Namespace) -> list[str]:
+    """Unless one is named: those that an installed bot plays, and that take the flags given."""
+    if args.game:
+        return [args.game]
+    registry, flags = installed(), arguments.game_options(args).keys()
+    names = sorted({entry.name for _, entry in registry.games})
+    suited = [
+        game
+        for game in names
+        if flags <= {option.name for option in registry.game_options if option.game == game}
+    ]
+    played = [game for game in suited if bot in registry.bot_names(game)]
+    return played or (suited if len(suited) == 1 else [arguments.DEFAULT_GAME])
+
+
+def _print(reports: list["Report"]) -> None:
+    for report in reports:
+        print(f"Checked {report.subject}\n")
+        rows = [
+            (each.check, "FAILED", "see below")
+            if each.result == "failed"
+            else (each.check, each.result, each.detail)
+            for each in report.findings
+        ]
+        print_table(["Check", "Result", "Detail"], rows, text_columns=3)
+        print(f"\n{report.explanation()}\n" if report.failures else "")
+    results = [finding.result for report in reports for finding in report.findings]
+    print(*(f"{results.count(each)} {each}" for each in ("passed", "failed", "skipped")), sep=", ")
