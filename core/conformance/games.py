@@ -41,8 +41,8 @@ def check_game(
                 calls = REAL_TIME_CALLS
             return "built and warmed up"
 
-        def isolated(*check: Any) -> Callable[[], str]:
-            return lambda: probe.call(calls * call_seconds, _run, partial(*check, subject))
+        def isolated(check: Callable[..., str], *given: Any) -> Callable[[], str]:
+            return lambda: probe.call(calls * call_seconds, _run, partial(check, *given, subject))
 
         steps = [
             Step("loading", loading, vital=True),

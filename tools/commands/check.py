@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sparring.core.errors import InputError, unknown
 from sparring.core.names import split_options
@@ -65,7 +65,7 @@ def run(args: Namespace) -> int:
 def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[..., "Report"]]:
     from sparring.core.conformance import check_bot, check_game
 
-    common = {
+    common: dict[str, Any] = {
         "options": arguments.game_options(args),
         "seed": args.seed or 0,
         "limits": arguments.limits(args),
