@@ -98,7 +98,7 @@ def duplicates_warning(summary: Summary) -> str | None:
 
 def print_summary(summary: Summary) -> None:
     """The standings, the cross table if it fits, the times and the faults."""
-    print(f"{summary.name}, {summary.games:,} games. {summary.rule}\n")
+    print(f"{summary.name}. Games: {summary.games:,}. {summary.rule}\n")
     if has_own_figures(summary):
         print_table(*placings_table(summary.placings), text_columns=2)
         print()
@@ -127,5 +127,5 @@ def _figure(value: float | None) -> str:
 
 
 def _milliseconds(time: float) -> str:
-    """Two digits that count, however small it is. A bot that the engine hosts has no times."""
+    """Two digits that count, however small it is. A bot that never acted has no times."""
     return f"{time:,.{max(0, 1 - math.floor(math.log10(time)))}f}" if time >= 1e-6 else "-"

@@ -125,7 +125,7 @@ function poseOf({ action, state }, frame) {
   if (/WALK|DASH|STEP/.test(action)) pose.feet = [[-swing, 0], [swing, 0]];
   if (action.includes("GUARD")) return { ...pose, hands: [[0.15, 0.86], [0.2, 0.92]] };
   if (/RECOV|SUFFER/.test(action)) {
-    return { ...pose, neck: [-0.15, pose.neck[1] - 0.02], hands: [[0.02, 0.5], [0.14, 0.62]] };
+    return { ...pose, neck: [-0.09, pose.neck[1] - 0.02], hands: [[0.02, 0.5], [0.14, 0.62]] };
   }
   return pose;
 }
