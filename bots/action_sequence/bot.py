@@ -53,26 +53,27 @@ class ActionSequence(CompiledBot):
 
     def on_game_start(self, info: GameInfo) -> None:
         """Mount the sequences for the character in play."""
-        archive = self._archive_for(tables_hash(info.rules.characters[info.seat]))
+        tables = tables_hash(info.rules.characters[info.seat])
+        archive = self._archive_for(info.rules.names[info.seat], tables)
         sequences = _to_mount(archive, self._only) if archive else []
         method = paper if self._method == "paper" else improved
         self.decide, self.memory = method.decide, method.mount(self._search, sequences)
 
-    def _archive_for(self, tables: str) -> Archive | None:
+    def _archive_for(self, name: str, tables: str) -> Archive | None:
         if self._file is None:
             archive = shipped_archives().get(tables)
             if archive is None:
                 log.warning(
-                    "action-sequence has no archive for this character (tables %s), so it only"
+                    "action-sequence has no archive for %s (tables %s), so it only"
                     " searches. Make one with `sparring evolve`, and give it as archive=FILE.",
-                    tables,
+                    *(name, tables),
                 )
             return archive
         archive = read_archive(self._file)
         if archive.tables != tables:
             log.warning(
-                "%s was evolved for %s (tables %s), not for the character in play (tables %s).",
-                *(self._file, archive.character, archive.tables, tables),
+                "%s was evolved for %s (tables %s), not for %s (tables %s).",
+                *(self._file, archive.character, archive.tables, name, tables),
             )
         return archive
 

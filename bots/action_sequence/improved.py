@@ -11,7 +11,7 @@ from sparring.bots.action_sequence.archive import Sequence
 from sparring.bots.mcts.search import Choices, Search, best_choice, list_choices
 from sparring.core.intrinsics import uninitialised
 from sparring.core.jit import compiled, inlined
-from sparring.core.records import Record, record
+from sparring.core.records import Byte, Record, record
 from sparring.fightingice import NOTHING, Action, Fight, Rules, View, estimate_present
 from sparring.fightingice.macros import AIR_ACTIONS
 from sparring.fightingice.motions import may_act
@@ -31,7 +31,7 @@ class Repertory(Record):
     """The search, and the actions that may start its moves."""
 
     search: Search
-    open: Annotated[list[bool], len(Action)]
+    open: Annotated[list[Byte], len(Action)]
 
 
 def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
