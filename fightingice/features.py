@@ -121,6 +121,12 @@ def write_observation(rules: Rules, view: View, seen: Observation) -> None:
     """`observe`, for compiled code."""
     now = uninitialised(Fight)
     estimate_present(rules, view, now)
+    write_observation_of(rules, view, now, seen)
+
+
+@compiled
+def write_observation_of(rules: Rules, view: View, now: Fight, seen: Observation) -> None:
+    """`write_observation`, for one who already has the view's estimate of the present."""
     me, opponent = now.fighters[view.seat], now.fighters[1 - view.seat]
     assign(seen, blank(Observation))
     seen.facing_right = me.facing_right

@@ -1,6 +1,7 @@
 """Turning a policy that was trained in the environments into a bot."""
 
 from abc import abstractmethod
+from operator import index
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -50,9 +51,12 @@ class PolicyBot(Bot):
         if not is_asked.py_func(self.by == "frame", view.control, view.ready):  # type: ignore[attr-defined]
             return None
         choice = self.choose(*observe(view))
-        if choice not in range(len(ACTIONS)):
-            raise ValueError(f"choose returned {choice!r}: return 0 to {len(ACTIONS) - 1}")
-        return ACTIONS[int(choice)]
+        if isinstance(choice, Action) or not 0 <= index(choice) < len(ACTIONS):
+            last = len(ACTIONS) - 1
+            raise ValueError(
+                f"choose returned {choice!r}: return an index into ACTIONS, 0 to {last}"
+            )
+        return ACTIONS[index(choice)]
 
     def warm_up(self, view: View) -> None:
         """Compile the features, and let the model load what it needs."""

@@ -19,6 +19,7 @@ class NetworkBot(CompiledBot):
 
     def __init__(self, weights: Path, temperature: Annotated[float, Meta(ge=0)] = 1.0) -> None:
         self._network = network = _network_at(Path(weights))  # the memory only points at it
+        self.only_when_free = network.by == "decision"
         self.memory = Brain(
             weights=network.packed.ctypes.data,
             weight_count=len(network.packed),

@@ -1,7 +1,9 @@
 """The Python half of the fighting environments: their options, bots, games and rounds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, cast
 
 import numba
@@ -11,7 +13,9 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from sparring.core import Fault, InputError, Outcome, Round, Seat
+from sparring.core.errors import unknown
 from sparring.core.jit import entry_point
+from sparring.core.options import parameters_of
 from sparring.core.registry import installed
 from sparring.fightingice.features import ACTIONS, FEATURE_NAMES
 from sparring.fightingice.learnt import Stepping, checked_stepping
@@ -37,6 +41,7 @@ from sparring.plugins.fightingice import GAME
 from sparring.plugins.fightingice.game import Fighting
 
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 60}
+_HIDDEN_OPTIONS = {"fights", "options", "engine", "realtime", "tables"}
 _SIDES = ("learner", "opponent")
 
 
@@ -72,6 +77,9 @@ class Arena:
     ) -> None:
         """Without an opponent both seats are learners'. `options` are those of the game."""
         game = _game_with(character, options)
+        for name, weight in {"hp_reward": hp_reward, "win_reward": win_reward}.items():
+            if not (isinstance(weight, Real) and math.isfinite(weight)):
+                raise InputError(f"{name} must be a number, not {weight!r}.")
         if opponent is None and seat is not None:
             raise InputError("Without an opponent you play both seats, so leave `seat` out.")
         self._lineup = None if opponent is None else Lineup(opponent, seat, GAME, game)
@@ -85,7 +93,8 @@ class Arena:
         self.reports = np.zeros(shape, Report.dtype)
         self._array, self._unfinished = np.zeros(fights, Ring.dtype), np.zeros(fights, np.int64)
         self.rings = [Ring.from_buffer(self._array[index:]) for index in range(fights)]  # type: ignore[arg-type]
-        self._games = [_Game() for _ in range(fights)]
+        self._hp = self.reports["hp"][:, 0]
+        self.games = [_Game() for _ in range(fights)]
         self._started = False
         self._step = _compiled_for(step_rings, *self._arguments())
         self._report = _compiled_for(report, self._house, self._array, self.reports, 0, True)
@@ -109,11 +118,11 @@ class Arena:
 
     def next_round(self, index: int, rng: np.random.Generator, afresh: bool = False) -> None:
         """Start a ring's next round: of a new game, unless the last round left one unfinished."""
-        ring, played = self.rings[index], len(self._games[index].rounds)
+        ring, played = self.rings[index], len(self.games[index].rounds)
         try:
             if afresh or not ring.over or played == self.terms[0].rounds:
                 self._open_game(index, rng)
-            number = len(self._games[index].rounds) + 1
+            number = len(self.games[index].rounds) + 1
             entry_point(open_ring, House, Ring, int)(self._house, ring, number)
             self._play_on(index, waiting=False)
         except Exception as error:
@@ -133,24 +142,27 @@ class Arena:
         return [index for index in self._unfinished[:count].tolist() if self._finish_step(index)]
 
     def close_round(self, index: int) -> None:
-        """Score a round that is over, and tell the bot if that ends the game."""
-        ring, game = self.rings[index], self._games[index]
+        """Score a round that is over, and tell the bot."""
+        ring, game = self.rings[index], self.games[index]
         if ring.duel.fight.overflowed:
             raise InputError(f"These tables put over {MAX_PROJECTILES} projectiles in flight.")
-        hp = self.reports["hp"][index, 0].tolist()
+        hp = self._hp[index].tolist()
         points = hp[ring.first_seat], hp[1 - ring.first_seat]
         game.rounds.append(Round(points, ring.duel.fight.frame + 1))
-        if game.bot and len(game.rounds) == self.terms[0].rounds:
-            try:
+        if game.bot is None:
+            return
+        try:
+            game.bot.call(game.bot.bot.on_round_end, game.rounds[-1])
+            if len(game.rounds) == self.terms[0].rounds:
                 game.bot.finish(_outcome_of(game.rounds))
-            except Fault as fault:
-                raise self._failure(index, fault) from None
+        except Exception as error:
+            raise self._failure(index, error) from None
 
     def render(self, index: int) -> Picture:
         """A fight as it truly is now."""
         if not self._started:
             raise ResetNeeded("Call reset() before render().")
-        ring, bot = self.rings[index], self._games[index].bot
+        ring, bot = self.rings[index], self.games[index].bot
         terms = self.terms[ring.first_seat]
         labels = [tables.name for tables in terms.tables]
         if bot:
@@ -162,7 +174,7 @@ class Arena:
 
     def _open_game(self, index: int, rng: np.random.Generator) -> None:
         ring = self.rings[index]
-        game = self._games[index] = _Game()
+        game = self.games[index] = _Game()
         if self._lineup is None:
             ring.bot_seat = NOBODY
             return
@@ -170,7 +182,9 @@ class Arena:
         ring.bot_seat, ring.first_seat = bot.index, 1 - bot.index
         game.rules = self.terms[ring.first_seat].rules()
         bot.start(game.rules)
-        ring.policy = bot.call(policy_of, bot.bot) or Policy()
+        policy = bot.call(policy_of, bot.bot)
+        ring.policy = policy or Policy()
+        ring.bot_by_frame = not (policy and getattr(bot.bot, "only_when_free", False))
 
     def _finish_step(self, index: int) -> bool:
         ring = self.rings[index]
@@ -183,7 +197,7 @@ class Arena:
 
     def _play_on(self, index: int, waiting: bool) -> None:
         """`play_on`, answering for a Python bot. It may be `waiting` for an answer already."""
-        house, ring, game = self._house, self.rings[index], self._games[index]
+        house, ring, game = self._house, self.rings[index], self.games[index]
         play = entry_point(play_on, House, Ring)
         if not (waiting or play(house, ring)):
             return
@@ -201,14 +215,17 @@ class Arena:
     def _failure(self, index: int, error: Exception) -> BaseException:
         """Only a bot's code can raise while a ring is played."""
         self._started = False
-        bot = self._games[index].bot
+        bot = self.games[index].bot
         if bot is None:
             return error
         fault = error if isinstance(error, Fault) else bot.blame(error)
-        return OpponentError(bot.label, cast(Fault, fault))
+        return OpponentError(bot.label, fault) if isinstance(fault, Fault) else fault
 
 
 def _game_with(character: str | Sequence[str] | None, options: dict[str, Any]) -> Fighting:
+    known = {*parameters_of(Arena), *parameters_of(Fighting), "render_mode"} - _HIDDEN_OPTIONS
+    for name in options.keys() - known - _HIDDEN_OPTIONS:
+        raise unknown(f"option of the {GAME} environment", name, known)
     if options.get("engine", "native") != "native" or options.get("realtime"):
         raise InputError("Environments run in lockstep on the native simulator: choose `rules`.")
     pair = isinstance(character, list | tuple)

@@ -5,6 +5,9 @@ from typing import Any
 
 from sparring.core import InputError
 from sparring.core.errors import unknown
+from sparring.fightingice.actions import Action
+from sparring.fightingice.features import ACTIONS
+from sparring.plugins.fightingice import GAME
 
 RENDER_MODES = ["rgb_array"]
 AGENTS = ("player_0", "player_1")
@@ -29,3 +32,13 @@ def checked_action(action: Any, count: int, game: str) -> int:
         f"The {game} environment has no action {action!r}: give an integer from 0 to {count - 1},"
         " best one that the action mask allows."
     )
+
+
+def checked_choice(action: Any) -> int:
+    """An action of a fighting environment. An Action is an integer too, but not the right one."""
+    if type(action) is Action:
+        raise InputError(
+            f"The {GAME} environment has no action {action!r}: it takes 0 to {len(ACTIONS) - 1},"
+            f" so give ACTIONS.index(Action.{action.name})."
+        )
+    return checked_action(action, len(ACTIONS), GAME)

@@ -9,13 +9,11 @@ from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
 from sparring.core import InputError
-from sparring.fightingice.features import ACTIONS
 from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
-from sparring.plugins.envs.checks import checked_action, checked_render_mode
+from sparring.plugins.envs.checks import checked_choice, checked_render_mode
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
 from sparring.plugins.envs.rings import Report
-from sparring.plugins.fightingice import GAME
 
 Vector = NDArray[np.float32]
 Info = dict[str, Any]
@@ -68,7 +66,7 @@ class FightEnv(gymnasium.Env[Vector, Any], EzPickle):
         if self._over:
             raise ResetNeeded("The round is over: call reset().")
         arena, learner = self.arena, self._learner
-        arena.choices[0, 0] = checked_action(action, len(ACTIONS), GAME)
+        arena.choices[0, 0] = checked_choice(action)
         if arena.step():
             self._over = True
             arena.close_round(0)

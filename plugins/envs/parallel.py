@@ -9,12 +9,10 @@ from gymnasium.utils import EzPickle
 from pettingzoo import ParallelEnv
 
 from sparring.core import InputError
-from sparring.fightingice.features import ACTIONS
 from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
-from sparring.plugins.envs.checks import AGENTS, checked_action, checked_render_mode
+from sparring.plugins.envs.checks import AGENTS, checked_choice, checked_render_mode
 from sparring.plugins.envs.fight import Info, Learner, Vector
 from sparring.plugins.envs.pictures import Picture
-from sparring.plugins.fightingice import GAME
 
 
 class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
@@ -59,7 +57,7 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         if actions.keys() != self._learners.keys():
             raise InputError(f"Give an action for {' and '.join(AGENTS)}, not for {list(actions)}.")
         for seat, agent in enumerate(AGENTS):
-            self.arena.choices[0, seat] = checked_action(actions[agent], len(ACTIONS), GAME)
+            self.arena.choices[0, seat] = checked_choice(actions[agent])
         if over := bool(self.arena.step()):
             self.agents = []
             self.arena.close_round(0)

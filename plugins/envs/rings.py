@@ -5,12 +5,19 @@ from typing import Annotated, Any
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
 from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.features import ACTION_CODES, Observation, write_observation
+from sparring.fightingice.features import (
+    ACTION_CODES,
+    Observation,
+    write_observation,
+    write_observation_of,
+)
 from sparring.fightingice.learnt import is_asked
+from sparring.fightingice.motions import may_act
 from sparring.fightingice.policy import Policy, ask
-from sparring.fightingice.replies import NOTHING, accept
+from sparring.fightingice.replies import NOTHING, accept, starts_action
 from sparring.fightingice.simulator import round_over
 from sparring.fightingice.tables import Rules
+from sparring.fightingice.view import DELAY
 
 NOBODY = -1
 
@@ -50,6 +57,8 @@ class Ring(Record):
     bot_seat: int
     policy: Policy
     """Blank for a Python bot."""
+    bot_by_frame: bool
+    """Whether the bot must be shown the frames on which it cannot act."""
     reply: int
     """The bot's, for the next frame."""
     first_seat: int
@@ -114,14 +123,44 @@ def play_on(house: House, ring: Ring) -> bool:
         if ring.over or not sighted(duel):
             continue
         for seat in range(2):
-            control, ready = duel.fight.fighters[seat].control, duel.views[seat].pad.queue == 0
-            ring.asked[seat] = seat != bot_seat and is_asked(house.by_frame, control, ready)
-        if bot_seat != NOBODY:
+            ring.asked[seat] = seat != bot_seat and _is_due(duel, seat, house.by_frame)
+        if bot_seat != NOBODY and _is_due(duel, bot_seat, ring.bot_by_frame):
             look(duel, bot_seat)
             if not ring.policy.function:
                 return True
-            ring.reply = ask(ring.policy, house.bots_rules[ring.first_seat], duel.views[bot_seat])
+            _consult(house, ring)
     return False
+
+
+@inlined
+def _consult(house: House, ring: Ring) -> None:
+    """Ask a compiled bot, and spare `key_for` its estimate where that is known."""
+    duel, seat = ring.duel, ring.bot_seat
+    view, rules = duel.views[seat], house.rules[ring.first_seat]
+    ring.reply = ask(ring.policy, house.bots_rules[ring.first_seat], view)
+    if starts_action(view.pad, ring.reply) and _estimate_is_true(rules, duel, seat):
+        accept(view.pad, ring.reply, duel.fight.fighters[seat].facing_right)
+        ring.reply = NOTHING
+
+
+@inlined
+def _estimate_is_true(rules: Rules, duel: Duel, seat: int) -> bool:
+    """Whether a seat's estimate of the present, which costs 14 frames, would be the true state.
+
+    All that it lacks is the other's keys, and those do nothing while the other cannot act.
+    """
+    other = rules.characters[1 - seat]
+    for age in range(1, DELAY + 1):
+        before = duel.past[(duel.fight.frame - age) % len(duel.past)]
+        if may_act(other, before.fighters[1 - seat]):
+            return False
+    return True
+
+
+@inlined
+def _is_due(duel: Duel, seat: int, by_frame: bool) -> bool:
+    """`is_asked`, without the cost of bringing the view up to date."""
+    return is_asked(by_frame, duel.fight.fighters[seat].control, duel.views[seat].pad.queue == 0)
 
 
 @compiled
@@ -135,7 +174,10 @@ def report(house: House, rings: Any, reports: Any, index: int, paying: bool) -> 
         out, seat = reports[index, learner], ring.first_seat ^ learner
         if sighted(duel):
             look(duel, seat)
-        write_observation(rules, duel.views[seat], out.seen)
+        if _estimate_is_true(rules, duel, seat):
+            write_observation_of(rules, duel.views[seat], duel.fight, out.seen)
+        else:
+            write_observation(rules, duel.views[seat], out.seen)
         if not ring.asked[seat]:
             out.seen.mask[1:] = 0
         out.reward = -reward if learner else reward

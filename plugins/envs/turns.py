@@ -31,8 +31,10 @@ Info = dict[str, Any]
 class Table:
     """One game after another, an action at a time."""
 
-    def __init__(self, name: str, options: dict[str, Any]) -> None:
-        game = installed().game(name, options)
+    def __init__(self, kind: str | type[TurnGame], options: dict[str, Any]) -> None:
+        """`kind` is an installed game's name, or a class."""
+        name = kind if isinstance(kind, str) else kind.__name__
+        game = installed().game(name, options) if isinstance(kind, str) else kind(**options)
         if not isinstance(game, TurnGame):
             raise InputError(f"{name} is no TurnGame. For FightingICE, use the Fight environments.")
         self.name, self.game = name, game
@@ -87,7 +89,7 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
 
     def __init__(
         self,
-        game: str = "reversi",
+        game: str | type[TurnGame] = "reversi",
         opponent: Opponents = "random",
         seat: int | None = None,
         render_mode: str | None = None,
@@ -96,10 +98,11 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
         EzPickle.__init__(self, game, opponent, seat, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
         self.table = Table(game, options)
-        self._lineup = Lineup(opponent, seat, game, self.table.game)
+        self._lineup = Lineup(opponent, seat, self.table.name, self.table.game)
         self.observation_space = space_of(self.table.position)
         self.action_space = spaces.Discrete(self.table.game.rules.actions)
-        self._bot: Seat | None = None
+        self.opponent: Seat | None = None
+        """While a game is running."""
         self._seat = 0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -113,14 +116,14 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """An action that the mask rules out loses the game."""
-        table, bot = self.table, self._bot
+        table, bot = self.table, self.opponent
         if bot is None:
             raise ResetNeeded("No game is running: call reset().")
         if not table.over:  # the opponent may have ended it before your first turn
             table.play(action)
             self._let_play(bot)
         if table.over:
-            self._bot = None
+            self.opponent = None
         features = numbers(table.position, self._seat)
         return features, table.reward(self._seat), table.over, False, self._info()
 
@@ -133,7 +136,7 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
         return draw_position(self.table.position) if self.render_mode else None
 
     def _let_play(self, bot: Seat, starting: bool = False) -> None:
-        table, self._bot = self.table, None
+        table, self.opponent = self.table, None
         try:
             if starting:
                 bot.start(table.game.rules)
@@ -143,7 +146,7 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
                 bot.finish(Outcome(table.position.scores, table.plies))
         except Fault as fault:
             raise OpponentError(bot.label, fault) from None
-        self._bot = bot
+        self.opponent = bot
 
     def _info(self) -> Info:
         return {"action_mask": self.action_masks(), "seat": self._seat, **self.table.ending()}
@@ -153,12 +156,13 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
     """An episode is a game. Observations are laid out as in PettingZoo's own board games."""
 
     def __init__(
-        self, game: str = "reversi", render_mode: str | None = None, **options: Any
+        self, game: str | type[TurnGame] = "reversi", render_mode: str | None = None, **options: Any
     ) -> None:
         EzPickle.__init__(self, game, render_mode, **options)
-        self.metadata = {**METADATA, "name": f"sparring_{game}_v0", "is_parallelizable": False}
         self.render_mode = checked_render_mode(render_mode)
         self.table = Table(game, options)
+        name = f"sparring_{self.table.name}_v0"
+        self.metadata = {**METADATA, "name": name, "is_parallelizable": False}
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
         count = self.table.game.rules.actions

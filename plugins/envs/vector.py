@@ -1,6 +1,6 @@
 """Many fights in one compiled call, for Gymnasium."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,14 @@ from sparring.core import InputError
 from sparring.core.errors import unknown
 from sparring.fightingice.features import ACTIONS
 from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
-from sparring.plugins.envs.checks import checked_action, checked_render_mode
+from sparring.plugins.envs.checks import checked_choice, checked_render_mode
 from sparring.plugins.envs.fight import Info, Vector
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
-from sparring.plugins.fightingice import GAME
 
 MAX_ENVS = 65_536
 _MODES = [AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value]
-_INFO = ("action_mask", "frames", "hp", "seat")
+_INFO = {name: f"_{name}" for name in ("action_mask", "frames", "hp", "seat")}
 
 Flags = NDArray[np.bool_]
 
@@ -64,6 +63,7 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
         self.by = self.arena.by
         self._columns = self.arena.columns()
         self._rngs = self.np_random.spawn(len(self.arena.rings))
+        self._all = np.ones(self.num_envs, bool)
         self._ended: list[int] = []
 
     def reset(
@@ -81,14 +81,14 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
             self._rngs = [seeding.np_random(each)[0] for each in seeds[:: self._learners]]
         self.arena.reset(self._rngs, afresh=seed is not None)
         self._ended = []
-        return self._columns["features"].copy(), self._info()
+        return self._columns["features"].copy(), self._info(self._all)
 
     def step(self, actions: Any) -> tuple[Vector, NDArray[np.float64], Flags, Flags, Info]:
         """Play each fight on to its own next choice."""
         arena, columns = self.arena, self._columns
         arena.choices.reshape(-1)[:] = self._checked(actions)
-        restarting = self._ended
-        ended = self._ended = sorted(set(arena.step()).difference(restarting))
+        restarting = set(self._ended)
+        ended = self._ended = [index for index in arena.step() if index not in restarting]
         for index in ended:
             arena.close_round(index)
         self._restart(restarting)
@@ -96,7 +96,8 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
         if ended and self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
             final, self._ended = self._final(over), []
             self._restart(ended)
-        return columns["features"].copy(), rewards, over, np.zeros_like(over), self._info() | final
+        info = self._info(self._all) | final
+        return columns["features"].copy(), rewards, over, ~self._all, info
 
     def action_masks(self) -> NDArray[np.int8]:
         """The masks for the next step."""
@@ -114,20 +115,23 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
             raise InputError(
                 f"Give {self.num_envs} actions, not an array of shape {actions.shape}."
             )
-        if actions.dtype.kind not in "iu" or actions.min() < 0 or actions.max() >= len(ACTIONS):
-            for action in actions.tolist():
-                checked_action(action, len(ACTIONS), GAME)
+        listed = isinstance(given, list | tuple)
+        # As unsigned numbers, negative ones are too large.
+        if listed or actions.dtype.kind not in "iu" or actions.astype("u8").max() >= len(ACTIONS):
+            for action in given if listed else actions.tolist():
+                checked_choice(action)
         return actions
 
-    def _restart(self, fights: list[int]) -> None:
+    def _restart(self, fights: Iterable[int]) -> None:
         for index in fights:
             self.arena.next_round(index, self._rngs[index])
 
-    def _info(self, rows: Flags | None = None) -> Info:
+    def _info(self, rows: Flags) -> Info:
         """Gymnasium pairs each key with a `_key` that says which rows have it."""
-        rows = np.ones(self.num_envs, bool) if rows is None else rows
-        info = {name: self._columns[name].copy() for name in _INFO}
-        return info | {f"_{name}": rows.copy() for name in _INFO}
+        info = {}
+        for name, twin in _INFO.items():
+            info[name], info[twin] = self._columns[name].copy(), rows.copy()
+        return info
 
     def _final(self, over: Flags) -> Info:
         features = np.full(self.num_envs, None)
