@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, cast
 
 from llvmlite import ir
@@ -17,7 +18,8 @@ def _builtin(typer: Callable[..., Any]) -> Any:
 
 
 def _on_stack(builder: Any, record: Any) -> Any:
-    space = cgutils.alloca_once(builder, ir.ArrayType(_INT64, -(-record.size // 8)))
+    with builder.goto_entry_block():  # numba's `alloca_once` would zero it on every call
+        space = builder.alloca(ir.ArrayType(_INT64, -(-record.size // 8)))
     return builder.bitcast(space, ir.ArrayType(ir.IntType(8), record.size).as_pointer())
 
 
@@ -140,6 +142,7 @@ def call_at(_: Any, address: Any, arguments: Any) -> Any:
     return types.int64(types.int64, arguments), generate
 
 
+@cache
 def address_of(function: Callable[..., int], *kinds: Any) -> int:
     """From Python: compile a function for these numba types, and return its address."""
     dispatcher = cast(Any, function)

@@ -87,7 +87,8 @@ def _widened(kind: Any) -> Any:
 def _folder_for(module: str) -> Path | None:
     """None if there is nowhere safe to cache: numba's own fallback would go stale."""
     files = source_files(module)
-    folder = cache_folder() / "numba" / digest(files)
+    # Cached code imports its module by name, and a user's file may be imported under several.
+    folder = cache_folder() / "numba" / f"{module}-{digest(files)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         os.utime(folder)

@@ -28,7 +28,7 @@ def source_files(module: str) -> list[Path]:
         package = importer if file.name == "__init__.py" else importer.rpartition(".")[0]
         # What a package imports late may or may not be loaded yet, so it cannot count.
         late_too = importer.partition(".")[0] not in packages
-        for name in _imports_in(file.read_bytes(), package, late_too):
+        for name in imports_in(file.read_bytes(), package, late_too):
             if name not in found:
                 in_package = name.partition(".")[0] in packages
                 imported = _loaded_file(name) if in_package else _neighbour(root, name)
@@ -57,7 +57,8 @@ def _neighbour(root: Path, module: str) -> Path | None:
 
 
 @lru_cache(maxsize=512)
-def _imports_in(source: bytes, package: str, late_too: bool) -> list[str]:
+def imports_in(source: bytes, package: str, late_too: bool) -> list[str]:
+    """The names that a module's source may import: at its top, or `late_too` inside functions."""
     try:
         tree = ast.parse(source)
     except SyntaxError:  # a neighbour that is never really imported

@@ -32,6 +32,11 @@ class CompiledBot(Bot):
 
     decide: Callable[[Rules, View, Any], int]
     memory: Record
+    only_when_free = False
+    """A promise that `decide` does nothing unless `view.control and view.ready`.
+
+    Environments then skip its other frames.
+    """
 
     def act(self, view: View) -> Reply:
         """Ask the compiled function. Runners that can, skip this and call it themselves."""

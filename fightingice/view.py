@@ -11,7 +11,7 @@ from sparring.core.jit import compiled, entry_point, inlined
 from sparring.core.records import Byte, Int64, Record, record
 from sparring.fightingice.actions import Action, Key, State
 from sparring.fightingice.commands import press
-from sparring.fightingice.macros import KEYS, next_key
+from sparring.fightingice.macros import KEYS, keys_after, next_key
 from sparring.fightingice.replies import accept, starts_action
 from sparring.fightingice.rollouts import count_legal
 from sparring.fightingice.simulation import Simulation, distance_in
@@ -175,12 +175,18 @@ def show(view: View, delayed: Fight, control: bool) -> None:
 def key_for(rules: Rules, view: View, reply: int) -> int:
     """Take a bot's answer to the view, and return its keys for the next frame."""
     facing_right = True
-    if starts_action(view.pad, reply):
+    if starts_action(view.pad, reply) and _facing_matters(view.pad, reply):
         present = uninitialised(Fight)
         estimate_present(rules, view, present)
         facing_right = present.fighters[view.seat].facing_right
     accept(view.pad, reply, facing_right)
     return next_key(view.pad)
+
+
+@inlined
+def _facing_matters(pad: Pad, action: int) -> bool:
+    """Often it does not, which saves estimating it."""
+    return keys_after(pad, action, True) != keys_after(pad, action, False)
 
 
 @inlined

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from sparring.core.event import Limits
@@ -42,11 +43,12 @@ def game_options(args: Namespace) -> dict[str, Any]:
     }
 
 
-def add_run_arguments(parser: ArgumentParser) -> None:
+def add_run_arguments(parser: ArgumentParser, workers: bool = True) -> None:
     """`--seed`, `--workers` and the limits. Each is None if not given."""
     usual = Limits()
     parser.add_argument("--seed", type=int, metavar="S", help="default: 0")
-    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
+    if workers:
+        parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
     parser.add_argument(
         "--call-seconds",
         type=float,
@@ -65,6 +67,12 @@ def limits(args: Namespace) -> Limits:
     """The limits given, and the usual ones for the rest."""
     given = {name: getattr(args, name) for name in Limits.__struct_fields__}
     return Limits(**{name: value for name, value in given.items() if value is not None})
+
+
+def add_out_argument(parser: ArgumentParser) -> None:
+    """`--out`, for a results folder."""
+    usage = "a new folder, or one to resume (default: a new one)"
+    parser.add_argument("--out", type=Path, metavar="DIR", help=usage)
 
 
 def add_json_argument(parser: ArgumentParser) -> None:

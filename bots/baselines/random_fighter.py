@@ -27,6 +27,7 @@ class RandomFighter(CompiledBot):
     """Picks any legal action whenever it has control."""
 
     decide = staticmethod(_decide)
+    only_when_free = True
 
     def __init__(self) -> None:
         self.memory = Rng(self.rng.getrandbits(64))

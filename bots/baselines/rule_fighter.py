@@ -110,6 +110,7 @@ class RuleFighter(CompiledBot):
     """Attacks when in reach, guards when threatened, and otherwise closes in."""
 
     decide = staticmethod(_decide)
+    only_when_free = True
 
     def __init__(self) -> None:
         self.memory = Rng(self.rng.getrandbits(64))

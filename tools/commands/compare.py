@@ -11,7 +11,6 @@ import logging
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparring.core.event import plan_event
@@ -67,12 +66,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help='then it is "inconclusive" (default: %(default)s)',
     )
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        help="a new folder, or one to resume (default: a new one)",
-    )
+    arguments.add_out_argument(parser)
     arguments.add_run_arguments(parser)
     add_cluster_argument(parser)
     arguments.add_json_argument(parser)

@@ -59,12 +59,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--games", type=int, metavar="N", help="for each pair (default: 10, or the league's rule)"
     )
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        help="a new folder, or one to resume (default: a new one)",
-    )
+    arguments.add_out_argument(parser)
     arguments.add_run_arguments(parser)
     add_cluster_argument(parser)
     arguments.add_json_argument(parser)

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.metadata import packages_distributions, version
 from pathlib import Path, PurePosixPath
 
-from sparring.core.sources import _imports_in
+from sparring.core.sources import imports_in
 
 Source = tuple[Path, str]
 """A file, and the package that it is in."""
@@ -42,7 +42,7 @@ def _imports(sources: list[Source], modules: list[str], late_too: bool) -> set[s
     while files or pending:
         if files:
             file, package = files.pop()
-            pending += _imports_in(file.read_bytes(), package, late_too)
+            pending += imports_in(file.read_bytes(), package, late_too)
         elif (name := pending.pop()) and name not in names:
             names.add(name)
             files += filter(None, [_own_module(name)])
