@@ -18,7 +18,8 @@ from typing import Any
 import numpy as np
 import psutil
 
-from sparring.core.bot import Outcome
+from sparring.core.bot import Outcome, Round
+from sparring.core.errors import SetupError
 from sparring.core.names import load_file
 from sparring.core.processes import parent_channel, start_python, stop_process
 from sparring.core.seat import LOADING_SECONDS, Fault, Seat
@@ -52,7 +53,7 @@ class ProcessSeat(Seat):
 
     def start(self, rules: Any) -> None:
         """`Seat.start`, there."""
-        self._ask(self.call_seconds, "start", rules)
+        self._ask(self.call_seconds, "start", rules, self.call_seconds)
 
     def act(self, view: Any) -> Any:
         """`Seat.act`, there."""
@@ -62,8 +63,12 @@ class ProcessSeat(Seat):
         finally:
             self.think_times.append(time.perf_counter_ns() - began)
 
+    def end_round(self, result: Round) -> None:
+        """`Seat.end_round`, there."""
+        self._ask(self.call_seconds, "end_round", result)
+
     def finish(self, outcome: Outcome) -> None:
-        """`Seat.finish`, there. It waits for a call that is still running, so a hang counts."""
+        """`Seat.finish`, there."""
         self._ask(self.call_seconds, "finish", outcome)
 
     def close(self) -> None:
@@ -83,7 +88,7 @@ class ProcessSeat(Seat):
                 raise self._cause_of_death() from None
             finally:
                 self._running = None
-        if isinstance(answer, Fault):
+        if isinstance(answer, Fault | SetupError):
             raise answer
         return answer
 
@@ -133,7 +138,8 @@ class _Host:
         np.random.seed(self._seat.seed % 2**32)
         settle_heap()
 
-    def start(self, rules: Any) -> None:
+    def start(self, rules: Any, call_seconds: float) -> None:
+        self._seat.call_seconds = call_seconds
         self._seat.start(rules)
 
     def act(self, view: Any) -> Any:
@@ -143,6 +149,9 @@ class _Host:
         except Exception:
             raise self._seat.illegal(answer, "it is no answer of this game") from None
         return answer
+
+    def end_round(self, result: Round) -> None:
+        self._seat.end_round(result)
 
     def finish(self, outcome: Outcome) -> None:
         self._seat.finish(outcome)
@@ -161,8 +170,8 @@ def main() -> None:
         while request := channel.receive():
             try:
                 channel.send(getattr(host, request[0])(*request[1:]))
-            except Fault as fault:
-                channel.send(fault)
+            except (Fault, SetupError) as failure:
+                channel.send(failure)
     os._exit(0)
 
 

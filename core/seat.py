@@ -8,7 +8,8 @@ from random import Random
 from time import perf_counter_ns
 from typing import Any, TypeVar
 
-from sparring.core.bot import Bot, GameInfo, Outcome
+from sparring.core.bot import Bot, GameInfo, Outcome, Round
+from sparring.core.errors import SetupError
 from sparring.core.player import Player
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ class Seat:
     """Exists once the seat has started."""
     call_seconds: float = 10
     memory_mb: int = 2048
-    """The event's limits, for a bot that is given a process of its own."""
+    """The event's limits. The supervisor holds a bot to them, or else its own process does."""
 
     def __init__(
         self, index: int, label: str, player: Player, seed: int, marker: memoryview | None = None
@@ -71,6 +72,10 @@ class Seat:
             marker[0] = IDLE
             self.think_times.append(perf_counter_ns() - began)
 
+    def end_round(self, result: Round) -> None:
+        """Tell the bot how a round went."""
+        self.call(self.bot.on_round_end, result)
+
     def finish(self, outcome: Outcome) -> None:
         """Tell the bot, if it runs here, how the game went."""
         if hasattr(self, "bot"):
@@ -102,7 +107,7 @@ class Seat:
 
     def blame(self, error: BaseException) -> BaseException:
         """What to raise for an exception that came out of the bot's code."""
-        if isinstance(error, KeyboardInterrupt):
+        if isinstance(error, KeyboardInterrupt | SetupError):
             return error
         endings = {SystemExit: "exit", MemoryError: "memory"}
         ending = next((name for kind, name in endings.items() if isinstance(error, kind)), "error")
@@ -116,4 +121,4 @@ class Seat:
         bot.rng = Random(self.seed)
         kind.__init__(bot, **self.player.options)
         self.bot = bot
-        bot.on_game_start(GameInfo(self.index, rules))
+        bot.on_game_start(GameInfo(self.index, rules, self.call_seconds))

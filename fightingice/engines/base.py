@@ -1,8 +1,9 @@
 """What every engine offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
-from sparring.core import InputError, Player, Seat
+from sparring.core import InputError, Player, Round, Seat
 from sparring.fightingice.log import RoundLog
 from sparring.fightingice.table_files import Tables
 from sparring.fightingice.terms import Terms
@@ -28,3 +29,15 @@ class Engine(ABC):
 
     def close(self) -> None:
         """Stop whatever `play` started."""
+
+
+def round_of(log: RoundLog, terms: Terms) -> Round:
+    """A round's result, in which a knocked-out fighter has 0 HP."""
+    first, second = (max(hp, 0) if any(terms.hp) else hp for hp in log[-1]["hp"].tolist())
+    return Round((first, second), len(log))
+
+
+def scores_of(rounds: Sequence[Round]) -> tuple[int, int]:
+    """The rounds that each seat won."""
+    first, second = (sum(each.points[s] > each.points[1 - s] for each in rounds) for s in (0, 1))
+    return first, second

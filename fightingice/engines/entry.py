@@ -15,7 +15,8 @@ from sparring.core.options import convert_options
 from sparring.core.own_process import settle_heap
 from sparring.core.timing import TimeHistogram, pack_times
 from sparring.fightingice.duel import first_view
-from sparring.fightingice.engines.pilot import ALLOWANCES_NS, Pilot, compile_pilot
+from sparring.fightingice.engines.base import scores_of
+from sparring.fightingice.engines.pilot import ALLOWANCES_NS, Pilot, compile_pilot, reporting
 from sparring.fightingice.engines.rehearsal import rehearse
 from sparring.fightingice.roster import find_tables
 from sparring.fightingice.tables import Rules
@@ -88,21 +89,19 @@ class Appearance:
             trace = error.detail if isinstance(error, Fault) else traceback.format_exception(error)
             print("".join(trace), file=sys.stderr, flush=True)
 
-    def end_round(self, first_hp: int, second_hp: int, frames: int) -> None:
+    def end_round(self, result: Round) -> None:
         """Note a round's result."""
-        self._rounds.append(Round((first_hp, second_hp), frames))
-        print(f"Round {len(self._rounds)}: {first_hp} HP to {second_hp}.", flush=True)
+        self._rounds.append(result)
+        print("Round {}: {} HP to {}.".format(len(self._rounds), *result.points), flush=True)
 
     def end_game(self) -> None:
         """Tell the bot how it went, and print its frame times."""
         seat, self._seat, rounds = self._seat, None, tuple(self._rounds)
         if seat is None:
             return
-        first, second = (sum(it.points[s] > it.points[1 - s] for it in rounds) for s in (0, 1))
-        try:
+        first, second = scores_of(rounds)
+        with reporting(self.fail):
             seat.finish(Outcome((first, second), sum(it.steps for it in rounds), b"", rounds))
-        except Fault as fault:
-            self.fail(fault)
         histogram = TimeHistogram()
         histogram.add(pack_times(seat.think_times))
         times = histogram.summary()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sparring.core import EngineError, Fault, Player, Seat
+from sparring.fightingice.engines.base import round_of
 from sparring.fightingice.engines.engine_logs import logs_of
 from sparring.fightingice.engines.hosting import TRIAL_FRAMES, JavaEngine
 from sparring.fightingice.engines.pilot import Pilot
@@ -58,6 +59,8 @@ class HeadlessEngine(JavaEngine):
             for number in range(1, terms.rounds + 1):
                 _play_round(referee, number, pilots, hosted)
                 logs += logs_of(referee.ask("takeLog"), rules)
+                for pilot in pilots:
+                    pilot.end_round(number, round_of(logs[-1], terms))
             referee.ask("closeGame")
         except BaseException as error:
             if isinstance(error, Fault) and error.ending != "timeout":

@@ -9,7 +9,7 @@ from sparring.core.jit import compiled, entry_point, inlined
 from sparring.core.records import Int64, Record, record
 from sparring.core.seat import IDLE
 from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.engines.base import Engine
+from sparring.fightingice.engines.base import Engine, round_of
 from sparring.fightingice.log import Logbook, RoundLog, write_frame
 from sparring.fightingice.policy import Policy, ask, policy_of
 from sparring.fightingice.replies import NOTHING, encode
@@ -79,6 +79,8 @@ class NativeEngine(Engine):
                     seat.think_times.frombytes(bytes(corner.think_times)[: 8 * corner.calls])
             if bout.duel.fight.overflowed:
                 raise InputError(f"These tables put over {MAX_PROJECTILES} projectiles in flight.")
+            for seat in seats:
+                seat.end_round(round_of(logs[-1], terms))
 
 
 def _play_round(bout: Bout, in_python: list[tuple[Seat, Corner, View, Rules]]) -> None:

@@ -3,9 +3,10 @@
 import ctypes
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from sparring.core import Seat
+from sparring.core import Round, Seat
 from sparring.core.jit import compiled, entry_point
 from sparring.core.records import Record, record
 from sparring.fightingice.engines.reports import Past, Report, read_report
@@ -49,7 +50,7 @@ class Pilot:
     def __init__(self, seat: Seat, rules: Rules, allowance_ns: int = 0) -> None:
         """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival."""
         self.seat = seat
-        self._answering = threading.Lock()
+        self._answering, self._rounds_over = threading.Lock(), 0
         self._rules, self._allowance = rules, allowance_ns
         self._cockpit = Cockpit(rules=rules, seat=seat.index)
         self._view, self._report = self._cockpit.shown, ctypes.addressof(self._cockpit.report)
@@ -77,10 +78,12 @@ class Pilot:
         self._take_fight(self._cockpit, number, delayed, control)
         return self._answer(arrived)
 
-    def wait(self) -> None:
-        """Until the bot has answered, or its seat has given up on it."""
+    def end_round(self, number: int, result: Round) -> None:
+        """Tell the bot, once, after any answer that it is still working on."""
         with self._answering:
-            pass
+            if number > self._rounds_over:
+                self._rounds_over = number
+                self.seat.end_round(result)
 
     def count_missed(self, logs: list[RoundLog]) -> None:
         """After a real-time game: the frames not played with an answer to the one before."""
@@ -96,6 +99,8 @@ class Pilot:
         if self._allowance:
             view.deadline_ns = arrived + self._allowance
         with self._answering:
+            if view.round <= self._rounds_over:  # the news of its end overtook this frame
+                return 0
             reply = self.seat.act(view)
         try:
             code = encode(reply)
@@ -112,6 +117,15 @@ class Pilot:
 
 Boarding = Callable[[int, Rules], Pilot]
 """Starts the bot of a seat, once the engine is ready for it."""
+
+
+@contextmanager
+def reporting(fail: Callable[[Exception], None]) -> Iterator[None]:
+    """For code that an engine calls, or a thread runs: exceptions go to `fail` and no further."""
+    try:
+        yield
+    except Exception as error:
+        fail(error)
 
 
 def compile_pilot() -> tuple[Callable[..., None], Callable[..., None], Callable[..., int]]:

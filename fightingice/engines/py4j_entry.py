@@ -4,6 +4,7 @@
 import time
 from typing import Any, ClassVar
 
+from sparring.core import Round
 from sparring.fightingice.engines.entry import Appearance, Entry
 from sparring.fightingice.engines.py4j_player import Py4jPlayer
 
@@ -38,7 +39,8 @@ class Py4jEntry(Py4jPlayer):
 
     def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
         """End a round."""
-        self._appearance.end_round(first_hp, second_hp, frames)
+        super().roundEnd(first_hp, second_hp, frames)
+        self._appearance.end_round(Round((first_hp, second_hp), frames))
 
     def close(self) -> None:
         """End a game."""

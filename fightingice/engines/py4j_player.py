@@ -9,9 +9,10 @@ from typing import Any
 
 from py4j.java_gateway import CallbackServerParameters, GatewayParameters, JavaGateway, set_field
 
+from sparring.core import Round
 from sparring.fightingice.actions import Key
 from sparring.fightingice.engines.java import LOOPBACK, SILENCE_SECONDS
-from sparring.fightingice.engines.pilot import Boarding, Pilot
+from sparring.fightingice.engines.pilot import Boarding, Pilot, reporting
 from sparring.fightingice.engines.pipeline import Pipeline
 from sparring.fightingice.engines.py4j_reader import Reader
 from sparring.fightingice.macros import KEYS
@@ -43,26 +44,22 @@ class Py4jPlayer:
         self._reader: Reader | None = None
         self._pilot: Pilot | None = None
         self._frame: tuple[bytes, bool, int] | None = None
-        self._key = 0
+        self._key = self._rounds = 0
 
     def initialize(self, game_data: Any, first: bool) -> int:
         """The tables come from the running game."""
-        try:
+        self._rounds = 0
+        with reporting(self._fail):
             self._reader = Reader(_open_pipeline(self._gateway))
             self._pilot = self._board(int(not first), self._terms(game_data, self._reader).rules())
-        except Exception as error:
-            self._fail(error)
         return 0
 
     def getInformation(self, frame: Any, control: bool) -> None:
         """Read the delayed frame."""
         arrived, self._frame = time.time_ns(), None
-        try:
-            with self._reading:
-                if self._reader and (report := self._reader.frame(frame._get_object_id())):
-                    self._frame = report, control, arrived
-        except Exception as error:
-            self._fail(error)
+        with reporting(self._fail), self._reading:
+            if self._reader and (report := self._reader.frame(frame._get_object_id())):
+                self._frame = report, control, arrived
 
     def getScreenData(self, screen: Any) -> None:
         """Bots get no screen. Dropping it lets the engine free it."""
@@ -70,18 +67,20 @@ class Py4jPlayer:
     def processing(self) -> None:
         """Ask the bot."""
         self._key = 0
-        try:
+        with reporting(self._fail):
             if self._pilot and self._frame:
                 self._key = self._pilot.answer_report(*self._frame)
-        except Exception as error:
-            self._fail(error)
 
     def input(self) -> Any:
         """Its keys."""
         return self._keys[self._key]
 
     def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
-        """Frames say which round they are of."""
+        """This comes from the game's own thread, which waits for it."""
+        self._rounds += 1
+        with reporting(self._fail):
+            if self._pilot:
+                self._pilot.end_round(self._rounds, Round((first_hp, second_hp), frames))
 
     def close(self) -> None:
         """The engine wakes the bot's thread once more after this."""

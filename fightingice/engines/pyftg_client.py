@@ -14,8 +14,8 @@ from typing import Any
 from pyftg.protoc import enum_pb2, message_pb2, service_pb2
 
 from sparring.fightingice.engines.java import LOOPBACK, SILENCE_SECONDS
-from sparring.fightingice.engines.pilot import Boarding
-from sparring.fightingice.engines.pyftg_frames import answer_frame, key_fields
+from sparring.fightingice.engines.pilot import Boarding, reporting
+from sparring.fightingice.engines.pyftg_frames import answer_frame, key_fields, round_from
 from sparring.fightingice.engines.stock import Session
 from sparring.fightingice.macros import KEYS
 
@@ -72,6 +72,8 @@ class _Player:
         elif state.state_flag == enum_pb2.PROCESSING:
             frames = state.frame_data, state.non_delay_frame_data
             self._link.send(_KEYS[answer_frame(self._pilot, *frames, state.is_control, arrived)])
+        else:
+            self._pilot.end_round(state.round_result.current_round, round_from(state.round_result))
         return bool(state.state_flag != enum_pb2.GAME_END)
 
 
@@ -95,8 +97,6 @@ def run_game(session: Session, bots: dict[int, Boarding], lockstep: bool) -> Non
 
 
 def _serve(players: list[_Player], fail: Callable[[Exception], None]) -> None:
-    try:
+    with reporting(fail):
         while players:
             players = [player for player in players if player.take_message()]
-    except Exception as error:
-        fail(error)

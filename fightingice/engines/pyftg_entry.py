@@ -10,8 +10,8 @@ import pyftg
 from sparring.core import InputError
 from sparring.fightingice.engines.entry import Appearance, Entry
 from sparring.fightingice.engines.installed import CHARACTERS, rule_set_of
-from sparring.fightingice.engines.pilot import Pilot
-from sparring.fightingice.engines.pyftg_frames import answer_frame, key_fields
+from sparring.fightingice.engines.pilot import Pilot, reporting
+from sparring.fightingice.engines.pyftg_frames import answer_frame, key_fields, round_from
 from sparring.fightingice.table_files import read_tables
 from sparring.fightingice.terms import Terms
 
@@ -67,15 +67,13 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
     def processing(self) -> None:
         """Ask the bot."""
         self._key = 0
-        try:
+        with reporting(self._appearance.fail):
             if self._pilot:
                 # The engine sends HP limits in time mode too, where both start at 0.
                 if self._present.current_frame_number == 0:
                     self._pilot.time_mode = not self._present.character_data[0].hp
                 frames = self._delayed, self._present
                 self._key = answer_frame(self._pilot, *frames, self._control, self._arrived)
-        except Exception as error:
-            self._appearance.fail(error)
 
     def input(self) -> Any:
         """Its keys."""
@@ -83,8 +81,10 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def round_end(self, round_result: Any) -> None:
         """End a round."""
-        first, second = round_result.remaining_hps
-        self._appearance.end_round(first, second, round_result.elapsed_frame)
+        self._appearance.end_round(round_from(round_result))
+        with reporting(self._appearance.fail):
+            if self._pilot:
+                self._pilot.end_round(round_result.current_round, round_from(round_result))
 
     def game_end(self) -> None:
         """End a game."""

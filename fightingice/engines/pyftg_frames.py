@@ -3,6 +3,7 @@
 from operator import attrgetter
 from typing import Any
 
+from sparring.core import Round
 from sparring.fightingice.actions import Key
 from sparring.fightingice.engines.pilot import Pilot
 from sparring.fightingice.engines.reports import pack_report
@@ -39,3 +40,9 @@ def answer_frame(pilot: Pilot, delayed: Any, present: Any, control: bool, arrive
 def key_fields(bits: int) -> dict[str, bool]:
     """The keys that are down, under pyftg's names."""
     return {str(key.name)[0]: True for key in Key(bits)}
+
+
+def round_from(result: Any) -> Round:
+    """A round's result, as the engine tells it."""
+    first, second = result.remaining_hps
+    return Round((first, second), result.elapsed_frame)

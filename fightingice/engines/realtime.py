@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from queue import SimpleQueue
 
-from sparring.core import Seat
+from sparring.core import Round, Seat
 from sparring.core.jit import compiled, entry_point
 from sparring.core.own_process import ProcessSeat, settle_heap
 from sparring.fightingice.duel import first_view
-from sparring.fightingice.engines.base import Engine
+from sparring.fightingice.engines.base import Engine, round_of
 from sparring.fightingice.engines.pilot import ALLOWANCES_NS, FRAME_NS, Pilot, compile_pilot
 from sparring.fightingice.engines.rehearsal import rehearse
 from sparring.fightingice.log import Logbook, RoundLog, write_frame
@@ -57,12 +57,13 @@ class _Controller:
             self.idle.clear()
             self._frames.put((number, delayed, control, now))
 
-    def end_round(self) -> None:
+    def end_round(self, number: int, result: Round) -> None:
         """The engines pause between rounds, long enough for a late answer to be forgotten."""
         self.idle.wait()
         if self.failure:
             raise self.failure
         self.key = 0
+        self.pilot.end_round(number, result)
 
     def close(self) -> None:
         self._frames.put(None)
@@ -101,6 +102,8 @@ class RealtimeEngine(Engine):
                     _play_round(terms.rules(), number, controllers, book)
                 finally:
                     logs.append(book.written())
+                for controller in controllers:
+                    controller.end_round(number, round_of(logs[-1], terms))
 
 
 def _play_round(rules: Rules, number: int, controllers: list[_Controller], book: Logbook) -> None:
@@ -117,8 +120,6 @@ def _play_round(rules: Rules, number: int, controllers: list[_Controller], book:
             for controller, fighter in zip(controllers, fight.fighters, strict=True):
                 controller.offer(number, delayed, fighter.control, now)
         time.sleep(max(due - time.monotonic_ns(), 0) / 1e9)
-    for controller in controllers:
-        controller.end_round()
 
 
 @compiled

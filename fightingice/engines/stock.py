@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sparring.core import EngineError, Fault, Seat
+from sparring.core.errors import SetupError
 from sparring.fightingice.engines import java
+from sparring.fightingice.engines.base import round_of
 from sparring.fightingice.engines.engine_logs import logs_of
 from sparring.fightingice.engines.hosting import TRIAL_FRAMES, JavaEngine
 from sparring.fightingice.engines.pilot import Boarding, Pilot
@@ -105,15 +107,16 @@ class StockEngine(JavaEngine):
             try:
                 self.connect(session, {it.index: board for it in seats if it.player.bot})
                 session.wait(java.SILENCE_SECONDS + 2 * seats[0].call_seconds)
-                for pilot in pilots:
-                    pilot.wait()
-                for fault in session.failures:
-                    if isinstance(fault, Fault):
-                        raise fault
             finally:
                 logs += logs_of(session.records(), terms.rules())
                 for pilot in pilots if self.allowance_ns else ():
                     pilot.count_missed(logs)
+            # A bot that is still thinking has not heard of the end, and may yet fail.
+            for pilot in pilots:
+                pilot.end_round(terms.rounds, round_of(logs[-1], terms))
+            for failure in session.failures:
+                if isinstance(failure, Fault | SetupError):
+                    raise failure
 
     @contextmanager
     def _session(

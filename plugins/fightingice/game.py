@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sparring.core import Fault, Game, InputError, Outcome, Player, Round, Seat, Verdict
+from sparring.core import Fault, Game, InputError, Outcome, Player, Seat, Verdict
 from sparring.core.errors import unknown
 from sparring.fightingice.duel import first_view
+from sparring.fightingice.engines.base import round_of, scores_of
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
 from sparring.fightingice.engines.realtime import in_own_processes
 from sparring.fightingice.engines.rehearsal import rehearse
@@ -155,9 +156,5 @@ class Fighting(Game):
 
 def outcome_of(terms: Terms, logs: Sequence[RoundLog]) -> Outcome:
     """Score the rounds of a game."""
-    rounds = []
-    for log in filter(len, logs):
-        first, second = (max(hp, 0) if any(terms.hp) else hp for hp in log[-1]["hp"].tolist())
-        rounds.append(Round((first, second), len(log)))
-    first, second = (sum(each.points[s] > each.points[1 - s] for each in rounds) for s in (0, 1))
-    return Outcome((first, second), sum(map(len, logs)), pack_replay(terms, logs), tuple(rounds))
+    rounds = tuple(round_of(log, terms) for log in logs if len(log))
+    return Outcome(scores_of(rounds), sum(map(len, logs)), pack_replay(terms, logs), rounds)

@@ -1,13 +1,17 @@
 """The user's own files, laid out in an entry as they lie on this machine."""
 
 import os
+import posixpath
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from types import ModuleType
+
+import msgspec
 
 from sparring.core import InputError, Player
-from sparring.core.sources import source_files
-from sparring.tools.export.needs import is_ours
+from sparring.core.event import files_of
+from sparring.tools.export.needs import module_name
 
 FOLDER = PurePosixPath("bot")
 MAX_FILES = 100_000
@@ -16,30 +20,37 @@ MAX_FILES = 100_000
 class Bundle:
     """Paths from one file to another, and from the working folder, keep their meaning."""
 
-    def __init__(self, player: Player, script: Path | None, includes: Sequence[Path]) -> None:
-        """`script` is the bot's file, if it was named by one."""
+    def __init__(self, player: Player, includes: Sequence[Path]) -> None:
         assert player.bot
-        module = player.bot.__module__
-        data = [*player.files, *(it for it in player.options.values() if isinstance(it, Path))]
-        given = [*filter(None, [script]), *includes, *filter(Path.exists, data)]
         for path in includes:
             if not path.exists():
                 raise InputError(f"There is no {path} to include.")
-        paths = [path.resolve() for path in given]
-        if script:
-            paths += [it for it in source_files(module) if not is_ours(it)]
-        # A bot that is given relative paths may well open others.
-        home = [Path.cwd()] if not all(path.is_absolute() for path in given) else []
-        self._root = Path(os.path.commonpath([*(it.parent for it in paths), *home] or [Path()]))
-        self.home = self.place_of(home[0]) if home else FOLDER
+        module = sys.modules[player.bot.__module__]
+        package = _package_of(module)
+        self.files = {} if package is None else _with_contents(package)
+        named = [it for it in player.options.values() if isinstance(it, Path) and it.exists()]
+        given = [*files_of(player), *named, *includes]
+        self.modules = [name for path in given if (name := module_name(path))]
+        """Those of sparring's that decide the bot's play."""
+        paths = {
+            it.resolve() for it in given if not module_name(it) and it not in self.files.values()
+        }
+        # The bot may open files by paths relative to the working folder.
+        here = Path.cwd()
+        at_home = any(it.is_relative_to(here) for it in paths) or not all(
+            map(Path.is_absolute, given)
+        )
+        self._root = Path(
+            os.path.commonpath([*(it.parent for it in paths), *[here] * at_home] or [here])
+        )
+        self.home = self.place_of(here) if at_home else FOLDER
         self.imports = sorted({str(self.place_of(it).parent) for it in includes if _importable(it)})
-        self.files = {self.place_of(file): file for path in paths for file in _files_in(path)}
-        top = module.partition(".")[0]
-        if not script and top != "sparring":  # a plugin: the whole package goes along
-            file = Path(str(sys.modules[top].__file__))
-            package = file.parent if file.name == "__init__.py" else file
-            for each in _files_in(package):
-                self.files[PurePosixPath(each.relative_to(package.parent).as_posix())] = each
+        self.files |= {self.place_of(file): file for path in paths for file in _files_in(path)}
+        where = module.__name__ if module.__package__ else self.place_of(Path(str(module.__file__)))
+        self.bot = f"{where}:{player.bot.__qualname__}"
+        self.options = msgspec.to_builtins(
+            {name: self._moved(value) for name, value in player.options.items()}, enc_hook=str
+        )
 
     def place_of(self, path: Path) -> PurePosixPath:
         """Where a path is in the entry. One outside, such as a log yet to be written, moves in."""
@@ -48,6 +59,25 @@ class Bundle:
             path.relative_to(self._root) if path.is_relative_to(self._root) else Path(path.name)
         )
         return FOLDER / inside.as_posix()
+
+    def _moved(self, value: object) -> object:
+        """An option, with its paths leading into the entry."""
+        if isinstance(value, Path):
+            return str(self.place_of(value))
+        for place, file in self.files.items():
+            if isinstance(value, str):
+                value = value.replace(str(file), posixpath.relpath(place, self.home))
+        return value
+
+
+def _package_of(module: ModuleType) -> Path | None:
+    """The folder of the plugin that a bot is part of. All of it goes along."""
+    top = (module.__package__ or "sparring").partition(".")[0]
+    return None if top == "sparring" else Path(next(iter(sys.modules[top].__path__)))
+
+
+def _with_contents(package: Path) -> dict[PurePosixPath, Path]:
+    return {PurePosixPath(*it.relative_to(package.parent).parts): it for it in _files_in(package)}
 
 
 def _importable(path: Path) -> bool:

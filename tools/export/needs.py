@@ -38,7 +38,7 @@ def libraries(sources: list[Source], modules: list[str], bundled: set[str]) -> s
 def _imports(sources: list[Source], modules: list[str], late_too: bool) -> set[str]:
     """Followed through sparring's own modules. `late_too` counts imports inside functions."""
     names: set[str] = set()
-    files, pending = list(sources), [it for it in modules if _own_module(it)]
+    files, pending = list(sources), list(modules)
     while files or pending:
         if files:
             file, package = files.pop()
@@ -62,9 +62,13 @@ def _own_module(name: str) -> Source | None:
     return (file, name.rpartition(".")[0]) if file.is_file() else None
 
 
-def is_ours(file: Path) -> bool:
-    """Whether a file is part of sparring."""
-    return any(file.is_relative_to(_folder_of(layer)) for layer in _LAYERS)
+def module_name(file: Path) -> str | None:
+    """The name of the module in one of sparring's files; None for any other file."""
+    for layer in _LAYERS:
+        if file.suffix == ".py" and file.is_relative_to(_folder_of(layer)):
+            parts = file.relative_to(_folder_of(layer)).with_suffix("").parts
+            return ".".join(["sparring", layer, *parts]).removesuffix(".__init__")
+    return None
 
 
 def _folder_of(layer: str) -> Path:

@@ -9,23 +9,22 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from importlib.metadata import entry_points
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import jinja2
-import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from sparring.core import InputError, Player
+from sparring.core import InputError
 from sparring.core.errors import unknown
 from sparring.core.extras import require
 from sparring.core.files import replacing
-from sparring.core.names import split_file, split_options
 from sparring.core.registry import installed
 from sparring.core.seat import LOADING_SECONDS
-from sparring.fightingice.engines.installed import VERSIONS, library_of, rule_set_of
+from sparring.fightingice.engines.installed import VERSIONS, library_of
 from sparring.plugins.fightingice import GAME
 from sparring.tools.export import needs
 from sparring.tools.export.bundle import Bundle
@@ -56,27 +55,21 @@ def export(
     player = installed().player(bot, GAME)
     if player.bot is None:
         raise InputError(f"{bot} is a Java entry already: only Python bots can be exported.")
-    player.bot.check_game(installed().game(GAME, {"rules": rule_set_of(version)}), **player.options)
     name = _checked_name(name or f"{player.bot.__name__}AI")
     out = out or Path(f"{name}.zip")
     if out.suffix.lower() != ".zip" or out.is_dir() or not out.parent.is_dir():
         raise InputError(f"--out must be a .zip file in a folder that exists, not {out}.")
-    script = split_file(split_options(bot)[0])
-    bundle = Bundle(player, script[0] if script else None, includes)
-    target = f"{player.bot.__module__}:{player.bot.__qualname__}"
+    bundle = Bundle(player, includes)
+    bundle.files = {at: file for at, file in bundle.files.items() if file != out.resolve()}
     facts = {
         "name": name,
         "version": version,
-        "target": f"{bundle.place_of(script[0])}:{script[1]}" if script else target,
-        "options": _options(player, bundle),
-        "imports": bundle.imports,
-        "home": str(bundle.home),
+        "bundle": bundle,
         "python": "{}.{}".format(*sys.version_info),
     }
     with TemporaryDirectory() as scratch, replacing(out) as draft:
         folder = Path(scratch, name)
-        files = {place: file for place, file in bundle.files.items() if file != out.resolve()}
-        _lay_out(folder, files, facts, requires)
+        _lay_out(folder, bundle, facts, requires)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for file in sorted(filter(Path.is_file, folder.rglob("*"))):
                 archive.write(file, file.relative_to(scratch))
@@ -93,13 +86,7 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _options(player: Player, bundle: Bundle) -> Any:
-    return msgspec.to_builtins(player.options, enc_hook=lambda path: str(bundle.place_of(path)))
-
-
-def _lay_out(
-    folder: Path, files: dict[PurePosixPath, Path], facts: dict[str, Any], requires: Sequence[str]
-) -> None:
+def _lay_out(folder: Path, bundle: Bundle, facts: dict[str, Any], requires: Sequence[str]) -> None:
     (folder / "sparring").mkdir(parents=True)
     (folder / "sparring" / "__init__.py").touch()
     launcher = f"{library_of(facts['version'])[1]}_launcher.py"
@@ -107,17 +94,30 @@ def _lay_out(
     for file, template in made.items():
         text = _TEMPLATES.get_template(f"{template}.jinja").render(facts)
         (folder / file).write_text(text, encoding="utf-8")
-    theirs = {place: file for place, file in files.items() if place.suffix == ".py"}
+    theirs = {place: file for place, file in bundle.files.items() if place.suffix == ".py"}
     sources = [(file, ".".join(place.parent.parts)) for place, file in theirs.items()]
     sources += [(file, "") for file in folder.glob("*.py")]
-    modules = [facts["target"].partition(":")[0]]
-    ours = needs.own_files(sources, modules)
-    for place, source in (ours | files).items():
+    ours = needs.own_files(sources, bundle.modules)
+    for place, source in (ours | bundle.files).items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / place)
+    _list_plugins(folder)
     bundled = {part.removesuffix(".py") for place in theirs for part in place.parts}
-    lines = _requirements(needs.libraries(sources, modules, bundled), requires)
+    lines = _requirements(needs.libraries(sources, bundle.modules, bundled), requires)
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in lines))
+
+
+def _list_plugins(folder: Path) -> None:
+    """Make the plugins that came along count as installed, for a bot that finds others by name."""
+    lines = ["[sparring]\n"]
+    for point in entry_points(group="sparring"):
+        place = folder.joinpath(*point.module.split("."))
+        if (place / "__init__.py").exists() or place.with_suffix(".py").exists():
+            lines.append(f"{point.name} = {point.value}\n")
+    info = folder / "sparring-0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: sparring\nVersion: 0\n")
+    (info / "entry_points.txt").write_text("".join(lines))
 
 
 def _requirements(found: set[str], given: Sequence[str]) -> list[str]:
