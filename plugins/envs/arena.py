@@ -45,7 +45,7 @@ _HIDDEN_OPTIONS = {"fights", "options", "engine", "realtime", "tables"}
 _SIDES = ("learner", "opponent")
 
 
-def fight_spaces() -> tuple[spaces.Box, spaces.Discrete[np.int64]]:
+def fight_spaces() -> tuple[spaces.Space[Any], spaces.Space[Any]]:
     """One learner's observations and actions."""
     return spaces.Box(-1, 1, (len(FEATURE_NAMES),), np.float32), spaces.Discrete(len(ACTIONS))
 

@@ -76,6 +76,6 @@ class FightEnv(gymnasium.Env[Vector, Any], EzPickle):
         """The mask for the next step, where sb3-contrib looks for it."""
         return self._learner.mask.copy()
 
-    def render(self) -> Picture | None:  # type: ignore[override]
+    def render(self) -> Picture | None:
         """The fight as it truly is now, not as the learner sees it."""
         return self.arena.render(0) if self.render_mode else None

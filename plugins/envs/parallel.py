@@ -34,11 +34,11 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
             self.observation_spaces[agent], self.action_spaces[agent] = fight_spaces()
         self._rngs = [np.random.default_rng(0)]  # never drawn from, as there is no bot to deal
 
-    def observation_space(self, agent: str) -> spaces.Box:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         """The features."""
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+    def action_space(self, agent: str) -> spaces.Space[Any]:
         """An index into ACTIONS."""
         return self.action_spaces[agent]
 

@@ -131,7 +131,7 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
         """The mask for the next step, where sb3-contrib looks for it."""
         return self.table.mask(self._seat)
 
-    def render(self) -> Picture | None:  # type: ignore[override]
+    def render(self) -> Picture | None:
         """The position."""
         return draw_position(self.table.position) if self.render_mode else None
 

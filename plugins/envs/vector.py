@@ -103,7 +103,7 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
         """The masks for the next step."""
         return self._columns["action_mask"].copy()
 
-    def render(self) -> tuple[Picture, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[Picture, ...] | None:
         """Each row's fight as it truly is now."""
         if self.render_mode is None:
             return None

@@ -45,7 +45,7 @@ class Hasher(Bot):
         return by_hash(*observe(view))
 
 
-@pytest.mark.filterwarnings("ignore:Observation.* (is not a NumPy|space for each agent probably)")
+@pytest.mark.filterwarnings("ignore:Observation.* (is not a NumPy|probably should be|all zeros)")
 @pytest.mark.parametrize("options", [{}, {"size": 4}, {"game": Nim}])
 def test_the_libraries_own_checks_pass(options):
     api_test(TurnAECEnv(**options))
