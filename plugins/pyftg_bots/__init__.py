@@ -1,0 +1,25 @@
+"""Bots written for pyftg, the official client of engines 7.x: `pyftg:file.py:Class`."""
+
+from sparring.core import InputError, Player, hookimpl
+from sparring.core.extras import require
+from sparring.core.names import split_file
+
+SCHEME = "pyftg:"
+
+
+@hookimpl
+def sparring_resolve_bot(name: str, game: str) -> Player | None:
+    """The adapter, with the user's class as its options."""
+    if not name.startswith(SCHEME):
+        return None
+    if game != "fightingice":
+        raise InputError(f"{name} does not play {game}: use --game fightingice.")
+    file = split_file(name.removeprefix(SCHEME))
+    if file is None:
+        raise InputError(f"{name} names no Python file. Write it as in pyftg:KickAI.py:KickAI.")
+    require("pyftg", "pyftg")
+    from sparring.plugins.pyftg_bots.bot import PyftgBot
+    from sparring.plugins.pyftg_bots.loading import load_ai, sources_of
+
+    sources = sources_of(load_ai(*file), file[0])
+    return Player(PyftgBot, {"ai_file": file[0], "ai_class": file[1]}, files=tuple(sources))

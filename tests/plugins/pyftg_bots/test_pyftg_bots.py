@@ -1,0 +1,201 @@
+"""Bots written for pyftg, on our simulator."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("pyftg")
+
+import pyftg_recorder
+from fights import terms_of
+from pyftg import GameData, RoundResult
+
+from sparring.core import Fault, InputError, Seat
+from sparring.core.event import plan_event
+from sparring.core.registry import installed
+from sparring.fightingice import DELAY, Action, Key
+from sparring.fightingice.engines.installed import is_installed
+from sparring.fightingice.engines.native import NativeEngine
+from sparring.plugins.fightingice.game import outcome_of
+from sparring.tools.benchmarks._pyftg import NAMES, play_officially
+
+RECORDER = f"pyftg:{pyftg_recorder.__file__}:Recorder"
+MINIMAL = """
+from pathlib import Path
+from pyftg import AIInterface, Key
+
+class Mine(AIInterface):
+    def __init__(self, keys: str = "B", weights: Path | None = None): self.keys = keys
+    def name(self): return "Mine"
+    def is_blind(self): return True
+    def initialize(self, game_data, player_number): pass
+    def get_non_delay_frame_data(self, frame_data): pass
+    def get_information(self, frame_data, is_control): pass
+    def get_screen_data(self, screen_data): self.screen = screen_data
+    def get_audio_data(self, audio_data): self.audio = audio_data
+    def processing(self): pass
+    def input(self): return Key(**dict.fromkeys(self.keys, 1))
+    def round_end(self, round_result): pass
+    def game_end(self): pass
+    def close(self): pass
+"""
+
+
+def play(first, second, terms):
+    """The logs of a game, and its seats."""
+    players = (installed().player(name, "fightingice") for name in (first, second))
+    seats, logs = tuple(Seat(n, f"P{n}", player, n) for n, player in enumerate(players)), []
+    NativeEngine().play(terms, seats, logs)
+    for seat in seats:
+        seat.finish(outcome_of(terms, logs))
+    return logs, seats
+
+
+@pytest.fixture(scope="module")
+def game():
+    terms = terms_of(rule_set="7.1", rounds=2, hp=(100, 90))
+    logs, seats = play(RECORDER, RECORDER, terms)
+    return terms, logs, [seat.bot.ai for seat in seats]
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda old="", new="": Path("mine.py").write_text(MINIMAL.replace(old, new, 1))
+
+
+def plan(name):
+    return plan_event("fightingice", [name, "random"])
+
+
+def test_calls_come_in_pyftgs_order(game):
+    _, logs, (bot, _) = game
+    frame = ["get_non_delay_frame_data", "get_information", "get_audio_data", "processing", "input"]
+    rounds = [call for log in logs for call in [*frame * (len(log) - 1), "round_end"]]
+    assert bot.calls == ["initialize", *rounds, "game_end", "close"]
+
+
+def test_the_game_and_its_rounds_are_told_as_they_are(game):
+    _, logs, (first, second) = game
+    assert (first.player, second.player) == (True, False)
+    names = ["KESTREL", "BASALT"], ["Opponent", "Recorder"]
+    assert second.game == GameData([100, 90], [300, 300], *names)
+    assert first.results == [
+        RoundResult(number, log[-1]["hp"].clip(0).tolist(), len(log))
+        for number, log in enumerate(logs, 1)
+    ]
+
+
+def test_frames_are_delayed_and_the_undelayed_one_is_never_given(game):
+    _, logs, (bot, _) = game
+    assert len(bot.frames) == sum(len(log) - 1 - DELAY for log in logs)
+    for (number, frame), told in bot.frames.items():
+        true = logs[number - 1][frame]
+        assert [each.hp for each in told.character_data] == true["hp"].tolist()
+        assert [each.action.name for each in told.character_data] == [
+            Action(action).name for action in true["action"].tolist()
+        ]
+    assert bot.undelayed == bot.frames
+
+
+@pytest.mark.engine
+@pytest.mark.skipif(not is_installed("7.1"), reason="engine 7.1 is not installed")
+def test_every_field_is_what_engine_7_1_sends_to_pyftgs_own_client(game):
+    terms, _, ours = game
+    theirs = [pyftg_recorder.Recorder(), pyftg_recorder.Recorder()]
+    play_officially(terms, theirs)
+    for mine, real in zip(ours, theirs, strict=True):
+        assert mine.results == real.results
+        assert replace(mine.game, ai_names=NAMES) == real.game
+        assert mine.audio == real.audio
+        assert any(frame.projectile_data for frame in mine.frames.values())
+        for when, frame in mine.frames.items():
+            assert comparable(frame.to_dict()) == comparable(real.frames[when].to_dict()), when
+            assert mine.controls[when] == real.controls[when]
+
+
+def comparable(value):
+    """Less the engine's random identifiers, and the slots that it keeps for its sounds."""
+    if isinstance(value, dict):
+        keys = value.keys() - {"identifier", "projectile_attack"}
+        return {key: comparable(value[key]) for key in keys}
+    return list(map(comparable, value)) if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("key", list(Key))
+def test_each_key_arrives_and_options_reach_the_constructor(write, key):
+    write()
+    (log,), _ = play(
+        f"pyftg:mine.py:Mine:keys={key.name[0]}", "rules", terms_of(rounds=1, hp=(1, 1))
+    )
+    assert set(log["key"][DELAY + 1 :, 0].tolist()) == {key}
+
+
+def test_a_wrong_input_forfeits_with_the_cause(write):
+    write("return Key(**dict.fromkeys(self.keys, 1))", "pass")
+    with pytest.raises(Fault, match=r"input\(\) must return a pyftg.Key, not None"):
+        play("pyftg:mine.py:Mine", "random", terms_of())
+
+
+@pytest.mark.parametrize(
+    ("use", "sense"),
+    [
+        ("self.screen.display_bytes", "the screen"),
+        ("self.audio.raw_data_bytes", "sound"),
+        ("self.audio.to_dict()['fft_data']", "sound"),
+    ],
+)
+def test_a_bot_that_needs_sound_or_the_screen_is_told(write, use, sense):
+    write("def processing(self): pass", f"def processing(self): print({use})")
+    with pytest.raises(InputError, match=rf"reads {sense} .*mine.py, line 14.*supplies neither"):
+        plan("pyftg:mine.py:Mine")
+    plan("pyftg:mine.py:Mine:senseless=true")
+    with pytest.raises(Fault, match="supplies neither"):
+        play("pyftg:mine.py:Mine", "random", terms_of())
+
+
+def test_only_a_bot_that_reads_the_undelayed_frame_is_warned(write, caplog):
+    write()
+    plan("pyftg:mine.py:Mine")
+    assert not caplog.text
+    plan(RECORDER)
+    assert "Recorder uses get_non_delay_frame_data" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("Mine", "", "", "names no Python file"),
+        ("mine.py", "", "", "as in pyftg:mine.py:Mine"),
+        ("nine.py:Mine", "", "", "Did you mean 'mine.py'"),
+        ("mine.py:mine", "", "", "Did you mean 'Mine'"),
+        ("mine.py:Key", "", "", "subclass of pyftg.AIInterface"),
+        ("mine.py:Mine:kees=A", "", "", "Did you mean 'keys'"),
+        ("mine.py:Mine", "def close", "def shut", "define close"),
+        ("mine.py:Mine", ' = "B"', "", "needs the option 'keys'"),
+        ("mine.py:Mine", "from pathlib", "from nowhere", "cannot be imported"),
+        ("mine.py:Bot", "\n", "from sparring.core import Bot\n", "without 'pyftg:'"),
+    ],
+)
+def test_bad_names_are_refused_with_the_fix(write, name, old, new, message):
+    write(old, new)
+    with pytest.raises(InputError, match=message):
+        plan(f"pyftg:{name}")
+
+
+def test_it_plays_no_other_game(write):
+    write()
+    with pytest.raises(InputError, match="use --game fightingice"):
+        plan_event("reversi", ["pyftg:mine.py:Mine", "random"])
+
+
+@pytest.mark.parametrize("edited", ["mine.py", "mine_helper.py", "weights.bin"])
+def test_its_sources_and_weights_count_as_its_code(write, edited):
+    write("\n", "import mine_helper\n")
+    for file in "mine_helper.py", "weights.bin":
+        Path(file).touch()
+    before = plan("pyftg:mine.py:Mine:weights=weights.bin").entrants[0].code
+    with Path(edited).open("a") as file:
+        file.write("# edited\n")
+    assert plan("pyftg:mine.py:Mine:weights=weights.bin").entrants[0].code != before
