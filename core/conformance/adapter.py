@@ -1,6 +1,8 @@
 """The contracts of a game's adapter. Each check returns what it saw, or raises Breach."""
 
 import random
+import time
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from numbers import Integral
@@ -22,6 +24,8 @@ from sparring.core.registry import installed, load_offer
 from sparring.core.seat import Fault, Seat
 
 GAMES = 6
+SECONDS = 3
+"""After its first two games, a check begins another only within this time."""
 RANDOM = Player(Chancer)
 NONSENSE = ("nonsense", 10**9, -(10**9))
 
@@ -71,7 +75,7 @@ def whole_games(subject: Subject) -> str:
     """Random bots are started, offered actions that are accepted, and given a result."""
     steps = 0
     with closing(subject.build()) as game:
-        for number in _numbers(game):
+        for number in _numbers(game.realtime):
             seats = subject.seats(number, Watcher)
             try:
                 outcome = subject.play(game, number, seats)
@@ -121,17 +125,17 @@ def repeats(subject: Subject) -> str:
             "Draw random numbers from random.Random(seed) in play, and keep the time and globals"
             " out of the game and its replay. If the clock shapes play, set realtime = True.",
         )
-    return f"{GAMES} games, each on two new instances"
+    return "on two new instances"
 
 
 def _unrepeated(subject: Subject) -> int | None:
-    return next((n for n in range(GAMES) if subject.afresh(n) != subject.afresh(n)), None)
+    return next((n for n in _numbers() if subject.afresh(n) != subject.afresh(n)), None)
 
 
 def keeps_nothing(subject: Subject) -> str:
     """One instance plays many games, some of them cut short."""
     with closing(_in_lockstep(subject)) as game:
-        for number in range(GAMES):
+        for number in _numbers():
             if subject.play(game, number) != subject.afresh(number):
                 if _unrepeated(subject) is not None:
                     raise NotChecked("this needs games that repeat")
@@ -141,7 +145,7 @@ def keeps_nothing(subject: Subject) -> str:
                 )
             with suppress(Exception):  # `forfeits` judges how this ends
                 _sabotage(subject, game, 1, NONSENSE[0])
-    return f"{GAMES} games on one instance, with forfeits between"
+    return "on one instance, with forfeits between"
 
 
 def forfeits(subject: Subject) -> str:
@@ -188,7 +192,7 @@ def _sabotage(subject: Subject, game: Game, seat: int, answer: object) -> Fault 
 def replays(subject: Subject) -> str:
     """They tell games apart, and whatever the game offers to do with them works."""
     with closing(subject.build()) as game:
-        outcomes = [subject.play(game, number) for number in _numbers(game)]
+        outcomes = [subject.play(game, number) for number in _numbers(game.realtime)]
         if not all(outcome.replay for outcome in outcomes):
             raise NotChecked("it keeps none, so its games cannot be watched or compared by step")
         if len({each.replay for each in outcomes}) < len({each[:3] for each in outcomes}):
@@ -280,8 +284,11 @@ def declarations(subject: Subject) -> str:
     return "flags, default bots, full score and sample"
 
 
-def _numbers(game: Game) -> range:
-    return range(1 if game.realtime else GAMES)
+def _numbers(realtime: bool = False) -> Iterator[int]:
+    began = time.monotonic()
+    for number in range(1 if realtime else GAMES):
+        if number < 2 or time.monotonic() - began < SECONDS:
+            yield number
 
 
 def _in_lockstep(subject: Subject) -> Game:

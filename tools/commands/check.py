@@ -6,6 +6,7 @@ examples:
   sparring check reversi
 """
 
+import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
@@ -13,13 +14,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparring.core.errors import InputError, unknown
-from sparring.core.names import split_options
+from sparring.core.names import split_file, split_options
 from sparring.core.registry import installed
 from sparring.tools import arguments
 from sparring.tools.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from sparring.core.conformance import Report
+
+log = logging.getLogger(__name__)
 
 KINDS = ("bot", "game")
 
@@ -55,11 +58,14 @@ def run(args: Namespace) -> int:
     checks = [check for name in names for check in _checks_for(name, kind, args)]
     with progress_bar("Checking", None) as advance:
         reports = [check(starting=lambda _: advance(1)) for check in checks]
+    failed = any(report.failures for report in reports)
     if args.json:
         print_json(reports)
     else:
         _print(reports)
-    return 1 if any(report.failures for report in reports) else 0
+    if failed and not args.game and any(split_file(split_options(name)[0]) for name in names):
+        log.info("A file is taken to play %s, unless you give --game.", arguments.DEFAULT_GAME)
+    return 1 if failed else 0
 
 
 def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[..., "Report"]]:
@@ -73,7 +79,7 @@ def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[.
     games = {entry.name for _, entry in installed().games}
     bots = {entry.name for _, entry in installed().bots}
     base = split_options(name)[0]
-    if base not in games | bots and ":" not in base and not base.lower().endswith(".py"):
+    if base not in games | bots and ":" not in base and not split_file(base):
         if Path(base, "pyproject.toml").is_file():
             raise InputError(
                 f"{base} is a plugin's folder. Install it, then check its bot or game by name:"
