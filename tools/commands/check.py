@@ -45,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--frame-ms", type=float, metavar="T", help="for one call (default: the game's own limit)"
     )
-    arguments.add_run_arguments(parser)
+    arguments.add_run_arguments(parser, workers=False)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(parser)
 
