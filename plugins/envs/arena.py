@@ -152,7 +152,7 @@ class Arena:
         if game.bot is None:
             return
         try:
-            game.bot.call(game.bot.bot.on_round_end, game.rounds[-1])
+            game.bot.end_round(game.rounds[-1])
             if len(game.rounds) == self.terms[0].rounds:
                 game.bot.finish(_outcome_of(game.rounds))
         except Exception as error:

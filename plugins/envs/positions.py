@@ -7,9 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from sparring.core.turns import Position
+from sparring.core.jit import compiled
+from sparring.core.turns import Position, State
 from sparring.plugins.reversi.bitboards import STRIDE
-from sparring.plugins.reversi.rules import Board
+from sparring.plugins.reversi.rules import MINE, SEAT, THEIRS, Board
 
 Array = NDArray[Any]
 
@@ -23,18 +24,26 @@ def features(position: Position, seat: int) -> Array:
 @features.register
 def _discs(board: Board, seat: int) -> Array:
     """By row and column: whether the seat has a disc there, and whether the other one has."""
-    movers, others, _ = board.bitboards
-    boards = np.array((movers, others) if seat == board.seat else (others, movers), "<i8")
-    planes = np.unpackbits(boards.view(np.uint8), bitorder="little").reshape(2, STRIDE, STRIDE)
     size = board.size
-    return planes[:, :size, :size].transpose(1, 2, 0).astype(np.bool_, order="C")
+    planes = np.empty((size, size, 2), np.bool_)
+    _fill_planes(board.state, seat, planes)
+    return planes
+
+
+@compiled
+def _fill_planes(state: State, seat: int, planes: Array) -> None:
+    mine, theirs = (MINE, THEIRS) if seat == state[SEAT] else (THEIRS, MINE)
+    for row, column in np.ndindex(planes.shape[:2]):
+        planes[row, column, 0] = state[mine] >> STRIDE * row + column & 1
+        planes[row, column, 1] = state[theirs] >> STRIDE * row + column & 1
 
 
 def action_mask(position: Position) -> NDArray[np.int8]:
     """1 for each legal action."""
-    mask = np.zeros(position.rules.actions, np.int8)
-    mask.put(position.legal_actions, 1)
-    return mask
+    mask = bytearray(position.rules.actions)
+    for action in position.legal_actions:
+        mask[action] = 1
+    return np.frombuffer(mask, np.int8)
 
 
 def observe(position: Position) -> tuple[Array, NDArray[np.int8]]:

@@ -85,8 +85,10 @@ def save_policy(model: Any, path: str | Path, by: Stepping | None = None) -> Non
             "Only the MlpPolicy of PPO, MaskablePPO or A2C, without VecNormalize, can be saved."
             " Make a PolicyBot of any other."
         )
-    if by is None and env is None:
-        raise InputError('This model has no environment: give by="decision" or by="frame".')
+    if by is None and not (env and env.has_attr("by")):
+        raise InputError(
+            'This model has no fighting environment: give by="decision" or by="frame".'
+        )
     modules = [*policy.mlp_extractor.policy_net, policy.action_net]
     layers = [
         (each.weight.detach().cpu().numpy(), each.bias.detach().cpu().numpy())

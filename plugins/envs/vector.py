@@ -18,7 +18,7 @@ from sparring.plugins.envs.fight import Info, Vector
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
 
-MAX_ENVS = 65_536
+MAX_ENVS = 16_384
 _MODES = [AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value]
 _INFO = {name: f"_{name}" for name in ("action_mask", "frames", "hp", "seat")}
 

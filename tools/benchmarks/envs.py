@@ -22,7 +22,7 @@ def measure() -> Iterator[Figure]:
         env = envs.FightVectorEnv(count, character=character, **options)
         return Figure(f"vector env, {name}", "frames/s", _frames_per_second(env, still))
 
-    for count in (8, 64, 1024):
+    for count in (16, 64, 256, 4096):
         yield vector(f"{count} fights", count)
     yield vector("against rules", opponent="rules")
     yield vector("against a Python bot", opponent=_fighters.Reader)
