@@ -1,8 +1,11 @@
 """Plays an event's games in this process."""
 
+import random
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from sparring.core.bot import Bot, Outcome
 from sparring.core.event import Entrant, Event
@@ -65,6 +68,9 @@ class Referee:
         return self.game.sample()
 
     def _play_out(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
+        # Bots that draw from the global generators repeat too, whatever loading them drew.
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
         outcome = self.game.play(seats, seed)
         try:
             for seat in seats:

@@ -3,7 +3,6 @@
 import logging
 import mmap
 import os
-import random
 import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -11,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import psutil
 
 from sparring.core.errors import EngineError, InputError
@@ -70,10 +68,6 @@ class Worker:
         """Send a result for each game."""
         seat = partial(self._seat, MeteredSeat if metered else Seat)
         for number in numbers:
-            # Bots that draw from the global generators repeat too.
-            seed = self._referee.event.fixture(number).seed
-            random.seed(seed)
-            np.random.seed(seed % 2**32)
             self._channel.send(self._referee.play(number, seat))
 
     def close(self) -> None:

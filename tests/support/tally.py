@@ -25,6 +25,9 @@ class Tally(Game):
     def __init__(self, turns: int = 10, fails_while: Path | None = None, mends: bool = False):
         self.turns, self.fails_while, self.mends = turns, fails_while, mends
 
+    def sample(self):
+        return None, Turn(0)
+
     def play(self, seats, seed):
         if self.fails_while and self.fails_while.exists():
             if self.mends:
@@ -97,6 +100,9 @@ class Slow(Bot):
 
 class Untidy(Bot):
     """Prints, and uses the global generator and the order of a set."""
+
+    def warm_up(self, view):
+        random.random()
 
     def act(self, view):
         print("thinking aloud")
