@@ -164,7 +164,7 @@ class TurnGame(Game):
         """The first position after None, then each action of a replay with where it leads."""
         position = self.rules.first
         yield None, position
-        for ply, action in enumerate(_unpack(replay)[0], 1):
+        for ply, action in enumerate(unpack_replay(replay)[0], 1):
             if action not in position.legal_actions:
                 raise _IllegalReplay(f"ply {ply}: {position.objection(action)}")
             position = position.after(action)
@@ -178,7 +178,7 @@ class TurnGame(Game):
                 seen.append(position)
         except _IllegalReplay as error:
             return Verdict(len(seen) - 1, str(error))
-        plies, last, recorded = len(seen) - 1, seen[-1], _unpack(replay)[1]
+        plies, last, recorded = len(seen) - 1, seen[-1], unpack_replay(replay)[1]
         if recorded and last.legal_actions:
             return Verdict(plies, f"ply {plies}: the game is not over")
         if recorded and recorded != last.scores:
@@ -219,7 +219,7 @@ def _pack(actions: list[int], scores: tuple[int, int] | None) -> bytes:
     return msgspec.msgpack.encode((REPLAY_VERSION, actions, scores))
 
 
-def _unpack(replay: bytes) -> tuple[list[int], tuple[int, int] | None]:
+def unpack_replay(replay: bytes) -> tuple[list[int], tuple[int, int] | None]:
     """The actions, and the final scores unless the game was cut short."""
     try:
         version, *rest = msgspec.msgpack.decode(replay, type=list)

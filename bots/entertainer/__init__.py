@@ -1,0 +1,9 @@
+"""A Reversi player that steers toward a close finish, on every board size."""
+
+from sparring.core import BotEntry, hookimpl
+
+
+@hookimpl
+def sparring_bots() -> list[BotEntry]:
+    """Ready to play: its weights come with it."""
+    return [BotEntry("entertainer", f"{__name__}.bot:Entertainer", "reversi")]

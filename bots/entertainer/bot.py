@@ -1,0 +1,96 @@
+"""The entertainer as a bot."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from sparring.bots.entertainer.network import Network, empty_network
+from sparring.bots.entertainer.search import (
+    MAX_MARGIN,
+    TO_THE_END,
+    UNLIMITED,
+    best_moves,
+    usual_aim,
+)
+from sparring.bots.entertainer.weights import load_network, shipped
+from sparring.core import Bot, GameInfo
+from sparring.plugins.reversi.game import Reversi
+from sparring.plugins.reversi.rules import SIZES, Board
+
+EXACT_SIZE = 4
+ENDGAME, ENDGAME_WORK = 12, 16_000
+"""From this many empty squares it tries to search to the end, within this many positions."""
+LATE = 24
+"""From this many empty squares it looks three of its own moves ahead, not two."""
+VARIETY = 0.002
+"""Before that, losses this close count as equal, so that its games differ."""
+
+
+class Entertainer(Bot):
+    """Steers toward a tie, or toward letting the opponent win by `margin` discs."""
+
+    def __init__(
+        self,
+        margin: Annotated[int, Meta(ge=-MAX_MARGIN, le=MAX_MARGIN)] = 0,
+        model: Path | None = None,
+    ) -> None:
+        self.margin, self._path = margin, model
+
+    @classmethod
+    def check_game(cls, game: Reversi, model: Path | None = None, **options: Any) -> None:
+        """A model must be for this size."""
+        if model:
+            load_network(model, game.size)
+
+    @classmethod
+    def files(cls, model: Path | None = None, **options: Any) -> list[Path]:
+        """Its own weights, unless it is given others."""
+        return [] if model else [shipped(size) for size in SIZES if size != EXACT_SIZE]
+
+    def on_game_start(self, info: GameInfo) -> None:
+        """A process loads each model once."""
+        board: Board = info.rules.first
+        self._aim = aim = usual_aim(board.bitboards[2], target=-self.margin)
+        self._exact = board.size == EXACT_SIZE
+        if self._exact:
+            # So small a board leaves no room for manners, except to choose between equal moves.
+            aim.caution, aim.negligence_cost, aim.corner_cost, aim.tolerance = 0, 0, 1e-6, 1e-9
+            self._network = _untrained()
+        else:
+            path = self._path or shipped(board.size)
+            self._network = _loaded(path, board.size, path.stat().st_mtime_ns)
+
+    def act(self, view: Board) -> int:
+        """Equal moves are as likely."""
+        if len(view.legal_actions) == 1:
+            return view.legal_actions[0]
+        return self.rng.choice(view.among(self.best_moves(*view.bitboards)))
+
+    def best_moves(self, mine: int, theirs: int, inside: int) -> int:
+        """The moves that it would choose from, as a bitboard."""
+        aim = self._aim.copy()
+        empties = ((inside & ~(mine | theirs)) % 2**64).bit_count()
+        if empties <= ENDGAME:
+            aim.work_left = UNLIMITED if self._exact else ENDGAME_WORK
+            if moves := best_moves(aim, self._network, mine, theirs, TO_THE_END):
+                return moves
+            aim.work_left = UNLIMITED
+        if empties > LATE:
+            aim.tolerance = VARIETY
+        return best_moves(aim, self._network, mine, theirs, 2 if empties > LATE else 3)
+
+    def warm_up(self, view: Board) -> None:
+        """Compile."""
+        self.act(view)
+
+
+@lru_cache(maxsize=8)
+def _loaded(path: Path, size: int, _changed: int) -> Network:
+    return load_network(path, size)
+
+
+@lru_cache(maxsize=1)
+def _untrained() -> Network:
+    return empty_network(EXACT_SIZE)

@@ -1,0 +1,166 @@
+"""Learning the network by TD(lambda).
+
+Its opponents know nothing of corners or of turning many discs. Each plays at random, except that
+with some probability, its skill, it plays to win by the network's own lights.
+"""
+
+import math
+from collections.abc import Callable
+from random import Random
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.bots.entertainer.network import (
+    FEATURES,
+    OVER,
+    SHORT,
+    Features,
+    Network,
+    empty_network,
+    find_features,
+    misses,
+    predict,
+)
+from sparring.bots.entertainer.search import (
+    MAX_MARGIN,
+    TO_THE_END,
+    Aim,
+    best_moves,
+    miss,
+    usual_aim,
+)
+from sparring.core.intrinsics import count_bits, uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Record, record
+from sparring.core.rng import Rng, random_below, random_unit
+from sparring.plugins.reversi.bitboards import after_move, first_square, moves_of
+from sparring.plugins.reversi.rules import rules_for
+
+RATE = 0.05
+TRACE = 0.5
+EXPLORATION = 0.02
+SKILLED_OPPONENTS = 0.5
+"""The share that have a skill, which is then anything from 0 to 1. The rest play at random."""
+SOLVED = 6
+"""With this few empty squares the learner searches to the end."""
+_GAMES_A_CALL = 10_000
+
+
+@record
+class _Trail(Record):
+    """The positions that the learner moved to in one game."""
+
+    count: int
+    features: Annotated[list[Features], 60]
+    explored: Annotated[list[int], 60]
+
+
+def train(
+    size: int, games: int, seed: int, advance: Callable[[int], None] = lambda _: None
+) -> Network:
+    """A network for one size of board. `advance` is told how many more games are done."""
+    network, rng = empty_network(size), Rng(Random(seed).getrandbits(64))
+    black, white, inside = rules_for(size).first.bitboards
+    aim, squares = usual_aim(inside), np.ones_like(network.weights)
+    for done in range(0, games, _GAMES_A_CALL):
+        count = min(_GAMES_A_CALL, games - done)
+        _play_games(aim, network, squares, black, white, count, rng)
+        advance(count)
+    return network
+
+
+@compiled
+def _play_games(
+    aim: Aim,
+    network: Network,
+    squares: NDArray[np.float32],
+    black: int,
+    white: int,
+    games: int,
+    rng: Rng,
+) -> None:
+    """With each colour in turn. Half of the games aim at a tie."""
+    trail = uninitialised(_Trail)
+    for game in range(games):
+        aim.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
+        lead = _play(aim, network, black, white, game % 2 == 0, trail, rng)
+        _learn(network, squares, trail, lead, aim.target)
+
+
+@compiled
+def _play(
+    aim: Aim, network: Network, mine: int, theirs: int, my_turn: bool, trail: _Trail, rng: Rng
+) -> int:
+    """Play one game, and return the learner's final lead."""
+    inside = aim.inside
+    if not my_turn:
+        mine, theirs = theirs, mine
+    skill = random_unit(rng) if random_unit(rng) < SKILLED_OPPONENTS else 0.0
+    # A careless start leads to the bad positions that good play would never show it.
+    careless = random_below(rng, count_bits(inside) // 2)
+    trail.count = 0
+    while True:
+        moves, replies = moves_of(mine, theirs, inside), moves_of(theirs, mine, inside)
+        if moves and (my_turn or not replies):
+            explores = count_bits(mine | theirs) < careless or random_unit(rng) < EXPLORATION
+            if not explores and count_bits(moves) > 1:
+                solves = count_bits(inside & ~(mine | theirs)) <= SOLVED
+                moves = best_moves(aim, network, mine, theirs, TO_THE_END if solves else 1)
+            mine, theirs = after_move(mine, theirs, _any_of(moves, rng))
+            find_features(network, mine, theirs, inside, aim.target, trail.features[trail.count])
+            trail.explored[trail.count] = explores
+            trail.count += 1
+            my_turn = False
+        elif replies:
+            if random_unit(rng) < skill:
+                replies = _strongest(network, theirs, mine, inside, replies)
+            theirs, mine = after_move(theirs, mine, _any_of(replies, rng))
+            my_turn = True
+        else:
+            return count_bits(mine) - count_bits(theirs)  # type: ignore[no-any-return]
+
+
+@inlined
+def _any_of(moves: int, rng: Rng) -> int:
+    for _ in range(random_below(rng, count_bits(moves))):
+        moves &= moves - 1
+    return first_square(moves)
+
+
+@compiled
+def _strongest(network: Network, mine: int, theirs: int, inside: int, moves: int) -> int:
+    """The move that is least likely to lose, and most likely to win by too much."""
+    best, least = moves, math.inf
+    while moves:
+        played, left = after_move(mine, theirs, first_square(moves))
+        short, over = predict(network, played, left, inside, 0)
+        if short - over < least:
+            best, least = moves & -moves, short - over
+        moves &= moves - 1
+    return best
+
+
+@compiled
+def _learn(
+    network: Network,
+    squares: NDArray[np.float32],
+    trail: _Trail,
+    lead: int,
+    target: int,
+) -> None:
+    """Back from the end, by AdaGrad on the cross-entropy. `squares` sums the squared errors."""
+    short_goal, over_goal = miss(min(lead, target), target), miss(max(lead, target), target)
+    for step in range(trail.count - 1, -1, -1):
+        features = trail.features[step]
+        short, over = misses(network, features)
+        for number in range(FEATURES):
+            row = features.rows[number]
+            for side, error in ((SHORT, short_goal - short), (OVER, over_goal - over)):
+                squares[row, side] += error * error
+                network.weights[row][side] += RATE * error / math.sqrt(squares[row, side])
+        # What followed a random move says nothing of the position before it.
+        trace = 0.0 if trail.explored[step] else TRACE
+        short_goal = short + trace * (short_goal - short)
+        over_goal = over + trace * (over_goal - over)

@@ -1,0 +1,57 @@
+"""The paper's player as a bot."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from sparring.bots.td_entertainer.graph import graph_of
+from sparring.bots.td_entertainer.learner import learn
+from sparring.bots.td_entertainer.model import Model, Origin, describe
+from sparring.bots.td_entertainer.settings import Settings
+from sparring.core import Bot, GameInfo, InputError
+from sparring.core.turns import Position, TurnGame, TurnRules
+
+
+class TdEntertainer(Bot):
+    """Aims at a close finish by a learned table. Given no model, it learns one first."""
+
+    def __init__(self, model: Path | None = None) -> None:
+        self._path = model
+
+    @classmethod
+    def check_game(cls, game: TurnGame, model: Path | None = None, **options: Any) -> None:
+        """A model must be of this game, and without one the game must be small."""
+        if model is None:
+            graph_of(game.rules)
+        elif not (loaded := Model.load(model)).fits(game):
+            raise InputError(
+                f"{model} was trained on {loaded.origin.game}, and this game is {describe(game)}"
+                f"{' with another first position' * (loaded.origin.game == describe(game))}."
+            )
+
+    def on_game_start(self, info: GameInfo) -> None:
+        """A process loads or learns each model once."""
+        path = self._path
+        self._model = _loaded(path, path.stat().st_mtime_ns) if path else _learned(info.rules)
+
+    def act(self, view: Position) -> int:
+        """Move to the position of highest value. Equal ones are as likely."""
+        actions = view.legal_actions
+        values = [self._model.value(view.after(action), view.seat) for action in actions]
+        best = max(values)
+        return self.rng.choice([a for a, v in zip(actions, values, strict=True) if v == best])
+
+    def warm_up(self, view: Position) -> None:
+        """Build the table off the clock."""
+        self.act(view)
+
+
+@lru_cache(maxsize=64)
+def _loaded(path: Path, _changed: int) -> Model:
+    return Model.load(path)
+
+
+@lru_cache(maxsize=2)
+def _learned(rules: TurnRules) -> Model:
+    origin, graph = Origin("", Settings(), seed=0), graph_of(rules)
+    return Model.learned(origin, graph, learn(graph, origin.settings, origin.seed))

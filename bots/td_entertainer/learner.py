@@ -1,0 +1,106 @@
+"""The paper's learner: TD(0) on the values of the positions that its own moves lead to."""
+
+from collections.abc import Callable
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.bots.td_entertainer.graph import START, Graph, Integers
+from sparring.bots.td_entertainer.settings import Settings
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Record, record
+from sparring.core.rng import Rng, random_below, random_unit
+from sparring.core.turns import MAX_PLIES
+
+Floats = NDArray[np.float64]
+
+_GAMES_A_CALL = 1_000_000
+
+
+@record
+class _Lesson(Record):
+    alpha: float
+    gamma: float
+    epsilon: float
+    self_play: bool
+    rng: Rng
+
+
+def rewards_for(gaps: Integers, settings: Settings) -> Floats:
+    """Equations 2 and 3, for final differences in score."""
+    widest = {"proposed": np.inf, "R1": 0, "R2": settings.threshold}[settings.reward]
+    return np.where(abs(gaps) <= widest, 1 / np.maximum(abs(gaps), 1), 0.0)
+
+
+def learn(
+    graph: Graph, settings: Settings, seed: int, advance: Callable[[int], None] = lambda _: None
+) -> Floats:
+    """Each seat's value of each position. `advance` is told how many more games are done."""
+    values = np.zeros((2, len(graph.positions)))
+    rewards = rewards_for(graph.scores[:, 0] - graph.scores[:, 1], settings)
+    # An opponent that does not learn is a greedy player of fixed values: all zero is random play.
+    tastes = graph.scores.T.astype(float, order="C") * (settings.opponent == "O2")
+    self_play, rng = settings.opponent == "O1", Rng(Random(seed).getrandbits(64))
+    lesson = _Lesson(settings.alpha, settings.gamma, settings.epsilon, self_play, rng)
+    seats = graph.positions[:, -1].copy()
+    for done in range(0, settings.games, _GAMES_A_CALL):
+        games = min(_GAMES_A_CALL, settings.games - done)
+        _play(lesson, games, graph.first_move, graph.target, seats, rewards, tastes, values)
+        advance(games)
+    return values
+
+
+@compiled
+def _play(
+    lesson: _Lesson,
+    games: int,
+    first_move: Integers,
+    target: Integers,
+    seats: Integers,
+    rewards: Floats,
+    tastes: Floats,
+    values: Floats,
+) -> None:
+    """The learner takes each seat in turn, or in self-play both."""
+    latest = np.empty(2, np.int64)
+    for game in range(games):
+        position = latest[0] = latest[1] = START
+        for _ in range(MAX_PLIES):
+            seat, first, end = seats[position], first_move[position], first_move[position + 1]
+            if first == end:
+                break
+            learns = lesson.self_play or seat == game % 2
+            if learns and random_unit(lesson.rng) < lesson.epsilon:
+                position = target[first + random_below(lesson.rng, end - first)]
+            else:
+                position = _best(target[first:end], (values if learns else tastes)[seat], lesson)
+            if learns:
+                over = first_move[position] == first_move[position + 1]
+                goal = rewards[position] if over else lesson.gamma * values[seat, position]
+                _update(values[seat], latest[seat], goal, lesson)
+                latest[seat] = position
+        for seat in range(2):
+            if lesson.self_play or seat == game % 2:
+                _update(values[seat], latest[seat], rewards[position], lesson)
+
+
+@inlined
+def _update(values: Floats, position: int, goal: float, lesson: _Lesson) -> None:
+    """Equation 1."""
+    values[position] += lesson.alpha * (goal - values[position])
+
+
+@inlined
+def _best(positions: Integers, values: Floats, lesson: _Lesson) -> int:
+    """The one of highest value. Equal ones are as likely."""
+    best: int = positions[0]
+    equals = 1
+    for position in positions[1:]:
+        if values[position] > values[best]:
+            best, equals = position, 1
+        elif values[position] == values[best]:
+            equals += 1
+            if random_below(lesson.rng, equals) == 0:
+                best = position
+    return best

@@ -1,0 +1,78 @@
+"""A learned table of values, and its file."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from sparring.bots.td_entertainer.graph import START, Graph, Integers, row_of, rows_of
+from sparring.bots.td_entertainer.learner import Floats
+from sparring.bots.td_entertainer.settings import Settings
+from sparring.core import InputError
+from sparring.core.array_files import load_arrays, save_arrays
+from sparring.core.turns import Position, TurnGame
+
+KIND, VERSION = "td-entertainer model", 1
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """What a model was trained on, and how."""
+
+    game: str
+    """In the words of `describe`."""
+    settings: Settings
+    seed: int
+
+
+def describe(game: TurnGame) -> str:
+    """Such as `Reversi (size 4)`."""
+    options = ", ".join(f"{name} {value}" for name, value in game.settings().items())
+    return type(game).__name__ + (f" ({options})" if options else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The first position, then each other one whose value is not zero."""
+
+    origin: Origin
+    positions: Integers
+    values: Floats
+    """A row for each seat."""
+
+    @classmethod
+    def learned(cls, origin: Origin, graph: Graph, values: Floats) -> Self:
+        """From what `learn` returned."""
+        kept = np.union1d([START], values.nonzero()[1])
+        return cls(origin, graph.positions[kept], values[:, kept])
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Raises InputError for a file that is no model."""
+        origin, (positions, values) = load_arrays(
+            path, KIND, VERSION, Origin, "positions", "values"
+        )
+        shaped = positions.ndim == 2 and positions.size and values.shape == (2, len(positions))
+        if not (shaped and values.dtype.kind == "f" and np.isfinite(values).all()):
+            raise InputError(f"{path} is damaged: it has no value for each seat and position.")
+        return cls(origin, np.ascontiguousarray(positions, np.int64), values)
+
+    def save(self, path: Path) -> None:
+        """As a compressed .npz file."""
+        save_arrays(path, KIND, VERSION, self.origin, positions=self.positions, values=self.values)
+
+    def fits(self, game: TurnGame) -> bool:
+        """Whether it was trained on this game, with these options."""
+        same_start = self.positions[START].tobytes() == row_of(game.rules.first)
+        return same_start and self.origin.game == describe(game)
+
+    def value(self, position: Position, seat: int) -> float:
+        """How close a finish a seat expects, having moved to a position."""
+        value: float = self._table.get(row_of(position), (0.0, 0.0))[seat]
+        return value
+
+    @cached_property
+    def _table(self) -> dict[bytes, Any]:
+        return dict(zip(rows_of(self.positions), self.values.T.tolist(), strict=True))

@@ -1,0 +1,130 @@
+"""The paper's statistics for games that were really played: by bots, or by people."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from sparring.core import InputError
+from sparring.core.errors import unknown
+from sparring.core.result import Result
+from sparring.core.store import read_store
+from sparring.core.timing import ThinkTimes, TimeHistogram
+from sparring.core.turns import unpack_replay
+from sparring.plugins.reversi import GAME
+from sparring.plugins.reversi.rules import PASS
+from sparring.tools.entertainment.review import COLOURS, Closeness, Integers, review, shown_rate
+from sparring.tools.output import print_table
+
+_BATCH = 10_000
+
+
+@dataclass(frozen=True)
+class Line:
+    """One player's figures with one colour, or both."""
+
+    player: str
+    colour: str
+    games: int
+    forfeits: int
+    """Games that either side forfeited or left. They are in no other figure."""
+    closeness: Closeness | None
+    think_ms: ThinkTimes
+
+
+@dataclass
+class _Tally:
+    """A player's games in one seat."""
+
+    reviews: Counter[tuple[int, ...]] = field(default_factory=Counter)
+    forfeits: int = 0
+
+
+def closeness_in(
+    folders: Sequence[Path], labels: Collection[str] = (), margin: int = 0
+) -> list[Line]:
+    """For some labels, or all, over the results in some folders."""
+    tallies: defaultdict[tuple[str, int], _Tally] = defaultdict(_Tally)
+    times: defaultdict[tuple[str, str], TimeHistogram] = defaultdict(TimeHistogram)
+    players: dict[str, None] = {}
+    sizes = set()
+    for folder in folders:
+        with read_store(folder) as store:
+            if store.event.game != GAME:
+                raise InputError(f"{folder} holds games of {store.event.game}, not of {GAME}.")
+            sizes.add(size := store.event.settings["size"])
+            if len(sizes) > 1:
+                raise InputError(f"{folder} has size {size}, unlike the folders before it.")
+            players |= dict.fromkeys(entrant.label for entrant in store.event.entrants)
+            results = store.results()
+            while batch := list(islice(results, _BATCH)):
+                _count(batch, size, tallies)
+                _time(batch, labels or players, times)
+    for label in labels:
+        if label not in players:
+            raise unknown("player", label, players)
+    lines = []
+    for label in labels or players:
+        for colour, seats in COLOURS.items():
+            own = [tallies[label, seat] for seat in seats]
+            reviews = sum((each.reviews for each in own), Counter[tuple[int, ...]]())
+            arrays = np.array([*reviews]), np.array([*reviews.values()], float)
+            closeness = Closeness.of(*arrays, margin) if reviews else None
+            forfeits, think = sum(each.forfeits for each in own), times[label, colour].summary()
+            lines.append(Line(label, colour, reviews.total(), forfeits, closeness, think))
+    return lines
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    """As a table."""
+    rows = [
+        (
+            *(line.player, line.colour, line.games, line.forfeits),
+            *(f"{share:.1f}" for share in (it.ties, it.under_3, it.under_5)),
+            *map(shown_rate, (it.negligence_at_once, it.negligence_in_the_end)),
+            shown_rate(it.corners_declined, 2),
+            *(f"{ms:.2f}" for ms in (line.think_ms.median, line.think_ms.p99)),
+        )
+        for line in lines
+        if (it := line.closeness)
+    ]
+    if not rows:
+        print("No game has been played to its end.")
+        return
+    headers = ["Player", "Colour", "Games", "For-\nfeits", "Ties", "<3", "<5"]
+    headers += ["Negl.\nnow", "Negl.\nend", "Corners\nleft", "ms\n50%", "ms\n99%"]
+    print_table(headers, rows, text_columns=2)
+
+
+def _count(results: list[Result], size: int, tallies: defaultdict[tuple[str, int], _Tally]) -> None:
+    finished = [result for result in results if result.ending == "normal"]
+    for seat, reviews in enumerate(review(size, _actions(finished)).tolist()):
+        for result, counts in zip(finished, reviews, strict=True):
+            tallies[(result.p1, result.p2)[seat], seat].reviews[tuple(counts)] += 1
+        for result in results:
+            tallies[(result.p1, result.p2)[seat], seat].forfeits += result.ending != "normal"
+
+
+def _time(
+    results: list[Result], labels: Collection[str], times: dict[tuple[str, str], TimeHistogram]
+) -> None:
+    packed = defaultdict(list)
+    for result in results:
+        packed[result.p1, "black"].append(result.p1_times)
+        packed[result.p2, "white"].append(result.p2_times)
+    for (label, colour), parts in packed.items():
+        for under in (colour, "both") if label in labels else ():
+            times[label, under].add(b"".join(parts))
+
+
+def _actions(results: list[Result]) -> Integers:
+    played = [unpack_replay(result.replay)[0] for result in results]
+    games = np.full((len(played), max(map(len, played), default=0)), PASS, np.int64)
+    for row, actions in zip(games, played, strict=True):
+        row[: len(actions)] = actions
+    if ((games < 0) | (games > PASS)).any():
+        raise InputError("These results are damaged: a replay has a move that is off the board.")
+    return games

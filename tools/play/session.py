@@ -1,0 +1,143 @@
+"""A person's games against one bot, as an event that grows by a game at a time."""
+
+import secrets
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from numbers import Integral
+from pathlib import Path
+from typing import Any, NoReturn, cast
+
+from msgspec import structs
+
+from sparring.core import Bot, BotEntry, Fault, InputError, Player, Seat, hookimpl
+from sparring.core.event import Entrant
+from sparring.core.games_csv import GAMES_CSV, write_games_csv
+from sparring.core.match import Referee
+from sparring.core.registry import Registry
+from sparring.core.result import Result
+from sparring.core.standings import all_series
+from sparring.core.store import DATABASE, Store, read_store, write_store
+from sparring.core.summaries import summarise
+from sparring.core.tournaments import Tournament, plan_tournament
+from sparring.plugins.reversi import GAME
+from sparring.plugins.reversi.game import Reversi
+from sparring.plugins.reversi.rules import Board
+from sparring.tools.play.table import Resigned, Table
+from sparring.tools.report.pages import write_report
+from sparring.tools.runs import REPORT, new_results_folder
+
+PERSON = "a person"
+MAX_NAME = 100
+
+
+class Person(Bot):
+    """Someone at the page."""
+
+    table: Table
+
+    def act(self, view: Board) -> int:
+        """Whatever they click."""
+        return self.table.ask(view)
+
+
+@hookimpl
+def sparring_bots() -> list[BotEntry]:
+    """This module is a plugin for its own sessions alone."""
+    return [BotEntry(PERSON, Person, GAME)]
+
+
+class Session:
+    """Checks its arguments when it is made."""
+
+    def __init__(
+        self, name: str, bot: str, options: Mapping[str, Any], folder: Path | None, seed: int | None
+    ) -> None:
+        if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME):
+            raise InputError(f"A name is 1 to {MAX_NAME} printable characters.")
+        games = 1
+        if folder and (folder / DATABASE).exists():
+            with read_store(folder) as earlier:
+                games, seed = earlier.event.games, earlier.event.seed if seed is None else seed
+        seed = secrets.randbits(32) if seed is None else seed
+        registry = Registry([sys.modules[__name__]])
+        bots = Entrant(name, PERSON), bot
+        plan = Tournament(GAME, bots=bots, options=dict(options), games=games, seed=seed)
+        (self._stage,) = plan_tournament(plan, registry)
+        self._referee = Referee(self._stage.event, registry)
+        try:
+            self._referee.load(self._stage.event.entrants[1])
+        except Fault as fault:
+            raise InputError(f"{bot} cannot start:\n{fault.detail}") from None
+        self._name, self._folder = name, folder
+        self._seats: list[_PageSeat] = []
+        self.table = Table(name, bot)
+
+    @contextmanager
+    def storing(self) -> Iterator[Store]:
+        """Open the results, for `host`."""
+        folder = self._folder or new_results_folder()
+        with write_store(folder, self._stage.event, outputs=[GAMES_CSV, REPORT]) as store:
+            yield store
+
+    def host(self, store: Store, seat: int) -> NoReturn:
+        """Play and store games until Ctrl-C. `seat` is the person's in the first."""
+        while True:
+            self._seats.clear()
+            self.table.begin(seat, cast(Reversi, self._referee.game).rules.first)
+            result = self._referee.play(self._free_number(store, seat), self._make_seat)
+            # A game left before the person's first move never began.
+            left = result.culprit == self._name
+            if not left or any(each.moves for each in self._seats if each.label == self._name):
+                self._keep(store, result)
+            if any(each.interrupted for each in self._seats):
+                raise KeyboardInterrupt
+            seat = self.table.end(result.culprit, result.detail)
+
+    def _make_seat(self, index: int, label: str, player: Player, seed: int) -> Seat:
+        seat = _PageSeat(index, label, player, seed)
+        seat.table = self.table
+        self._seats.append(seat)
+        return seat
+
+    def _free_number(self, store: Store, seat: int) -> int:
+        """The first game of the schedule that is yet to be played with the person in this seat."""
+        taken = {number for (number,) in store.query("SELECT number FROM games")}
+        free = (store.event.fixture(number) for number in count() if number not in taken)
+        return next(it.number for it in free if it.entrants[seat].label == self._name)
+
+    def _keep(self, store: Store, result: Result) -> None:
+        games = max(store.event.games, result.number + 1)
+        store.continue_as(structs.replace(store.event, games=games))
+        store.add([result._replace(repeatable=False)])
+        folder, game, played = store.path.parent, self._referee.game, all_series(store)
+        write_games_csv(store, folder / GAMES_CSV)
+        summary = summarise(self._stage, store, game, played)
+        write_report(folder / REPORT, summary, store, game, played)
+
+
+class _PageSeat(Seat):
+    """Shows each move on the page. A person who leaves forfeits, so that the game is kept."""
+
+    table: Table
+    moves = 0
+    interrupted = False
+
+    def start(self, rules: Any) -> None:
+        super().start(rules)
+        if isinstance(self.bot, Person):
+            self.bot.table = self.table
+
+    def act(self, view: Board) -> Any:
+        action = super().act(view)
+        if isinstance(action, Integral) and action in view.legal_actions:
+            self.moves += 1
+            self.table.show(view.after(int(action)), int(action))
+        return action
+
+    def blame(self, error: BaseException) -> BaseException:
+        self.interrupted = isinstance(error, KeyboardInterrupt)
+        if self.interrupted or isinstance(error, Resigned):
+            return Fault(self.table.seat, "exit", "The game was left unfinished.")
+        return super().blame(error)
