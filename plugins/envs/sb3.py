@@ -87,7 +87,7 @@ def save_policy(model: Any, path: str | Path, by: Stepping | None = None) -> Non
         )
     if by is None and not (env and env.has_attr("by")):
         raise InputError(
-            'This model has no fighting environment: give by="decision" or by="frame".'
+            'This model has no fight to ask: give by="decision" or by="frame".'
         )
     modules = [*policy.mlp_extractor.policy_net, policy.action_net]
     layers = [
