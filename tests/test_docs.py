@@ -1,8 +1,8 @@
 """The manual works: its Python runs, its links lead somewhere, and its command lines parse.
 
 A page's blocks run from top to bottom in one empty folder. Each Python block is a script of its
-own. A bot class that it defines then plays a short game in each seat, and a test function that it
-defines is run by pytest. A comment on the line above a block changes that:
+own. A bot class that it defines then plays a short game in each seat, a game class is played, and a
+test function is run by pytest. A comment on the line above a block changes that:
 
     <!-- skip: needs SLURM -->   Not run, for this reason. Python must still compile.
     <!-- needs: torch, java -->  Run only where these modules, or the engine 4.5 (`java`), exist.

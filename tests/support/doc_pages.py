@@ -17,7 +17,8 @@ from types import ModuleType
 
 from markdown_it import MarkdownIt
 
-from sparring.core import Bot, Player, Seat
+from sparring.bots.baselines.coin import Coin
+from sparring.core import Bot, Game, Player, Seat
 from sparring.core.registry import installed
 
 MARKS = {"skip", "needs", "file", "continue", "game", "run"}
@@ -131,8 +132,13 @@ class Reader:
         game = block.marks.get("game", "reversi" if turns else "fightingice")
         for name in re.findall(r"(?m)^class (\w+)", block.text):
             kind = getattr(script, name)
-            if issubclass(kind, Bot) and not inspect.isabstract(kind) and game != "none":
-                play_both_seats(kind, game)
+            if inspect.isabstract(kind) or game == "none":
+                continue
+            if issubclass(kind, Bot):
+                adapter = installed().game(game, SHORT_GAMES.get(game))
+                play_both_seats(adapter, Player(kind), installed().player("random", game))
+            elif issubclass(kind, Game):
+                play_both_seats(kind(), Player(Coin), Player(Coin))
         if re.search(r"(?m)^def test_", block.text):
             self.run_command("pytest", "-q", "--sparring-update", "--sparring-workers=1", path)
 
@@ -148,9 +154,8 @@ class Reader:
             subprocess.run(command, env=environment, check=True)
 
 
-def play_both_seats(bot, name):
-    players = [Player(bot), installed().player("random", name)]
-    with closing(installed().game(name, SHORT_GAMES.get(name))) as game:
+def play_both_seats(game, *players):
+    with closing(game):
         for order in players, players[::-1]:
             seats = tuple(Seat(index, f"P{index}", each, index) for index, each in enumerate(order))
             outcome = game.play(seats, 0)
