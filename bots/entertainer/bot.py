@@ -11,6 +11,7 @@ from sparring.bots.entertainer.search import (
     MAX_MARGIN,
     TO_THE_END,
     UNLIMITED,
+    Aim,
     best_moves,
     usual_aim,
 )
@@ -30,6 +31,8 @@ VARIETY = 0.002
 
 class Entertainer(Bot):
     """Steers toward a tie, or toward letting the opponent win by `margin` discs."""
+
+    _network: Network | None
 
     def __init__(
         self,
@@ -51,16 +54,10 @@ class Entertainer(Bot):
 
     def on_game_start(self, info: GameInfo) -> None:
         """A process loads each model once."""
-        board: Board = info.rules.first
-        self._aim = aim = usual_aim(board.bitboards[2], target=-self.margin)
-        self._exact = board.size == EXACT_SIZE
-        if self._exact:
-            # So small a board leaves no room for manners, except to choose between equal moves.
-            aim.caution, aim.negligence_cost, aim.corner_cost, aim.tolerance = 0, 0, 1e-6, 1e-9
-            self._network = _untrained()
-        else:
-            path = self._path or shipped(board.size)
-            self._network = _loaded(path, board.size, path.stat().st_mtime_ns)
+        size, self._network = info.rules.first.size, None
+        if size != EXACT_SIZE:
+            path = self._path or shipped(size)
+            self._network = _loaded(path, size, path.stat().st_mtime_ns)
 
     def act(self, view: Board) -> int:
         """Equal moves are as likely."""
@@ -70,10 +67,12 @@ class Entertainer(Bot):
 
     def best_moves(self, mine: int, theirs: int, inside: int) -> int:
         """The moves that it would choose from, as a bitboard."""
-        aim = self._aim.copy()
+        if self._network is None:
+            return _solved(mine, theirs, inside, -self.margin)
+        aim = usual_aim(inside, target=-self.margin)
         empties = ((inside & ~(mine | theirs)) % 2**64).bit_count()
         if empties <= ENDGAME:
-            aim.work_left = UNLIMITED if self._exact else ENDGAME_WORK
+            aim.work_left = ENDGAME_WORK
             if moves := best_moves(aim, self._network, mine, theirs, TO_THE_END):
                 return moves
             aim.work_left = UNLIMITED
@@ -89,6 +88,13 @@ class Entertainer(Bot):
 @lru_cache(maxsize=8)
 def _loaded(path: Path, size: int, _changed: int) -> Network:
     return load_network(path, size)
+
+
+@lru_cache(maxsize=1 << 16)
+def _solved(mine: int, theirs: int, inside: int, target: int) -> int:
+    """So small a board leaves no room for manners, except to choose between equal moves."""
+    aim = Aim(inside, target, corner_cost=1e-6, tolerance=1e-9, work_left=UNLIMITED)
+    return best_moves(aim, _untrained(), mine, theirs, TO_THE_END)
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 """The page's server. It listens on loopback, and answers only its own page."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -60,6 +61,7 @@ def serving(table: Table, port: int) -> Iterator[str]:
 
 class _Server(ThreadingHTTPServer):
     table: Table
+    allow_reuse_address = sys.platform != "win32"  # there it lets two servers share a port
 
 
 class _Handler(BaseHTTPRequestHandler):

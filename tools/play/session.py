@@ -66,13 +66,14 @@ class Session:
         plan = Tournament(GAME, bots=bots, options=dict(options), games=games, seed=seed)
         (self._stage,) = plan_tournament(plan, registry)
         self._referee = Referee(self._stage.event, registry)
+        opponent = self._stage.event.entrants[1]
         try:
-            self._referee.load(self._stage.event.entrants[1])
+            self._referee.load(opponent)
         except Fault as fault:
             raise InputError(f"{bot} cannot start:\n{fault.detail}") from None
         self._name, self._folder = name, folder
         self._seats: list[_PageSeat] = []
-        self.table = Table(name, bot)
+        self.table = Table(name, opponent.label)
 
     @contextmanager
     def storing(self) -> Iterator[Store]:

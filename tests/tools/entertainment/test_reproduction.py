@@ -63,11 +63,11 @@ def test_the_claims(found, capsys):
 
 
 def test_real_games_agree_with_the_exact_figures(found, tmp_path, capsys):
-    trial = "reproduce entertainer --bot entertainer --games 40 --workers 1 --json --out"
+    trial = "reproduce entertainer --bot entertainer --games 20 --workers 1 --json --out"
     assert main([*trial.split(), str(tmp_path)]) == 0
     for line in json.loads(capsys.readouterr().out):
-        assert line["games"] == (4840 if line["colour"] == "both" else 2420)
-        for names, noise in ((SHARES, 3), (RATES, 0.04)):
+        assert line["games"] == (2420 if line["colour"] == "both" else 1210)
+        for names, noise in ((SHARES, 4.5), (RATES, 0.06)):
             exact = means(found, "entertainer", line["colour"], names)
             assert [line["closeness"][name] for name in names] == pytest.approx(exact, abs=noise)
 

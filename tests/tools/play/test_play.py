@@ -153,11 +153,12 @@ def test_the_server_answers_only_its_own_page(path, body, headers, status):
 
 def test_bad_input(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sparring.tools.play.session.Session.host", None)  # it would never return
     with serving(Table("person", "bot"), 0) as address:
         for arguments, message in {
             "--size 7": "4, 6 or 8",
             "--bot entertaner": "Did you mean 'entertainer'",
-            "--bot random --name random": "have the label",
+            "--name=": "1 to 100 printable",
             "--port 70000": "0 to 65535",
             f"--bot random --port {urlsplit(address).port}": "cannot be used",
         }.items():
