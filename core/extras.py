@@ -1,5 +1,6 @@
 """Libraries that only some commands need."""
 
+import sys
 from importlib.util import find_spec
 
 from sparring.core.errors import InputError
@@ -9,6 +10,6 @@ def require(extra: str, *modules: str) -> None:
     """Raise an InputError with the install command, unless an extra's modules are installed."""
     for module in modules:
         if find_spec(module) is None:
-            raise InputError(
-                f'This needs {module}. In sparring\'s folder, run: pip install ".[{extra}]"'
-            )
+            # This interpreter has sparring, so its pip fetches only the extra's libraries.
+            command = f'{sys.executable} -m pip install "sparring[{extra}]"'
+            raise InputError(f"This needs {module}. Run: {command}")

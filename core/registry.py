@@ -143,7 +143,10 @@ class Registry:
             self._manager.register(plugin, f"{name} ({target})" if taken else name)
             self._manager.check_pending()
         except (Exception, SystemExit) as error:
-            log.warning("Plugin '%s' is left out: %s: %s", name, type(error).__name__, error)
+            why = f"{type(error).__name__}: {error}"
+            if isinstance(error, pluggy.PluginValidationError):
+                why += ". Give each hook the name and arguments of sparring.core.hookspecs."
+            log.warning("Plugin '%s' is left out: %s", name, why)
             if plugin is not None and self._manager.is_registered(plugin):
                 self._manager.unregister(plugin)
 

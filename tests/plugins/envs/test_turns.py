@@ -130,4 +130,4 @@ def test_a_picture_shows_the_discs():
 def test_a_missing_extra_names_its_install_command():
     code = "import sys; sys.modules['pettingzoo'] = None; import sparring.plugins.envs"
     done = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
-    assert 'pip install ".[rl]"' in done.stderr
+    assert 'pip install "sparring[rl]"' in done.stderr
