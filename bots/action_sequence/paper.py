@@ -22,6 +22,8 @@ class Mount(Record):
     search: Search
     sequences: Annotated[list[Plan], len(Action)]
     """By first gene. Most are empty."""
+    pick: int
+    """The action being keyed in, if the search chose it."""
     run: Run
     hp: int
     round: int
@@ -39,33 +41,41 @@ def mount(search: Search, sequences: Iterable[Sequence]) -> Mount:
 @compiled
 def decide(rules: Rules, view: View, memory: Mount) -> int:
     """It keys its actions in as the baseline does, so that only the sequences differ."""
-    if memory.search.pad.queue:
-        return RAW + next_key(memory.search.pad)
-    return order(_next_action(rules, view, memory), view, memory.search)
+    search, run = memory.search, memory.run
+    if search.pad.queue:
+        key = next_key(search.pad)
+        # The baseline picks without pause, but plays only what it finishes keying with control.
+        if view.control and not search.pad.queue:
+            _start_sequence(rules, view, memory)
+        return RAW + key
+    if view.me.hp < memory.hp or view.round != memory.round:
+        run.done = run.genes.length
+    if run.done < run.genes.length:
+        memory.pick = NOTHING
+        return order(_following_gene(rules, view, run), view, search)
+    memory.pick = search_action(rules, view, search)
+    return order(memory.pick, view, search)
 
 
 @inlined
-def _next_action(rules: Rules, view: View, memory: Mount) -> int:
-    """The next gene of the sequence under way, or else the search's pick, which may start one."""
-    run, character = memory.run, rules.characters[view.seat]
-    if view.me.hp < memory.hp or view.round != memory.round:
-        run.done = run.genes.length
-    present = uninitialised(Fight)
-    if run.done < run.genes.length:
-        if not view.control:
-            return NOTHING
+def _start_sequence(rules: Rules, view: View, memory: Mount) -> None:
+    """That of the search's pick, if it has one and there is energy for all of it."""
+    genes = memory.sequences[memory.pick]
+    if genes.length:
+        present = uninitialised(Fight)
         estimate_present(rules, view, present)
-        return next_gene(character, present.fighters[view.seat], run)
+        if present.fighters[view.seat].energy >= _total_cost(rules.characters[view.seat], genes):
+            assign(memory.run.genes, genes)
+            memory.run.done, memory.hp, memory.round = 1, view.me.hp, view.round
 
-    action = search_action(rules, view, memory.search)
-    genes = memory.sequences[action]
-    # The baseline picks without pause, but only a pick made with control is played.
-    if genes.length and view.control:
-        estimate_present(rules, view, present)
-        if present.fighters[view.seat].energy >= _total_cost(character, genes):
-            assign(run.genes, genes)
-            run.done, memory.hp, memory.round = 1, view.me.hp, view.round
-    return action
+
+@inlined
+def _following_gene(rules: Rules, view: View, run: Run) -> int:
+    if not view.control:
+        return NOTHING
+    present = uninitialised(Fight)
+    estimate_present(rules, view, present)
+    return next_gene(rules.characters[view.seat], present.fighters[view.seat], run)
 
 
 @inlined

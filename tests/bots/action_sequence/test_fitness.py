@@ -1,0 +1,74 @@
+"""What a chromosome's fitness is."""
+
+from itertools import groupby
+
+import pytest
+from fights import facing_off, play_bots
+
+from sparring.bots.action_sequence.drill import Drill, range_of
+from sparring.bots.action_sequence.evolve import plan_evolution
+from sparring.bots.action_sequence.fitness import Examiner
+from sparring.bots.action_sequence.settings import Settings
+from sparring.bots.action_sequence.trials import Trial
+from sparring.core import Bot
+from sparring.fightingice import Action
+
+THROUGH_ACT = """
+from sparring.bots.baselines.random_fighter import RandomFighter
+
+class Slow(RandomFighter):
+    def act(self, view):
+        return super().act(view)
+"""
+
+
+class Idle(Bot):
+    def act(self, view):
+        return None
+
+
+def drilled(*genes):
+    class Mine(Drill):
+        __init__ = lambda self: Drill.__init__(self, genes)  # noqa: E731
+
+    (log,), _ = play_bots(Mine, Idle)
+    return [Action(action) for action, _ in groupby(log["action"][:, 0])], log
+
+
+def test_it_walks_up_and_repeats_what_it_can_afford():
+    genes = Action.STAND_A, Action.STAND_D_DF_FC, Action.CROUCH_B
+    actions, log = drilled(*genes)
+    attacks = [action for action in actions if action >= Action.THROW_A]
+    assert actions.index(Action.FORWARD_WALK) < actions.index(Action.STAND_A)
+    assert Action.DASH not in actions
+    assert attacks[:6] == [Action.STAND_A, Action.CROUCH_B] * 3
+    dear = attacks.index(Action.STAND_D_DF_FC)
+    assert tuple(attacks[dear - 1 : dear + 2]) == genes
+    assert log[-1]["hp"][1] <= 0
+
+
+@pytest.mark.parametrize("action", [Action.STAND_A, Action.CROUCH_A, Action.CROUCH_B])
+def test_the_range_is_the_farthest_that_hits(action):
+    reach = range_of(facing_off().rules, 0, action)
+    assert facing_off(reach).play(action) > 0
+    assert facing_off(reach + 2).play(action) == 0
+
+
+@pytest.mark.parametrize("options", [{"character": ["KESTREL", "BASALT"]}, {"hp": 0}])
+def test_the_compiled_loop_agrees_with_a_match_through_seats(tmp_path, options):
+    (tmp_path / "slow.py").write_text(THROUGH_ACT)
+    quick, slow = (
+        Examiner(plan_evolution(Settings(rounds=3, opponent=name), options).event)
+        for name in ("random", f"{tmp_path / 'slow.py'}:Slow")
+    )
+    genes = "CROUCH_B", "STAND_D_DB_BB", "STAND_FB", "THROW_A"
+    trials = [Trial(genes, seat, seed) for seat in (0, 1) for seed in (7, 8)]
+    fitnesses = list(map(quick.fitness, trials))
+    assert fitnesses == list(map(slow.fitness, trials))
+    assert len(set(fitnesses)) > 1
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_knock_out_of_an_idle_opponent_is_worth_all_its_hp(seat):
+    examiner = Examiner(plan_evolution(Settings(rounds=2, opponent=f"{__file__}:Idle")).event)
+    assert examiner.fitness(Trial(("STAND_B", "CROUCH_B"), seat, 0)) == 400
