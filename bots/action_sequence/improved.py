@@ -1,15 +1,31 @@
 """The improved agent: the sequences are the moves of the search, which decides each step anew.
 
-It has the baseline's tree, playouts and iterations. It spends them on fewer and better moves, and
-on the present as far as that can be known.
+It has the baseline's tree, playouts and iterations. It spends them on fewer and better moves, from
+the present as it may be by now, against what the opponent tends to do.
 """
 
 from collections.abc import Collection
 from typing import Annotated
 
 from sparring.bots.action_sequence.archive import Sequence
-from sparring.bots.mcts.search import Choices, Search, best_choice, list_choices
-from sparring.core.intrinsics import uninitialised
+from sparring.bots.action_sequence.habits import (
+    Habits,
+    guess_present,
+    habits_of,
+    new_habits,
+    observe,
+)
+from sparring.bots.mcts.search import (
+    PLAYOUT_FRAMES,
+    Choices,
+    Search,
+    finished,
+    iterate,
+    list_choices,
+    most_visited,
+    plant_tree,
+)
+from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
 from sparring.fightingice import NOTHING, Action, Fight, Rules, View, estimate_present
@@ -17,7 +33,7 @@ from sparring.fightingice.macros import AIR_ACTIONS
 from sparring.fightingice.motions import may_act
 from sparring.fightingice.simulation import plan_of
 
-ENERGY_WORTH = 0.25
+ENERGY_WORTH = 0.15
 """In HP. A playout is too short to see what energy buys later, so without this it is squandered."""
 ALWAYS_OPEN = (
     *(Action.FORWARD_WALK, Action.FOR_JUMP, Action.STAND_GUARD, Action.CROUCH_GUARD),
@@ -28,15 +44,16 @@ ALWAYS_OPEN = (
 
 @record
 class Repertory(Record):
-    """The search, and the actions that may start its moves."""
+    """The search, the opponent as seen so far, and the actions that may start a move."""
 
     search: Search
+    habits: Habits
     open: Annotated[list[Byte], len(Action)]
 
 
 def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
     """The memory of `decide`. Without sequences, every action is open."""
-    memory = Repertory(search)
+    memory = Repertory(search, new_habits())
     memory.search.energy_worth = ENERGY_WORTH
     for action in ALWAYS_OPEN if sequences else Action:
         memory.open[action] = True
@@ -49,6 +66,8 @@ def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
 @compiled
 def decide(rules: Rules, view: View, memory: Repertory) -> int:
     """The first action of the best move, whenever the fighter has control or may cancel."""
+    search = memory.search
+    observe(memory.habits, view, search.rng)
     if not view.ready:
         return NOTHING
     present = uninitialised(Fight)
@@ -58,9 +77,14 @@ def decide(rules: Rules, view: View, memory: Repertory) -> int:
     may_cancel = not me.control and may_act(rules.characters[view.seat], me)
     if not (view.control or may_cancel):
         return NOTHING
-    list_choices(rules, present, view.seat, memory.search.mine)
-    _keep_open(memory.search.mine, memory)
-    return best_choice(rules, present, view, memory.search)
+    list_choices(rules, present, view.seat, search.mine)
+    _keep_open(search.mine, memory)
+    plant_tree(search)
+    while not finished(search, view):
+        guess_present(rules, view, memory.habits, present, search.rng)
+        assign(search.theirs, habits_of(memory.habits, present.fighters[1 - view.seat]))
+        iterate(rules, present, view.seat, PLAYOUT_FRAMES, search)
+    return most_visited(search)
 
 
 @inlined

@@ -35,16 +35,18 @@ VISITS_TO_EXPAND = 10
 PLAYOUT_FRAMES = 60
 PLAYOUT_ACTIONS = 5
 
-_GROUND = np.array([each for each in GROUND_ACTIONS if each.name not in {"STAND", "CROUCH"}], "u1")
-_AIR = np.array([each for each in AIR_ACTIONS if each != Action.AIR], "u1")
-_MAX_NODES = sum(len(_GROUND) ** depth for depth in range(DEPTH + 1))
+GROUND_CHOICES = np.array(
+    [each for each in GROUND_ACTIONS if each.name not in {"STAND", "CROUCH"}], "u1"
+)
+AIR_CHOICES = np.array([each for each in AIR_ACTIONS if each != Action.AIR], "u1")
+_MAX_NODES = sum(len(GROUND_CHOICES) ** depth for depth in range(DEPTH + 1))
 
 
 @record
 class Choices(Record):
     """The actions open to one fighter at the root."""
 
-    actions: Annotated[list[Byte], len(_GROUND)]
+    actions: Annotated[list[Byte], len(GROUND_CHOICES)]
     count: int
 
 
@@ -110,25 +112,30 @@ def search_action(rules: Rules, view: View, search: Search) -> int:
     idle = blank(Plan)
     rollout(rules, root, view.seat, idle, idle, DELAY, search.rng)
     list_choices(rules, root, view.seat, search.mine)
-    return best_choice(rules, root, view, search)
-
-
-@compiled
-def best_choice(rules: Rules, root: Fight, view: View, search: Search) -> int:
-    """The best of `search.mine` from a root, which it may change."""
     list_choices(rules, root, 1 - view.seat, search.theirs)
     frames = PLAYOUT_FRAMES - _play_shared_opening(rules, root)
+    plant_tree(search)
+    while not finished(search, view):
+        iterate(rules, root, view.seat, frames, search)
+    return most_visited(search)
+
+
+@inlined
+def plant_tree(search: Search) -> None:
+    """A root, with a child for each of `search.mine`."""
     search.size = 0
     _add_nodes(search, 1)
     search.nodes[0].first_child = _add_nodes(search, search.mine.count)
-    budget = search.iterations_in_real_time if view.deadline_ns else search.iterations
-    for done in range(1, budget + 1):
-        _iterate(rules, root, view.seat, frames, search)
-        if _decided(search, done, budget - done):
-            break
-        if view.deadline_ns and clock_ns() >= view.deadline_ns:
-            break
-    return search.mine.actions[_most_visited(search)]
+
+
+@inlined
+def finished(search: Search, view: View) -> bool:
+    """Whether the iterations or the time are used up, or what is left could change nothing."""
+    done = search.nodes[0].visits
+    left = (search.iterations_in_real_time if view.deadline_ns else search.iterations) - done
+    if done and view.deadline_ns and clock_ns() >= view.deadline_ns:
+        return True
+    return left == 0 or (left < done and _lead_in_visits(search) > left)
 
 
 @inlined
@@ -147,7 +154,7 @@ def list_choices(rules: Rules, root: Fight, seat: int, choices: Choices) -> None
     """All that a fighter can pay for, on the ground or in the air."""
     fighter, motions = root.fighters[seat], rules.characters[seat].motions
     choices.count = 0
-    for action in _AIR if fighter.state == State.AIR else _GROUND:
+    for action in AIR_CHOICES if fighter.state == State.AIR else GROUND_CHOICES:
         if fighter.energy >= -motions[action].attack.start_energy:
             choices.actions[choices.count] = action
             choices.count += 1
@@ -167,8 +174,8 @@ def _add_nodes(search: Search, count: int) -> int:
     return first
 
 
-@inlined
-def _iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -> None:
+@compiled
+def iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -> None:
     """Select a path, expand its end if that is due, play it out, and back the result up."""
     mine, theirs = blank(Plan), blank(Plan)
     path = blank(_Path)
@@ -191,9 +198,8 @@ def _iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) 
     fight = uninitialised(Fight)
     copy_fight(fight, root)
     gain = rollout(rules, fight, seat, mine, theirs, frames, search.rng)
-    value = gain + search.energy_worth * (
-        fight.fighters[seat].energy - fight.fighters[1 - seat].energy
-    )
+    energy_lead = fight.fighters[seat].energy - fight.fighters[1 - seat].energy
+    value = gain + search.energy_worth * energy_lead
     for level in range(depth + 1):
         search.nodes[path.nodes[level]].visits += 1
         search.nodes[path.nodes[level]].total += value
@@ -230,21 +236,21 @@ def _pad_at_random(plan: Plan, choices: Choices, rng: Rng) -> None:
 
 
 @inlined
-def _most_visited(search: Search) -> int:
+def most_visited(search: Search) -> int:
+    """The action of the root's most visited child; or if none has had a second visit, the best."""
     first, best = search.nodes[0].first_child, 0
     for choice in range(search.mine.count):
-        if search.nodes[first + choice].visits > search.nodes[first + best].visits:
+        child, leader = search.nodes[first + choice], search.nodes[first + best]
+        tried_once = child.visits == leader.visits == 1
+        if child.visits > leader.visits or (tried_once and child.total > leader.total):
             best = choice
-    return best
+    return search.mine.actions[best]
 
 
 @inlined
-def _decided(search: Search, done: int, left: int) -> bool:
-    """Whether no other child could catch up with the most visited, even given all that is left."""
-    if left >= done:
-        return False
+def _lead_in_visits(search: Search) -> int:
     most = second = 0
     for choice in range(search.mine.count):
         visits = search.nodes[search.nodes[0].first_child + choice].visits
         most, second = max(most, visits), max(second, min(most, visits))
-    return most - second > left
+    return most - second

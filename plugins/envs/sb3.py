@@ -86,9 +86,7 @@ def save_policy(model: Any, path: str | Path, by: Stepping | None = None) -> Non
             " Make a PolicyBot of any other."
         )
     if by is None and not (env and env.has_attr("by")):
-        raise InputError(
-            'This model has no fight to ask: give by="decision" or by="frame".'
-        )
+        raise InputError('This model has no fight to ask: give by="decision" or by="frame".')
     modules = [*policy.mlp_extractor.policy_net, policy.action_net]
     layers = [
         (each.weight.detach().cpu().numpy(), each.bias.detach().cpu().numpy())

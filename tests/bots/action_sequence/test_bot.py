@@ -173,3 +173,14 @@ def test_a_bad_option_is_an_error_before_any_game(archive_of, options, named):
     name = "action-sequence:" + options.format(archive_of(("STAND_B", *TAIL)))
     with pytest.raises(InputError, match=named):
         plan_event("fightingice", [name, "random"])
+
+
+def test_the_improved_method_learns_the_opponents_habits():
+    class Kicker(Bot):
+        def act(self, view):
+            return Action.CROUCH_B
+
+    bot = with_options(ActionSequence, method="improved")
+    _, seats = play_bots(bot, Kicker, terms_of("KESTREL", "KESTREL", rounds=3))
+    ground = seats[0].bot.memory.habits.bags[0]
+    assert ground.actions[: ground.count].count(Action.CROUCH_B) > ground.count / 2

@@ -60,6 +60,14 @@ def test_unvisited_children_come_first():
 
 
 @pytest.mark.parametrize("seed", range(5))
+def test_with_no_second_visit_the_best_result_is_played(seed):
+    action, search = searched(facing_off(), seed, iterations=23)
+    firsts = children(search, search.nodes[0])
+    played = firsts[list(search.mine.actions).index(action)]
+    assert (played.visits, played.total) == (1, max(each.total for each in firsts if each.visits))
+
+
+@pytest.mark.parametrize("seed", range(5))
 def test_the_tree_grows_to_depth_two_and_the_most_visited_is_played(seed):
     action, search = searched(facing_off(), seed, iterations=3000)
     firsts = children(search, search.nodes[0])
