@@ -4,10 +4,14 @@ import json
 
 import numpy as np
 import pytest
+from mock_llm import serving
+from unisolated import without_isolation
 
 from sparring.core.conformance import check_bot, check_game
 from sparring.core.event import Limits
 from sparring.core.registry import installed
+from sparring.fightingice.features import ACTIONS, FEATURE_NAMES
+from sparring.fightingice.networks import save_network
 from sparring.tools.cli import main
 
 SHORT = {"fightingice": {"rounds": 1, "hp": 100}, "reversi": {"size": 4}}
@@ -17,17 +21,12 @@ PATIENT = Limits(call_seconds=100)
 
 @pytest.fixture
 def llm_options():
-    from mock_llm import serving
-
     with serving() as server:
         yield f":url={server.url}"
 
 
 @pytest.fixture
 def network_options(tmp_path):
-    from sparring.fightingice.features import ACTIONS, FEATURE_NAMES
-    from sparring.fightingice.networks import save_network
-
     weights = np.random.default_rng(0).normal(size=(len(ACTIONS), len(FEATURE_NAMES)))
     save_network(tmp_path / "net.npz", [(weights, np.zeros(len(ACTIONS)))])
     return f":weights={tmp_path / 'net.npz'}"
@@ -39,8 +38,9 @@ def test_built_in_games_pass(game):
 
 
 @pytest.mark.parametrize(("bot", "game"), BUILT_IN)
-def test_built_in_bots_pass(bot, game, request):
+def test_built_in_bots_pass(bot, game, request, monkeypatch):
     """All but the limits on time, which a busy machine must not fail."""
+    without_isolation(monkeypatch)
     name = bot + (request.getfixturevalue(f"{bot}_options") if bot in {"llm", "network"} else "")
     untimed = {"limits": PATIENT, "start_seconds": 100, "frame_ms": 100_000}
     report = check_bot(name, game, options=SHORT[game], games=2, **untimed)

@@ -1,13 +1,12 @@
 """Each check fails on a game that has its fault, and on no other."""
 
 import re
-from contextlib import contextmanager
 
 import pytest
+from unisolated import without_isolation
 
-from sparring.core.conformance import check_game, games, states
+from sparring.core.conformance import check_game, states
 from sparring.core.conformance.findings import Breach
-from sparring.core.conformance.probe import _answer
 from sparring.core.event import Limits
 
 
@@ -18,15 +17,7 @@ def _flawed(install_plugins):
 
 @pytest.fixture
 def _in_this_process(monkeypatch):
-    """A process for each of so many cases would take a minute."""
-
-    class Unisolated:
-        def call(self, seconds, function, *arguments):
-            if isinstance(answer := _answer(function, arguments), Exception):
-                raise answer
-            return answer
-
-    monkeypatch.setattr(games, "open_probe", contextmanager(lambda: (yield Unisolated())))
+    without_isolation(monkeypatch)
     monkeypatch.setattr(states, "PLIES", 100)
     monkeypatch.setattr(states, "MAX_PLIES", 100)
 
