@@ -1,8 +1,8 @@
 """Bots written for pyftg, the official client of engines 7.x: `pyftg:file.py:Class`."""
 
-from sparring.core import InputError, Player, hookimpl
+from sparring.core import Bot, InputError, Player, hookimpl
 from sparring.core.extras import require
-from sparring.core.names import split_file
+from sparring.core.names import load_file, split_file
 
 SCHEME = "pyftg:"
 
@@ -11,6 +11,7 @@ SCHEME = "pyftg:"
 def sparring_resolve_bot(name: str, game: str) -> Player | None:
     """The adapter, with the user's class as its options."""
     if not name.startswith(SCHEME):
+        _catch_forgotten_scheme(name)
         return None
     if game != "fightingice":
         raise InputError(f"{name} does not play {game}: use --game fightingice.")
@@ -23,3 +24,10 @@ def sparring_resolve_bot(name: str, game: str) -> Player | None:
 
     sources = sources_of(load_ai(*file), file[0])
     return Player(PyftgBot, {"ai_file": file[0], "ai_class": file[1]}, files=tuple(sources))
+
+
+def _catch_forgotten_scheme(name: str) -> None:
+    if (file := split_file(name)) and file[0].is_file():
+        kind = getattr(load_file(file[0]), file[1], None)
+        if isinstance(kind, type) and hasattr(kind, "processing") and not issubclass(kind, Bot):
+            raise InputError(f"{name} is written for pyftg: name it {SCHEME}{name}.")

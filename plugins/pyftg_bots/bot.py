@@ -14,7 +14,12 @@ from sparring.fightingice import DELAY, RAW, Reply, View
 from sparring.fightingice.replies import REPLIES
 from sparring.fightingice.tables import MAX_ENERGY
 from sparring.plugins.pyftg_bots.frames import Translator, silence
-from sparring.plugins.pyftg_bots.loading import check_senses, load_ai, reads_undelayed
+from sparring.plugins.pyftg_bots.loading import (
+    check_senses,
+    load_ai,
+    reads_undelayed,
+    starts_threads,
+)
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +42,17 @@ class PyftgBot(Bot):
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
-        """Refuse a bot that would play without the senses that it was written for."""
+        """Say beforehand what this bot expects and will not get."""
         kind = load_ai(options["ai_file"], options["ai_class"])
         _arguments(kind, options)
         if not options.get("senseless"):
             check_senses(kind, options["ai_file"])
+        if not game.realtime and starts_threads(kind, options["ai_file"]):
+            log.warning(
+                "%s uses threads. The game waits only for processing(), and runs far faster than"
+                " the clock: if it thinks in the background, add --realtime.",
+                kind.__name__,
+            )
         if reads_undelayed(kind):
             log.warning(
                 "%s uses get_non_delay_frame_data. It is given the delayed frame there too.",

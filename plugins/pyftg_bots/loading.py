@@ -22,6 +22,7 @@ _SENSES = {
     "fft_data": "sound",
     "spectrogram_data_bytes": "sound",
 }
+_THREADS = {"Thread", "ThreadPoolExecutor"}
 
 
 def load_ai(path: Path, name: str) -> type:
@@ -53,26 +54,22 @@ def sources_of(kind: type, path: Path) -> list[Path]:
 
 @cache
 def check_senses(kind: type, path: Path) -> None:
-    """Refuse a class that reads sound or the screen."""
-    for sense in _senses_used(sources_of(kind, path)):
-        raise InputError(
-            f"{kind.__name__} reads {sense}, but sparring supplies neither sound nor the screen."
-            " To let it play in silence and with no screen, add :senseless=true to its name."
-        )
-
-
-def _senses_used(files: Iterable[Path]) -> Iterator[str]:
-    """Words for each place that reads sound or the screen. Many bots store both and read neither.
+    """Refuse a class that reads sound or the screen. Many store both, and read neither.
 
     `is_blind` cannot tell: the official KickAI claims to be blind, and listens to nothing.
     """
-    for file in files:
-        with suppress(SyntaxError):  # a neighbour that is never really imported
-            for node in ast.walk(ast.parse(file.read_bytes())):
-                match node:
-                    case ast.Attribute(attr=name, ctx=ast.Load()) | ast.Constant(str(name)):
-                        if name in _SENSES:
-                            yield f"{_SENSES[name]} ({name} in {file.name}, line {node.lineno})"
+    for name, place in _names_read(sources_of(kind, path)):
+        if name in _SENSES:
+            raise InputError(
+                f"{kind.__name__} reads {_SENSES[name]} ({name} in {place}), but sparring supplies"
+                " neither sound nor the screen. To let it play in silence and with no screen, add"
+                " :senseless=true to its name."
+            )
+
+
+def starts_threads(kind: type, path: Path) -> bool:
+    """Whether its source mentions any."""
+    return any(name in _THREADS for name, _ in _names_read(sources_of(kind, path)))
 
 
 def reads_undelayed(kind: type) -> bool:
@@ -82,6 +79,20 @@ def reads_undelayed(kind: type) -> bool:
         return False
     frame = code.co_varnames[1]
     return any(step.argval == frame for step in dis.get_instructions(code))
+
+
+def _names_read(files: Iterable[Path]) -> Iterator[tuple[str, str]]:
+    """Each variable, attribute and string, with words for where it is."""
+    for file in files:
+        with suppress(SyntaxError):  # a neighbour that is never really imported
+            for node in ast.walk(ast.parse(file.read_bytes())):
+                match node:
+                    case (
+                        ast.Name(id=name, ctx=ast.Load())
+                        | ast.Attribute(attr=name, ctx=ast.Load())
+                        | ast.Constant(str(name))
+                    ):
+                        yield name, f"{file.name}, line {node.lineno}"
 
 
 def _missing_methods(kind: type) -> list[str]:

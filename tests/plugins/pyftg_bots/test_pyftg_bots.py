@@ -184,6 +184,20 @@ def test_bad_names_are_refused_with_the_fix(write, name, old, new, message):
         plan(f"pyftg:{name}")
 
 
+def test_a_forgotten_scheme_is_suggested(write):
+    write()
+    with pytest.raises(InputError, match=r"name it pyftg:mine\.py:Mine"):
+        plan("mine.py:Mine")
+
+
+def test_a_bot_with_threads_is_warned_in_lockstep_only(write, caplog):
+    write("def processing(self): pass", "def processing(self): threading.Thread().start()")
+    plan_event("fightingice", ["pyftg:mine.py:Mine", "random"], options={"realtime": True})
+    assert not caplog.text
+    plan("pyftg:mine.py:Mine")
+    assert "add --realtime" in caplog.text
+
+
 def test_it_plays_no_other_game(write):
     write()
     with pytest.raises(InputError, match="use --game fightingice"):
