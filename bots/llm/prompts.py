@@ -10,7 +10,7 @@ from sparring.core.names import load_file, split_file
 from sparring.fightingice import Action, AttackKind, Fighter, Motion, State, View
 from sparring.fightingice.geometry import centre
 from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.tables import ROUND_FRAMES, Character
+from sparring.fightingice.tables import ROUND_FRAMES, STAGE_WIDTH, Character
 
 Prompt = Callable[[View], str | Messages]
 
@@ -35,7 +35,7 @@ def describe_moves(view: View) -> str:
             "You play a 2D fighting game. Bring your opponent's HP to 0.",
             "Move: FORWARD_WALK, DASH, BACK_STEP, JUMP, FOR_JUMP, BACK_JUMP.",
             "Guard: STAND_GUARD, CROUCH_GUARD (against low attacks).",
-            "Attacks miss if the distance is above their range:",
+            "Attacks, which need the distance to be within their range:",
             *(f"{it.name}: {_describe_attack(character, character.motions[it])}" for it in ground),
             f"Only after a jump: {', '.join(action.name for action in air)}.",
             'Answer with your next few actions, as in {"actions": ["DASH", "STAND_B"]}.',
@@ -86,8 +86,9 @@ def _describe_attack(character: Character, motion: Motion) -> str:
     attack = motion.attack
     # From centre to centre, against a body as wide as its own.
     body = character.motions[Action.STAND].body
-    reach = attack.box.right - body.left + attack.speed_x * attack.active
-    facts = [f"damage {attack.damage}", f"range {min(reach, 960)}", f"startup {attack.startup}"]
+    lunge = sum(max(motion.speed_x - frame, 0) for frame in range(attack.startup + attack.active))
+    reach = attack.box.right - body.left + lunge + attack.speed_x * attack.active
+    facts = [f"damage {attack.damage}", f"range {min(reach, STAGE_WIDTH)}", f"startup {attack.startup}"]
     if attack.start_energy < 0:
         facts.append(f"energy {-attack.start_energy}")
     if attack.kind in {AttackKind.LOW, AttackKind.THROW}:
