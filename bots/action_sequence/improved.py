@@ -37,9 +37,9 @@ ENERGY_WORTH = 0.15
 """In HP. A playout is too short to see what energy buys later, so without this it is squandered."""
 ALWAYS_OPEN = (
     *(Action.FORWARD_WALK, Action.FOR_JUMP, Action.STAND_GUARD, Action.CROUCH_GUARD),
-    *(Action.STAND_D_DF_FC, *AIR_ACTIONS),
+    *(Action.THROW_A, Action.THROW_B, Action.STAND_D_DF_FC, *AIR_ACTIONS),
 )
-"""The moves that no sequence stands in for."""
+"""What is no gene; and throws, which fitness underrates as the random bot seldom guards."""
 
 
 @record

@@ -120,7 +120,7 @@ def test_the_improved_search_has_the_baselines_iterations_and_the_archives_attac
     search = bot.memory.search
     assert search.nodes[0].visits <= search.iterations == Mcts().memory.iterations
     choices = {Action(action).name for action in search.mine.actions[: search.mine.count]}
-    assert choices & set(GENES) == {"STAND_B"}
+    assert choices & set(GENES) == {"STAND_B", "THROW_A", "THROW_B"}
 
 
 def test_the_improved_search_values_a_move_by_its_whole_sequence(archive_of):
