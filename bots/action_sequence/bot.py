@@ -9,7 +9,6 @@ from sparring.bots.action_sequence.archive import (
     SHIPPED,
     Archive,
     Sequence,
-    action_named,
     read_archive,
     shipped_archives,
     tables_hash,
@@ -39,12 +38,9 @@ class ActionSequence(CompiledBot):
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
         """Read the archive now, so that a damaged one is an error and not a forfeit."""
-        only = options.get("only")
-        if file := options.get("archive"):
-            _to_mount(read_archive(file), only)
-        elif only:
-            for name in only.split("+"):
-                action_named(name)
+        file = options.get("archive")
+        for archive in [read_archive(file)] if file else shipped_archives().values():
+            _to_mount(archive, options.get("only"))
 
     @classmethod
     def files(cls, **options: Any) -> list[Path]:

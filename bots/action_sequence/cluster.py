@@ -67,6 +67,7 @@ class Gym(WorkerPlugin):  # type: ignore[misc]
         with self._hiring:
             self._closed = True
         for each in self._crew:
+            each.kill()  # closing alone could keep the Dask worker waiting
             each.close()
         shutil.rmtree(self._root, ignore_errors=True)
 

@@ -4,7 +4,7 @@ import logging
 import os
 import random
 import traceback
-from contextlib import closing
+from contextlib import closing, suppress
 from statistics import fmean
 from typing import cast
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from sparring.bots.action_sequence.drill import Drill, Routine, play_drill
 from sparring.bots.action_sequence.trials import Trial
-from sparring.core import EngineError, Fault, InputError, Player, Seat
+from sparring.core import Bot, EngineError, Fault, InputError, Player, Seat
 from sparring.core.event import Event
 from sparring.core.jit import entry_point
 from sparring.core.match import Referee
@@ -20,7 +20,7 @@ from sparring.core.processes import parent_channel
 from sparring.core.worker import ForwardToParent
 from sparring.fightingice import Action, CompiledBot, Rules, Terms
 from sparring.fightingice.duel import Duel
-from sparring.fightingice.policy import Policy, policy_of
+from sparring.fightingice.policy import Policy
 from sparring.plugins.fightingice.game import Fighting
 
 
@@ -31,13 +31,10 @@ class Examiner:
         self._referee = Referee(event)
         self._game = cast(Fighting, self._referee.game)
         self._drill, self._opponent = event.entrants
-        self._native = event.settings["engine"] == "native" and not self._game.realtime
+        self._native = event.settings["engine"] == "native"
 
     def fitness(self, trial: Trial) -> float:
         """The HP by which the chromosome leads at the end of an average round."""
-        # Opponents that draw from the global generators repeat too.
-        random.seed(trial.seed)
-        np.random.seed(trial.seed % 2**32)
         try:
             ends = self._play(trial)
         except Fault as fault:
@@ -51,31 +48,42 @@ class Examiner:
     def _play(self, trial: Trial) -> list[tuple[int, int]]:
         """Each seat's HP after each round."""
         player = self._referee.load(self._opponent)
+        # Only now, since loading may draw from them, and a worker loads for its first trial alone.
+        random.seed(trial.seed)
+        np.random.seed(trial.seed % 2**32)
         options = {"genes": [Action[name] for name in trial.actions]}
         drill = Seat(trial.seat, self._drill.label, Player(Drill, options), trial.seed)
         opponent = Seat(1 - trial.seat, self._opponent.label, player, trial.seed)
         seats = (opponent, drill) if trial.seat else (drill, opponent)
-        if self._native and player.bot and issubclass(player.bot, CompiledBot):
+        if self._native and _needs_no_python(player.bot):
             terms = self._game.terms(seats[0].label, seats[1].label)
-            rules = terms.rules()
-            drill.start(rules)
-            opponent.start(rules)
-            if policy := policy_of(opponent.bot):
-                return opponent.call(_play_compiled, terms, rules, drill, policy)
-        return [each.points for each in self._game.play(seats, trial.seed).rounds]
+            if ends := _play_compiled(terms, drill, opponent):
+                return ends
+        outcome = self._game.play(seats, trial.seed)
+        opponent.finish(outcome)
+        return [each.points for each in outcome.rounds]
 
 
-def _play_compiled(
-    terms: Terms, rules: Rules, drill: Seat, policy: Policy
-) -> list[tuple[int, int]]:
+def _needs_no_python(bot: type[Bot] | None) -> bool:
+    """Once a game has started."""
+    calls = "act", "on_round_end", "on_game_end"
+    return all(getattr(bot, name, None) is getattr(CompiledBot, name) for name in calls)
+
+
+def _play_compiled(terms: Terms, drill: Seat, opponent: Seat) -> list[tuple[int, int]] | None:
+    """None if the tables overflow the simulator, which is for a match to explain."""
+    rules, duel, ends = terms.rules(), Duel(), []
+    drill.start(rules)
+    opponent.start(terms.rules())
+    routine = cast(Drill, drill.bot).memory
+    policy = opponent.call(cast(CompiledBot, opponent.bot).policy)
     play = entry_point(play_drill, Rules, Duel, int, int, Routine, Policy)
-    duel, routine, ends = Duel(), cast(Routine, cast(Drill, drill.bot).memory), []
     for number in range(1, terms.rounds + 1):
-        play(rules, duel, number, drill.index, routine, policy)
-        first, second = (
-            each.hp if rules.time_mode else max(each.hp, 0) for each in duel.fight.fighters
-        )
-        ends.append((first, second))
+        opponent.call(play, rules, duel, number, drill.index, routine, policy)
+        if duel.fight.overflowed:
+            return None
+        first, second = (fighter.hp for fighter in duel.fight.fighters)
+        ends.append((first, second) if rules.time_mode else (max(first, 0), max(second, 0)))
     return ends
 
 
@@ -91,10 +99,10 @@ def main() -> None:
         with closing(Examiner(event)) as examiner:
             while trial := channel.receive():
                 channel.send(examiner.fitness(trial))
-    except (InputError, EngineError) as error:
-        channel.send(error)
-    except Exception:
-        channel.send(EngineError(traceback.format_exc()))
+    except Exception as error:
+        expected = isinstance(error, InputError | EngineError)
+        with suppress(OSError):  # the parent may be what has failed
+            channel.send(error if expected else EngineError(traceback.format_exc()))
     os._exit(0)  # without waiting for threads that the opponent left running
 
 

@@ -2,15 +2,18 @@
 
 import logging
 import queue
+import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from sparring.core.errors import EngineError
 from sparring.core.event import Event
 from sparring.core.processes import start_python, stop_process
+
+CLOSING_SECONDS = 5
 
 
 class Trial(NamedTuple):
@@ -55,7 +58,11 @@ class Worker:
         stop_process(self._process)
 
     def close(self) -> None:
-        """End the process, and release its pipes."""
+        """Let the worker stop its engine, if it is free to, and then end it."""
+        with suppress(OSError, subprocess.TimeoutExpired):
+            if self._terms is None:
+                self._channel.send(None)
+                self._process.wait(CLOSING_SECONDS)
         self.kill()
         self._channel.close()
 
@@ -76,7 +83,6 @@ def measuring_here(event: Event, workers: int) -> Iterator[Measure]:
         crew = [stack.enter_context(closing(Worker(event))) for _ in range(workers)]
         threads = stack.enter_context(ThreadPoolExecutor(workers))
         for worker in crew:
-            stack.callback(worker.kill)  # or an interrupt would wait for the trials under way
             idle.put(worker)
         compiled = False
 
@@ -87,4 +93,9 @@ def measuring_here(event: Event, workers: int) -> Iterator[Measure]:
             compiled = True
             return alone + list(threads.map(measure_one, trials[len(alone) :]))
 
-        yield measure
+        try:
+            yield measure
+        except BaseException:
+            for worker in crew:  # or an interrupt would wait for the trials under way
+                worker.kill()
+            raise

@@ -48,7 +48,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
     add_cluster_argument(parser)
     arguments.add_json_argument(parser)
-    arguments.add_game_arguments(parser, "fightingice")
+    arguments.add_game_arguments(
+        parser, "fightingice", only={"engine", "character", "data", "rules", "hp"}
+    )
 
 
 def run(args: Namespace) -> int:

@@ -166,6 +166,7 @@ def test_it_warns_of_an_archive_for_other_tables(archive_of, caplog):
         ("archive={0}x", "Unknown file .* Did you mean"),
         ("archive={0},only=STAND_A", "Unknown first gene in the archive 'STAND_A'"),
         ("only=STAND_C", "Unknown action 'STAND_C'"),
+        ("only=JUMP", "Unknown first gene in the archive 'JUMP'"),
         ("method=best", "method='best'"),
     ],
 )

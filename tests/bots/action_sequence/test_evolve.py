@@ -24,6 +24,8 @@ from pathlib import Path
 from sparring.core import Bot
 
 class Careless(Bot):
+    def warm_up(self, view):
+        random.random()
     def act(self, view):
         return random.choice(view.legal_actions) if view.control else None
 

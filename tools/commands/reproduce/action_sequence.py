@@ -8,7 +8,6 @@ To finish an interrupted run, give its folder as --out.
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from sparring.core.extras import require
 from sparring.tools import arguments
@@ -17,12 +16,7 @@ from sparring.tools.output import print_json
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        help="a new folder, or one to resume (default: a new one)",
-    )
+    arguments.add_out_argument(parser)
     parser.add_argument("--quick", action="store_true", help="a small version, to try it out")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
