@@ -87,8 +87,8 @@ def _describe_attack(character: Character, motion: Motion) -> str:
     # From centre to centre, against a body as wide as its own.
     body = character.motions[Action.STAND].body
     lunge = sum(max(motion.speed_x - frame, 0) for frame in range(attack.startup + attack.active))
-    reach = attack.box.right - body.left + lunge + attack.speed_x * attack.active
-    facts = [f"damage {attack.damage}", f"range {min(reach, STAGE_WIDTH)}", f"startup {attack.startup}"]
+    reach = min(attack.box.right - body.left + lunge + attack.speed_x * attack.active, STAGE_WIDTH)
+    facts = [f"damage {attack.damage}", f"range {reach}", f"startup {attack.startup}"]
     if attack.start_energy < 0:
         facts.append(f"energy {-attack.start_energy}")
     if attack.kind in {AttackKind.LOW, AttackKind.THROW}:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,6 +26,18 @@ MAX_BYTES = 256 << 20
 MAX_FILES_IN_FOLDER = 10_000
 
 
+class Mention(NamedTuple):
+    """Text with a path in it, such as `scheme:file.py:Class`."""
+
+    path: str
+    before: str = ""
+    after: str = ""
+
+    def under(self, root: Path) -> str:
+        """The text, leading to the copy."""
+        return f"{self.before}{root / self.path}{self.after}"
+
+
 @dataclass(frozen=True)
 class Parcel:
     """Its paths are the runner's absolute ones made relative, so files keep their places."""
@@ -32,9 +45,9 @@ class Parcel:
     event: Event
     files: dict[str, bytes]
     working_folder: str
-    file_bots: dict[str, str]
-    """`path:Class`, by label."""
-    path_options: dict[str, dict[str, str]]
+    file_bots: dict[str, Mention]
+    """By label."""
+    path_options: dict[str, dict[str, Mention]]
     """By label, then by option."""
     packages: dict[str, str]
     """The fingerprints of what is not sent, and must be installed."""
@@ -51,8 +64,8 @@ class Parcel:
     def _moved(self, entrant: Entrant, root: Path) -> Entrant:
         base, options = split_options(entrant.bot)
         if entrant.label in self.file_bots:
-            base = str(root / self.file_bots[entrant.label])
-        paths = {name: str(root / path) for name, path in self.path_options[entrant.label].items()}
+            base = self.file_bots[entrant.label].under(root)
+        paths = {name: it.under(root) for name, it in self.path_options[entrant.label].items()}
         return replace(entrant, bot=base, options={**options, **entrant.options, **paths})
 
 
@@ -64,12 +77,16 @@ def pack(event: Event) -> Parcel:
     needed: set[Path] = set()
     for entrant in event.entrants:
         player = registry.player(entrant.bot, event.game, entrant.options)
-        if player.bot and (file := split_file(split_options(entrant.bot)[0])):
-            file_bots[entrant.label] = f"{_portable(file[0].resolve())}:{file[1]}"
-        elif player.bot:
+        source = _source_in(split_options(entrant.bot)[0])
+        if source:
+            file_bots[entrant.label] = source
+        if player.bot and (source is None or source.before):  # a scheme's class is installed
             modules.add(player.bot.__module__)
         paths = _path_options(player)
-        path_options[entrant.label] = {name: _portable(path) for name, path in paths.items()}
+        path_options[entrant.label] = {
+            **{name: Mention(_portable(path)) for name, path in paths.items()},
+            **{name: it for name, value in player.options.items() if (it := _source_in(value))},
+        }
         needed.update(files_of(player), *map(_files_at, paths.values()))
     packages = own_packages() | packages_of(modules)
     needed.difference_update(*map(installed_files, packages))
@@ -77,6 +94,17 @@ def pack(event: Event) -> Parcel:
     files = _read(needed, named)
     working_folder = _portable(Path.cwd())
     return Parcel(event, files, working_folder, file_bots, path_options, fingerprints(packages))
+
+
+def _source_in(text: object) -> Mention | None:
+    """The Python file in `file.py:name` or `scheme:file.py:name`, if there is such a file."""
+    if not isinstance(text, str):
+        return None
+    for before in "", text[: text.find(":") + 1]:
+        file = split_file(text.removeprefix(before))
+        if file and file[1] and os.path.isfile(file[0]):  # noqa: PTH113
+            return Mention(_portable(file[0].resolve()), before, f":{file[1]}")
+    return None
 
 
 def _path_options(player: Player) -> dict[str, Path]:

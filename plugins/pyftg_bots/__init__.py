@@ -23,7 +23,8 @@ def sparring_resolve_bot(name: str, game: str) -> Player | None:
     from sparring.plugins.pyftg_bots.loading import load_ai, sources_of
 
     sources = sources_of(load_ai(*file), file[0])
-    return Player(PyftgBot, {"ai_file": file[0], "ai_class": file[1]}, files=tuple(sources))
+    options = {"ai_file": file[0].resolve(), "ai_class": file[1]}
+    return Player(PyftgBot, options, files=tuple(sources))
 
 
 def _catch_forgotten_scheme(name: str) -> None:

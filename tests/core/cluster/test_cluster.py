@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from loopback_cluster import LoopbackCluster, alive, eventually
+from mock_llm import serving
 
 from sparring.core import EngineError, InputError, cluster
 from sparring.core.event import Limits, plan_event
@@ -105,6 +106,25 @@ def test_bots_files_reach_workers_and_prints_come_back(dask, home, tmp_path):
     assert local.count("normal") == 200
     assert log.read_text() == "picky sits down\n" * 200
     assert (dask.players(), dask.unpacked()) == ([], [])
+
+
+def test_files_named_after_a_scheme_or_before_a_function_reach_workers(dask, home, tmp_path):
+    shutil.copy(pytest.importorskip("pyftg_recorder").__file__, "mine/ai.py")
+    Path("mine/words.py").write_text("import taste\ndef ask(view): return str(taste.SHIFT)")
+
+    def remove_the_files_once_sent():
+        (home / "mine").rename(tmp_path / "gone")
+        yield 0
+
+    with serving() as server:
+        talker = f"llm:url={server.url},latency=600,prompt={home / 'mine/words.py'}:ask"
+        bots = [f"pyftg:{home / 'mine/ai.py'}:Recorder", talker]
+        event = plan_event("fightingice", bots, options={"rounds": 1}, games=1)
+        (local,) = chain.from_iterable(play(event, workers=1))
+        (remote,) = chain.from_iterable(
+            play(event, remove_the_files_once_sent(), cluster=dask.address)
+        )
+    assert (remote.ending, remote.replay) == ("normal", local.replay)
 
 
 def test_tables_reach_workers(dask, tmp_path):
