@@ -1,12 +1,12 @@
 """Algorithms for any turn-based game: compiled when its functions are, interpreted when not.
 
 Write each function of such an algorithm under `@portable`, with the game as an argument that it
-only hands to `legal`, `play` and `score` here. `bound(function, rules)` is then ready to call.
+only hands to the functions of this module. `bound(function, rules)` is then ready to call.
 A compiled game is passed as the addresses of its functions, so one cached copy serves all games.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from numba import types
@@ -15,7 +15,8 @@ from numba.extending import overload, register_jitable
 from sparring.core.intrinsics import address_of, call_at
 from sparring.core.jit import compiled
 from sparring.core.records import Int64, Record, record
-from sparring.core.turns import Actions, Functions, State, TurnRules
+from sparring.core.rng import Rng, random_below
+from sparring.core.turns import MAX_PLIES, Actions, Functions, State, TurnRules
 
 F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
@@ -30,6 +31,7 @@ class _Addresses(Record):
     legal: Int64
     play: Int64
     score: Int64
+    play_out: Int64
 
 
 def portable(function: F) -> F:
@@ -41,8 +43,7 @@ def bound(function: Callable[Concatenate[Functions, P], T], rules: TurnRules) ->
     """A portable function whose first argument is the game, with that filled in."""
     if not rules.is_compiled:
         return partial(function, rules.functions)
-    addresses = _addresses_of(Functions(rules.legal, rules.play, rules.score))
-    return partial(_compiled(function), addresses)
+    return partial(_compiled(function), _addresses_of(rules))
 
 
 def legal(game: Functions, state: State, out: Actions) -> int:
@@ -66,6 +67,23 @@ def lead(game: Functions, state: State, seat: int) -> int:
     return score(game, state, seat) - score(game, state, 1 - seat)
 
 
+@portable
+def play_out(game: Functions, state: State, found: Actions, rng: Rng) -> None:
+    """Play random actions to the end. `found` is room for the legal ones."""
+    if _played_out_by(game, state, rng):
+        return
+    for _ in range(MAX_PLIES):
+        count = legal(game, state, found)
+        if not count:
+            break
+        play(game, state, int(found[random_below(rng, count)]))
+
+
+def _played_out_by(game: Functions, state: State, rng: Rng) -> bool:
+    """Whether the game had its own way, which only a compiled one can."""
+    return False
+
+
 # numba wants these without annotations, and with the same parameters as what they return.
 _inline = partial(overload, jit_options={"forceinline": True})
 _inline(legal)(lambda game, state, out: lambda game, state, out: call_at(game.legal, (state, out)))
@@ -74,6 +92,11 @@ _inline(play)(
 )
 _inline(score)(
     lambda game, state, seat: lambda game, state, seat: call_at(game.score, (state, seat))
+)
+_inline(_played_out_by)(
+    lambda game, state, rng: (
+        lambda game, state, rng: game.play_out != 0 and call_at(game.play_out, (state, rng)) >= 0
+    )
 )
 
 
@@ -86,7 +109,8 @@ def entry_points(functions: Functions) -> Functions:
 _compiled: Any = cache(compiled)
 
 
-@cache
-def _addresses_of(functions: Functions) -> _Addresses:
-    pairs = zip(functions, _ARGUMENTS, strict=True)
-    return _Addresses(*(address_of(cast(Any, each), *kinds) for each, kinds in pairs))
+@lru_cache(maxsize=16)
+def _addresses_of(rules: TurnRules) -> _Addresses:
+    functions: Any = rules.legal, rules.play, rules.score, rules.play_out
+    pairs = zip(functions, [*_ARGUMENTS, (_ARRAY, Rng._numba_type_)], strict=True)
+    return _Addresses(*(address_of(each, *kinds) if each else 0 for each, kinds in pairs))

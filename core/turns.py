@@ -108,11 +108,15 @@ class TurnRules:
     name: Callable[[int], str] = str
     """An action as people write it."""
     view: type[Position] = Position
+    play_out: Callable[[State, Any], int] | None = None
+    """For a compiled game that can do it quicker: `play_out(state, rng)` plays uniformly random
+    actions to the end, drawing on a `sparring.core.rng.Rng`, and returns the seat to move."""
 
     @property
     def is_compiled(self) -> bool:
-        """Whether all three functions are numba's."""
-        return all(hasattr(each, "py_func") for each in (self.legal, self.play, self.score))
+        """Whether all its functions on states are numba's."""
+        given = self.legal, self.play, self.score, self.play_out
+        return all(hasattr(each, "py_func") for each in given if each)
 
     @cached_property
     def functions(self) -> Functions:

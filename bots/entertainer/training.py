@@ -32,10 +32,10 @@ from sparring.bots.entertainer.search import (
     usual_aim,
 )
 from sparring.core.intrinsics import count_bits, uninitialised
-from sparring.core.jit import compiled, inlined
+from sparring.core.jit import compiled
 from sparring.core.records import Record, record
 from sparring.core.rng import Rng, random_below, random_unit
-from sparring.plugins.reversi.bitboards import after_move, first_square, moves_of
+from sparring.plugins.reversi.bitboards import after_move, first_square, moves_of, random_square
 from sparring.plugins.reversi.rules import rules_for
 
 RATE = 0.05
@@ -108,7 +108,7 @@ def _play(
             if not explores and count_bits(moves) > 1:
                 solves = count_bits(inside & ~(mine | theirs)) <= SOLVED
                 moves = best_moves(aim, network, mine, theirs, TO_THE_END if solves else 1)
-            mine, theirs = after_move(mine, theirs, _any_of(moves, rng))
+            mine, theirs = after_move(mine, theirs, random_square(moves, rng))
             find_features(network, mine, theirs, inside, aim.target, trail.features[trail.count])
             trail.explored[trail.count] = explores
             trail.count += 1
@@ -116,17 +116,10 @@ def _play(
         elif replies:
             if random_unit(rng) < skill:
                 replies = _strongest(network, theirs, mine, inside, replies)
-            theirs, mine = after_move(theirs, mine, _any_of(replies, rng))
+            theirs, mine = after_move(theirs, mine, random_square(replies, rng))
             my_turn = True
         else:
             return count_bits(mine) - count_bits(theirs)  # type: ignore[no-any-return]
-
-
-@inlined
-def _any_of(moves: int, rng: Rng) -> int:
-    for _ in range(random_below(rng, count_bits(moves))):
-        moves &= moves - 1
-    return first_square(moves)
 
 
 @compiled

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.portable import lead, legal, play, portable
+from sparring.core.portable import lead, legal, play, play_out, portable
 from sparring.core.rng import Rng, random_below
-from sparring.core.turns import MAX_PLIES, Actions, Functions, State
+from sparring.core.turns import Actions, Functions, State
 
 ROOT = 0
 MAX_NODES = 1 << 23
@@ -60,7 +60,7 @@ def search(
                 break
             node = _select(tree, node, exploration)
             seat = play(game, state, int(tree.action[node]))
-        _play_out(game, state, found, rng)
+        play_out(game, state, found, rng)
         _back_up(tree, node, lead(game, state, 0))
     return _most_visited(tree)
 
@@ -99,15 +99,6 @@ def _select(tree: Tree, node: int, exploration: float) -> int:
         if bound > highest:
             best, highest = child, bound
     return best
-
-
-@portable
-def _play_out(game: Functions, state: State, found: Actions, rng: Rng) -> None:
-    for _ in range(MAX_PLIES):
-        count = legal(game, state, found)
-        if not count:
-            break
-        play(game, state, int(found[random_below(rng, count)]))
 
 
 @portable

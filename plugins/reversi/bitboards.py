@@ -10,8 +10,10 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from sparring.core.intrinsics import count_bits
 from sparring.core.jit import compiled, inlined
+from sparring.core.rng import Rng, random_below
 
 STRIDE = 8
+_SURE_STEPS = 9
 _INNER_COLUMNS = 0x7E7E7E7E7E7E7E7E
 """A line that is not vertical flips discs only here, which stops it wrapping round an edge."""
 
@@ -47,6 +49,19 @@ def lowered(bits: int, places: int) -> int:
 def first_square(bits: int) -> int:
     """The lowest of some squares. `bits &= bits - 1` drops it."""
     return trailing_zeros(bits)  # type: ignore[no-any-return]
+
+
+@inlined
+def random_square(bits: int, rng: Rng) -> int:
+    """Any of some squares."""
+    skipped, rest = random_below(rng, count_bits(bits)), bits
+    # The first steps are taken whether needed or not, as a mispredicted branch costs more.
+    for step in range(_SURE_STEPS):
+        rest &= rest - 1
+        bits = rest if step < skipped else bits
+    for _ in range(_SURE_STEPS, skipped):
+        bits &= bits - 1
+    return first_square(bits)
 
 
 @inlined

@@ -8,8 +8,16 @@ import numpy as np
 
 from sparring.core.intrinsics import count_bits
 from sparring.core.jit import compiled
+from sparring.core.rng import Rng, random_bits
 from sparring.core.turns import Actions, Position, State, TurnRules
-from sparring.plugins.reversi.bitboards import STRIDE, after_move, bitboard, first_square, moves_of
+from sparring.plugins.reversi.bitboards import (
+    STRIDE,
+    after_move,
+    bitboard,
+    first_square,
+    moves_of,
+    random_square,
+)
 
 SIZES = (4, 6, 8)
 PASS = STRIDE**2
@@ -47,6 +55,23 @@ def play(state: State, action: int) -> int:
     state[MOVES] = moves_of(theirs, mine, state[INSIDE])
     state[SEAT] ^= 1
     return state[SEAT]  # type: ignore[no-any-return]
+
+
+@compiled
+def play_out(state: State, rng: Rng) -> int:
+    """Random moves to the end: twice as quick as through `legal` and `play`."""
+    mine, theirs, seat, inside = state[MINE], state[THEIRS], int(state[SEAT]), state[INSIDE]
+    while True:
+        moves = moves_of(mine, theirs, inside)
+        if moves:
+            mine, theirs = after_move(mine, theirs, random_square(moves, rng))
+        elif moves_of(theirs, mine, inside):
+            random_bits(rng)  # a pass draws a number too, so that both ways play the same game
+        else:
+            break
+        mine, theirs, seat = theirs, mine, 1 - seat
+    state[MINE], state[THEIRS], state[SEAT], state[MOVES] = mine, theirs, seat, 0
+    return seat
 
 
 @compiled
@@ -103,4 +128,4 @@ def rules_for(size: int) -> TurnRules:
     moves = bitboard([(low - 1, low), (low, low - 1), (high, high + 1), (high + 1, high)])
     inside = bitboard(product(range(size), range(size)))
     start = black, white, BLACK, moves, inside
-    return TurnRules(start, PASS + 1, legal, play, score, name_of, Board)
+    return TurnRules(start, PASS + 1, legal, play, score, name_of, Board, play_out)

@@ -1,8 +1,10 @@
 """The rules, against published counts, tournament games and the rule book."""
 
 import csv
+from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pytest
 from boards import action_of, random_game, turned_by
 
@@ -11,6 +13,8 @@ from sparring.core import InputError
 from sparring.core.event import plan_event
 from sparring.core.match import Referee
 from sparring.core.perft import perft
+from sparring.core.portable import bound, play_out
+from sparring.core.rng import Rng
 from sparring.plugins.reversi.rules import PASS, rules_for
 
 
@@ -68,6 +72,17 @@ def test_random_games_follow_the_rule_book(size):
                 changed = {(r, c) for r, c in squares if rows[r][c] != after[r][c]}
                 assert changed == turned_by(rows, mark, *placed) | {placed}
     assert passes
+
+
+@pytest.mark.parametrize("size", [4, 8])
+def test_the_quick_playout_is_the_generic_one(size):
+    rules = rules_for(size)
+    ways = bound(play_out, rules), bound(play_out, replace(rules, play_out=None))
+    for seed in range(200):
+        ends = [rules.first.state.copy() for _ in ways]
+        for way, state in zip(ways, ends, strict=True):
+            way(state, np.empty(rules.actions, np.int64), Rng(seed))
+        assert ends[0].tolist() == ends[1].tolist() != rules.first.state.tolist()
 
 
 @pytest.mark.parametrize("size", [5, 2, 10, 0, -4])
