@@ -19,7 +19,8 @@ from sparring.core.seat import Fault, Seat
 def load(bot: str, plan: Callable[..., Event]) -> tuple[Event, float | None, float]:
     """The event, the game's budget for a step, and the seconds taken."""
     began = time.perf_counter()
-    if file := split_file(split_options(bot)[0]):
+    # A scheme's name, such as scheme:file.py:Class, only looks like a file's.
+    if (file := split_file(split_options(bot)[0])) and file[0].is_file():
         kind = getattr(load_file(file[0]), file[1], None)
         if isinstance(kind, type) and issubclass(kind, Game):
             raise InputError(f"{bot} is a game. Install its plugin, and check it by its name.")

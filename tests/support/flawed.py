@@ -5,7 +5,7 @@ import itertools
 import os
 import time
 from functools import cache
-from random import Random
+from random import Random, randrange
 from types import SimpleNamespace
 
 from numpy.lib.stride_tricks import as_strided
@@ -18,6 +18,7 @@ from sparring.core import (
     GameEntry,
     GameOption,
     Outcome,
+    Player,
     Verdict,
     hookimpl,
 )
@@ -43,6 +44,8 @@ class Flawed(Bot):
     def warm_up(self, view):
         if self.flaw == "crash in warm-up":
             os._exit(1)
+        if self.flaw == "global generator":
+            self.act(view)
 
     def on_game_start(self, info):
         self.seat = info.seat
@@ -59,6 +62,8 @@ class Flawed(Bot):
                 ctypes.string_at(0)
             case "unseeded":
                 return Random().randrange(10)
+            case "global generator":  # no flaw, since the runner seeds it
+                return randrange(10)
             case "class attribute":
                 self.remembered.append(view)
                 return len(self.remembered) % 7
@@ -165,3 +170,8 @@ def sparring_game_options():
 @hookimpl
 def sparring_bots():
     return [BotEntry("flawed", Flawed, "digits")]
+
+
+@hookimpl
+def sparring_resolve_bot(name, game):
+    return Player(Flawed) if name.startswith("scheme:") else None

@@ -53,3 +53,11 @@ def test_a_crash_at_import_is_a_finding(tmp_path):
 def test_a_faulty_opponent_is_not_blamed_on_the_bot():
     with pytest.raises(InputError, match=r"The opponent flawed:flaw=out of range forfeited"):
         check_bot("flawed", "digits", opponent="flawed:flaw=out of range")
+
+
+def test_a_plugins_scheme_may_name_a_file():
+    check_bot("scheme:some.py:Class", "digits", **LENIENT).assert_passed()
+
+
+def test_a_bot_may_warm_up_on_the_global_generator():
+    check_bot("flawed:flaw=global generator", "digits", **LENIENT).assert_passed()
