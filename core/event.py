@@ -2,16 +2,19 @@
 
 import hashlib
 import inspect
+import json
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from sparring.core.errors import InputError
+from sparring.core.names import refuse_clashing_neighbours
 from sparring.core.options import convert_options
 from sparring.core.player import Player
 from sparring.core.registry import Registry, installed
@@ -39,8 +42,8 @@ class Limits(msgspec.Struct, frozen=True):
     memory_mb: int = 2048
 
     def __post_init__(self) -> None:
-        if not (self.call_seconds > 0 and self.memory_mb > 0):
-            raise InputError("The time and memory limits must be above 0.")
+        if not (0 < self.call_seconds <= 1e9 and 0 < self.memory_mb <= 1e9):
+            raise InputError("The time and memory limits must be above 0, and at most 1e9.")
 
 
 class Fixture(NamedTuple):
@@ -66,6 +69,8 @@ class Event(msgspec.Struct, frozen=True):
     seed: int
     limits: Limits
     realtime: bool = False
+    code: str = ""
+    """A hash of the game's source."""
 
     @property
     def total(self) -> int:
@@ -136,10 +141,23 @@ def plan_event(
         adapter.admit(entrant.label, player)
         if player.bot:
             player.bot.check_game(adapter, **player.options)
-        checked.append(msgspec.structs.replace(entrant, code=digest(files_of(player))))
-    settings = adapter.settings() or arguments
+        checked.append(
+            msgspec.structs.replace(
+                entrant, options=_storable(entrant.options), code="-".join(code_of(player))
+            )
+        )
+    refuse_clashing_neighbours([entrant.bot for entrant in entrants])
+    settings = _storable(adapter.settings() or arguments)
     event = Event(
-        game, settings, tuple(checked), schedule, games, seed, limits or Limits(), adapter.realtime
+        game,
+        settings,
+        tuple(checked),
+        schedule,
+        games,
+        seed,
+        limits or Limits(),
+        adapter.realtime,
+        digest(source_files(kind.__module__)),
     )
     # As it would come back from storage, so that the two compare equal.
     return msgspec.json.decode(msgspec.json.encode(event, enc_hook=str), type=Event)
@@ -153,6 +171,19 @@ def files_of(player: Player) -> list[Path]:
     paths = [value for value in player.options.values() if isinstance(value, Path)]
     named = player.bot.files(**player.options) if player.bot else ()
     return [*sources, *player.files, *named, *filter(Path.is_file, paths)]
+
+
+def code_of(player: Player) -> tuple[str, str]:
+    """Hashes of a player's source, and of its other files, which a learner may write to."""
+    files = files_of(player)
+    sources = [file for file in files if file.suffix == ".py"]
+    return digest(sources), digest(set(files) - set(sources))
+
+
+def _storable(options: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no infinity, but an option may be given as text."""
+    endless = (name for name, it in options.items() if isinstance(it, float) and not isfinite(it))
+    return options | {name: json.dumps(options[name]) for name in endless}
 
 
 def _spread_over_bots(

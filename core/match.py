@@ -1,14 +1,17 @@
 """Plays an event's games in this process."""
 
+import os
 import random
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sparring.core.bot import Bot, Outcome
-from sparring.core.event import Entrant, Event
+from sparring.core.errors import InputError, SetupError
+from sparring.core.event import Entrant, Event, code_of
 from sparring.core.player import Player
 from sparring.core.registry import Registry, installed
 from sparring.core.result import Result, result_of
@@ -21,8 +24,13 @@ SeatMaker = Callable[[int, str, Player, int], Seat]
 class Referee:
     """Seats the bots, has the game played and writes up the result. It isolates nothing."""
 
-    def __init__(self, event: Event, registry: Registry | None = None) -> None:
+    def __init__(
+        self, event: Event, registry: Registry | None = None, planned_here: bool = True
+    ) -> None:
+        """`planned_here`: the bots' files are the user's own, which may be edited meanwhile."""
         self.event = event
+        self._planned_here = planned_here
+        self._folder = Path.cwd()
         self._registry = registry or installed()
         self.game = self._registry.game(event.game, event.settings)
         self.game.warm_up()
@@ -40,6 +48,10 @@ class Referee:
             end = self._play_out((seats[0], seats[1]), fixture.seed)
         except Fault as fault:
             end = fault
+        finally:
+            os.chdir(self._folder)  # wherever a bot went
+        for seat in seats:
+            seat.dismiss()
         result = result_of(fixture, end, self.game.full_score)
         if len(seats) < 2:
             return result
@@ -56,12 +68,24 @@ class Referee:
         """Import a bot and let it warm up, the first time that it is needed."""
         if entrant.label not in self._players:
             seat = make_seat(index, entrant.label, Player(), 0)
-            name = entrant.bot, self.event.game, entrant.options
-            player = seat.player = seat.call(self._registry.player, *name, loading=True)
+            player = seat.player = seat.call(self._import, entrant, loading=True)
             if player.bot and player.bot.warm_up is not Bot.warm_up and self._sample:
                 seat.warm_up(*self._sample)
             self._players[entrant.label] = player
         return self._players[entrant.label]
+
+    def _import(self, entrant: Entrant) -> Player:
+        """The bot as it was planned. A later version of it is not mixed in."""
+        changed = f"The code of {entrant.label} changed during the run. Restore it, and resume."
+        try:
+            player = self._registry.player(entrant.bot, self.event.game, entrant.options)
+        except InputError as error:
+            if self._planned_here:
+                raise SetupError(f"{changed} {error}") from None
+            raise
+        if self._planned_here and entrant.code and not entrant.code.startswith(code_of(player)[0]):
+            raise SetupError(changed)
+        return player
 
     @cached_property
     def _sample(self) -> tuple[Any, Any] | None:

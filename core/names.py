@@ -6,12 +6,16 @@ import inspect
 import re
 import sys
 import traceback
+from contextlib import chdir, redirect_stdout
+from functools import partial
+from itertools import permutations
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from sparring.core.bot import Bot
 from sparring.core.errors import InputError, unknown
+from sparring.core.sources import imports_in, source_files
 
 _OPTIONS = re.compile(r"[:,](\w+)=")
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
@@ -52,7 +56,7 @@ def checked_bot(candidate: Any, origin: str) -> type[Bot]:
 
 
 def load_file(path: Path) -> ModuleType:
-    """Import a Python file, once. It can import its neighbours, as a script can."""
+    """Import a Python file, once. It can import from its own folder and from the working one."""
     if not path.is_file():
         raise unknown("file", str(path), map(str, path.parent.glob("*.py")))
     path = path.resolve()
@@ -66,11 +70,36 @@ def load_file(path: Path) -> ModuleType:
     _prefer_neighbours(path.parent)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        # Our figures own stdout, and our paths start from the folder that we are in.
+        with redirect_stdout(sys.stderr), chdir(Path.cwd()):
+            spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         del sys.modules[name]
         raise InputError(f"{path} cannot be imported:\n{_traceback_from(path, error)}") from None
     return module
+
+
+def refuse_clashing_neighbours(bots: list[str]) -> None:
+    """An import inside a function runs when any bot's folder may be the one that is searched."""
+    files = {it[0].resolve() for bot in bots if (it := split_file(split_options(bot)[0]))}
+    late: dict[Path, set[str]] = {file.parent: set() for file in files}
+    for file in files:
+        for source in source_files(load_file(file).__name__):
+            if source.is_relative_to(file.parent):
+                text = source.read_bytes()
+                names = {*imports_in(text, "", True)} - {*imports_in(text, "", False)}
+                tops = {name.partition(".")[0] for name in names} - sys.stdlib_module_names
+                late[file.parent] |= {top for top in tops if _holds(file.parent, top)}
+    for folder, other in permutations(late, 2):
+        for name in filter(partial(_holds, other), late[folder]):
+            raise InputError(
+                f"A bot in {folder} imports '{name}' inside a function, and might get the one in"
+                f" {other}. Move that import to the top of its file."
+            )
+
+
+def _holds(folder: Path, module: str) -> bool:
+    return (folder / f"{module}.py").exists() or (folder / module).is_dir()
 
 
 _bot_folders: list[Path] = []
@@ -84,15 +113,16 @@ def _prefer_neighbours(folder: Path) -> None:
         for name in list(sys.modules):
             top = name.partition(".")[0]
             file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            here = (folder / f"{top}.py").exists() or (folder / top).is_dir()
-            if here and (file == other / f"{top}.py" or file.is_relative_to(other / top)):
+            theirs = file == other / f"{top}.py" or file.is_relative_to(other / top)
+            if theirs and _holds(folder, top):
                 del sys.modules[name]
     if folder in _bot_folders:
         _bot_folders.remove(folder)
     _bot_folders.insert(0, folder)
     # After the libraries, so that a neighbour called random.py breaks nothing.
-    folders = [str(each) for each in _bot_folders]
-    sys.path[:] = [entry for entry in sys.path if entry not in folders] + folders
+    folders = list(dict.fromkeys(map(str, [folder, Path.cwd(), *_bot_folders])))
+    added = set(folders) - (set(sys.path) - set(map(str, _bot_folders)))
+    sys.path[:] = [it for it in sys.path if it not in added] + [it for it in folders if it in added]
 
 
 def _traceback_from(path: Path, error: BaseException) -> str:

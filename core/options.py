@@ -14,10 +14,17 @@ from sparring.core.errors import InputError, unknown
 
 def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
     """The parameters of a class's constructor."""
-    try:
-        signature = inspect.signature(kind, eval_str=True)
-    except NameError:  # annotations that only a type checker can resolve
-        signature = inspect.signature(kind)
+    # A name that only a type checker can resolve stands for Any.
+    unresolved: dict[str, Any] = {}
+    while True:
+        try:
+            signature = inspect.signature(kind, eval_str=True, locals=unresolved)
+            break
+        except NameError as error:
+            unresolved[str(error.name)] = Any
+        except (AttributeError, TypeError):  # as in `np.ndarray`, with `np` such a name
+            signature = inspect.signature(kind)
+            break
     parameters = signature.parameters.items()
     return {name: each for name, each in parameters if each.kind is not each.VAR_POSITIONAL}
 

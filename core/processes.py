@@ -2,8 +2,10 @@
 
 import atexit
 import faulthandler
+import io
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +19,7 @@ import psutil
 
 from sparring.core import reaper
 
+MAX_PRINTED_BYTES = 100_000_000
 # Ctrl-C reaches only the runner, which then stops its children in good order.
 _DETACHED: dict[str, Any]
 if sys.platform == "win32":
@@ -36,11 +39,14 @@ def start_process(command: Sequence[str], **popen: Any) -> "subprocess.Popen[byt
 
 
 def stop_process(process: "subprocess.Popen[bytes]") -> int:
-    """Kill a process with its descendants, and return its exit status."""
+    """Kill a process with all that it started, and return its exit status."""
     if process.poll() is None:
         with suppress(psutil.Error):
             reaper.kill_tree(psutil.Process(process.pid))
-    return process.wait()
+    status = process.wait()
+    if not psutil.pid_exists(process.pid):  # its id is not reused
+        reaper.kill_group(process.pid)
+    return status
 
 
 class Channel:
@@ -102,8 +108,25 @@ def parent_channel() -> Channel:
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    sys.stdout = sys.stderr = io.TextIOWrapper(
+        _Log(2, "w", closefd=False), "utf-8", "backslashreplace", write_through=True
+    )
     faulthandler.enable()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # so that a KeyboardInterrupt is a bot's doing
     return channel
+
+
+class _Log(io.FileIO):
+    """Printing is never a fault: what there is no room for is dropped."""
+
+    _room = MAX_PRINTED_BYTES
+
+    def write(self, text: Any) -> int:
+        if self._room > 0:
+            self._room -= len(text)
+            with suppress(OSError):
+                super().write(text if self._room > 0 else b"\n[Further prints are left out.]\n")
+        return len(text)
 
 
 @cache

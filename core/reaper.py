@@ -4,6 +4,8 @@ It runs as a small process of its own, reading process ids until its input close
 each child could not do this: a bot stuck in compiled code never lets that thread run.
 """
 
+import os
+import signal
 import sys
 from contextlib import suppress
 
@@ -20,6 +22,13 @@ def kill_tree(process: psutil.Process) -> None:
             member.kill()
 
 
+def kill_group(leader: int) -> None:
+    """Kill a process group, which also holds the descendants whose parents have ended."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
 def main() -> None:
     """Collect ids, then kill."""
     adopted: list[psutil.Process] = []
@@ -29,6 +38,8 @@ def main() -> None:
             adopted.append(psutil.Process(int(line)))
     for process in adopted:
         kill_tree(process)
+        if process.is_running() or not psutil.pid_exists(process.pid):  # its id is not reused
+            kill_group(process.pid)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """A bot's place in one game: its seed, its clock and its faults."""
 
+import errno
 import reprlib
+import signal
 import traceback
 from array import array
 from collections.abc import Callable
@@ -81,6 +83,11 @@ class Seat:
         if hasattr(self, "bot"):
             self.call(self.bot.on_game_end, outcome)
 
+    def dismiss(self) -> None:
+        """Let the bot go while it still answers for its code, such as a `__del__` that hangs."""
+        if hasattr(self, "bot"):
+            self.call(delattr, self, "bot")
+
     def warm_up(self, rules: Any, view: Any) -> None:
         """Let a spare instance of the bot compile, off the clock."""
         spare = Seat(0, self.label, self.player, self.seed)
@@ -107,8 +114,11 @@ class Seat:
 
     def blame(self, error: BaseException) -> BaseException:
         """What to raise for an exception that came out of the bot's code."""
-        if isinstance(error, KeyboardInterrupt | SetupError):
+        hears_ctrl_c = signal.getsignal(signal.SIGINT) != signal.SIG_IGN
+        if isinstance(error, SetupError) or (isinstance(error, KeyboardInterrupt) and hears_ctrl_c):
             return error
+        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+            return SetupError(f"{self.label} cannot write: {error}")
         endings = {SystemExit: "exit", MemoryError: "memory"}
         ending = next((name for kind, name in endings.items() if isinstance(error, kind)), "error")
         return Fault(self.index, ending, "".join(traceback.format_exception(error)))
@@ -118,7 +128,7 @@ class Seat:
         if kind is None:
             raise TypeError(f"{self.label} is hosted by an engine, and this game has none")
         bot = kind.__new__(kind)
-        bot.rng = Random(self.seed)
+        object.__setattr__(bot, "rng", Random(self.seed))  # it may be a frozen dataclass
         kind.__init__(bot, **self.player.options)
         self.bot = bot
         bot.on_game_start(GameInfo(self.index, rules, self.call_seconds))

@@ -8,12 +8,14 @@ from functools import lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
 
+_STANDARD_LIBRARY = Path(ast.__file__).parent
+
 
 def source_files(module: str) -> list[Path]:
     """The file of an imported module, and the files that it imports, directly or not.
 
-    Those are sparring's, its own package's and, for a lone file, its neighbours. Other libraries
-    do not count.
+    Those are sparring's, its own package's and, for a lone file, the user's other modules.
+    Other libraries do not count.
     """
     root = _loaded_file(module)
     if root is None:
@@ -28,11 +30,14 @@ def source_files(module: str) -> list[Path]:
         package = importer if file.name == "__init__.py" else importer.rpartition(".")[0]
         # What a package imports late may or may not be loaded yet, so it cannot count.
         late_too = importer.partition(".")[0] not in packages
-        for name in imports_in(file.read_bytes(), package, late_too):
+        names = imports_in(file.read_bytes(), package, late_too)
+        parents = [importer.rpartition(".")[0]] if late_too and "." in importer else []
+        for name in [*names, *parents]:
             if name not in found:
                 in_package = name.partition(".")[0] in packages
-                imported = _loaded_file(name) if in_package else _neighbour(root, name)
-                if imported and (in_package or not own_package):
+                if not in_package and own_package:
+                    continue
+                if imported := _loaded_file(name) if in_package else _neighbour(root, name):
                     found[name] = imported
                     pending.append(name)
     return list(found.values())
@@ -50,10 +55,15 @@ def _loaded_file(module: str) -> Path | None:
 
 
 def _neighbour(root: Path, module: str) -> Path | None:
-    if root.parent.name == "site-packages" or module.partition(".")[0] in sys.stdlib_module_names:
+    """A module in the folder of `root`, or in another of the user's that Python searches."""
+    if module.partition(".")[0] in sys.stdlib_module_names:
         return None
-    place = root.parent.joinpath(*module.split("."))
-    return next(filter(Path.is_file, (place / "__init__.py", Path(f"{place}.py"))), None)
+    for folder in (root.parent, *map(Path, sys.path)):
+        if not (folder.name.endswith("-packages") or folder.is_relative_to(_STANDARD_LIBRARY)):
+            place = folder.absolute().joinpath(*module.split("."))
+            for file in filter(Path.is_file, (place / "__init__.py", Path(f"{place}.py"))):
+                return file
+    return None
 
 
 @lru_cache(maxsize=512)

@@ -27,7 +27,7 @@ class Series(NamedTuple):
     p1_missed: int
     p2_missed: int
     identical: bool
-    """All of its games went the same way."""
+    """All games of these two in these seats went the same way, and none was forfeited."""
     first_win: int | None
     first_draw: int | None
     first_loss: int | None
@@ -106,7 +106,8 @@ def all_series(store: Store) -> list[Series]:
         SELECT p1, p2, ending, culprit,
             sum(p1_score > p2_score), sum(p1_score = p2_score), sum(p1_score < p2_score),
             sum(p1_score), sum(p2_score), sum(p1_missed), sum(p2_missed),
-            min(digest) = max(digest) AND min(steps) > 0,
+            min(digest) = max(digest) AND ending = 'normal'
+                AND count(*) OVER (PARTITION BY p1, p2) = 1,
             min(number) FILTER (WHERE p1_score > p2_score),
             min(number) FILTER (WHERE p1_score = p2_score),
             min(number) FILTER (WHERE p1_score < p2_score)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ import msgspec
 
 from sparring.core.bot import Round
 from sparring.core.errors import InputError
-from sparring.core.event import Event
+from sparring.core.event import Entrant, Event
+from sparring.core.names import split_options
 from sparring.core.result import Result
 
 DATABASE = "results.sqlite"
@@ -75,8 +76,12 @@ class Store:
             self._connection.executemany(insert, map(_row_of, results))
 
     def continue_as(self, event: Event) -> None:
-        """Go on with an event that differs from the stored one by more games at most."""
-        if changes := _changes(self.event, event):
+        """Go on with an event that differs from the stored one in its number of games at most."""
+        changes = _changes(self.event, event)
+        last = self._value("SELECT max(number) FROM games") or 0
+        if not changes and last >= event.total:
+            changes = [f"--games must be at least {last // len(event.pairs) + 1} to keep them all"]
+        if changes:
             raise InputError(
                 f"{self.path.parent} holds another event's results: {'; '.join(changes)}."
                 " Choose a new --out folder, or run the same event to resume it."
@@ -116,6 +121,8 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
     `outputs` are the names of other files that will be written there.
     """
     file = folder / DATABASE
+    if folder.is_file():
+        raise InputError(f"{folder} is a file: --out takes a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
@@ -137,7 +144,12 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
         # A commit then survives a killed process without waiting for the disk.
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
-        yield store
+        try:
+            yield store
+        finally:
+            with suppress(sqlite3.OperationalError):  # someone is reading it
+                connection.execute("PRAGMA busy_timeout = 0")
+                connection.execute("PRAGMA journal_mode = DELETE")  # WAL needs a writable folder
 
 
 @contextmanager
@@ -145,10 +157,9 @@ def _explained(file: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        raise InputError(
-            f"{file}: {error}. If the disk is full, make room and run the same command again:"
-            " the games stored so far are kept."
-        ) from None
+        full = error.sqlite_errorcode & 0xFF in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+        advice = " If the disk is full, make room and run the same command again." * full
+        raise InputError(f"{file}: {error}.{advice} No stored game is lost.") from None
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         raise InputError(f"{file} is damaged, or no results database: {error}.") from None
 
@@ -159,6 +170,16 @@ def _json(value: object) -> str:
 
 def _row_of(result: Result) -> tuple[object, ...]:
     return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 :])
+
+
+def _wherever(entrant: Entrant) -> dict[str, Any]:
+    """Its name and options without folders, since a project may move. `code` covers the files."""
+    base, options = split_options(entrant.bot)
+    named = {"": base, **options, **entrant.options}
+    return {
+        name: Path(it).name if isinstance(it, str) and (not name or Path(it).is_absolute()) else it
+        for name, it in named.items()
+    }
 
 
 def _changes(old: Event, new: Event) -> list[str]:
@@ -177,12 +198,12 @@ def _changes(old: Event, new: Event) -> list[str]:
     if labels != [entrant.label for entrant in new.entrants]:
         return [*changes, f"its bots are {', '.join(labels)}"]
     for before, now in zip(old.entrants, new.entrants, strict=True):
-        if (before.bot, before.options) != (now.bot, now.options):
+        if _wherever(before) != _wherever(now):
             changes.append(f"the options of {now.label} changed")
         elif before.code != now.code:
             changes.append(f"the code of {now.label} changed")
     if old.pairs != new.pairs:
         changes.append("the format changed")
-    if old.games > new.games:
-        changes.append(f"it has {old.games} games a pair, and --games can only be raised")
+    if old.game == new.game and old.code != new.code:
+        changes.append(f"the code of {new.game} changed")
     return changes

@@ -3,6 +3,7 @@
 import logging
 import mmap
 import signal
+import struct
 import subprocess
 import tempfile
 import threading
@@ -19,12 +20,11 @@ from sparring.core.errors import EngineError
 from sparring.core.event import Event
 from sparring.core.processes import start_python, stop_process
 from sparring.core.result import Result, result_of
-from sparring.core.seat import IDLE, LOADING, Fault
+from sparring.core.seat import IDLE, LOADING, LOADING_SECONDS, Fault
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
-LOADING_SECONDS = 300
 WATCH_SECONDS = 0.02
 # Exit statuses that usually come from outside: an operator, or a system short of memory.
 _KILLED = {-signal.SIGTERM, -getattr(signal, "SIGKILL", signal.SIGTERM)}
@@ -44,11 +44,10 @@ class WorkerProcess:
     def __init__(self, log_file: Path | None, folder: Path | None) -> None:
         self._process, self._channel = start_python("sparring.core.worker", log_file)
         self._folder = folder
-        self._handle = psutil.Process(self._process.pid)
         with tempfile.NamedTemporaryFile(prefix="sparring-", delete=False) as file:
             file.write(bytes(16))
             file.flush()
-            self._markers = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+            self._markers = mmap.mmap(file.fileno(), 0)
         self._marker_file = Path(file.name)
         self._verdict: Died | None = None
         self._memory_cap = float("inf")
@@ -58,7 +57,8 @@ class WorkerProcess:
     def begin(self, event: Event, metered: bool) -> int:
         """Have it set the game up. Returns its full score."""
         self.send((event, self._marker_file, self._folder))
-        full_score: int = self.receive()
+        pid, full_score = self.receive()
+        self._handle = psutil.Process(pid)  # on Windows, what we started is only a launcher
         self._remove_marker_file()
         self.begun = True
         self._limits = event.limits
@@ -66,7 +66,7 @@ class WorkerProcess:
         allowance = (event.limits.memory_mb << 20) * (2 if metered else 1)
         self._memory_cap = self._memory_used() + allowance
         threading.Thread(target=self._watch, daemon=True).start()
-        return full_score
+        return int(full_score)
 
     def send(self, request: object) -> None:
         """If the worker has died, the next `receive` says so."""
@@ -103,14 +103,15 @@ class WorkerProcess:
             self._process.wait(patience)
         self.kill()
         self._channel.close()
+        self._markers.close()
         self._remove_marker_file()
 
     def _watch(self) -> None:
-        last: list[int] = []
+        last: tuple[int, ...] = ()
         waited = 0.0
         while self._verdict is None and self._process.poll() is None:
             time.sleep(WATCH_SECONDS)
-            markers = self._markers.tolist()
+            markers = self._read_markers()
             # Counted in ticks, so that a suspended machine makes nobody late.
             waited = waited + WATCH_SECONDS if markers == last else 0.0
             last = markers
@@ -122,7 +123,13 @@ class WorkerProcess:
         self.kill()
 
     def _running(self) -> int | None:
-        return next((seat for seat in (0, 1) if self._markers[seat] != IDLE), None)
+        return next((seat for seat, it in enumerate(self._read_markers()) if it != IDLE), None)
+
+    def _read_markers(self) -> tuple[int, ...]:
+        try:
+            return struct.unpack("2q", self._markers[:])
+        except ValueError:  # closed, as the worker has gone
+            return IDLE, IDLE
 
     def _memory_used(self) -> int:
         try:

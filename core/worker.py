@@ -54,8 +54,8 @@ class Worker:
         with markers.open("r+b") as file:
             shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._markers = shared[:1], shared[1:]
-        self._referee = Referee(event)
-        channel.send(self._referee.game.full_score)
+        self._referee = Referee(event, planned_here=folder is None)
+        channel.send((os.getpid(), self._referee.game.full_score))
 
     def prepare(self) -> None:
         """Warm every bot up. One that fails here will fail again in its own games."""

@@ -1,5 +1,7 @@
 """A bot's answer as one integer, which is how compiled code takes it."""
 
+import numpy as np
+
 from sparring.core.jit import inlined
 from sparring.fightingice.actions import Action, Key
 from sparring.fightingice.macros import KEYS, ORDERS, keys_after
@@ -31,6 +33,8 @@ def encode(reply: object) -> int:
         raise ValueError("that action happens to a fighter, and cannot be ordered")
     if type(reply) is Key and 0 <= reply <= KEYS:
         return RAW + reply
+    if isinstance(reply, np.integer) and int(reply) in ORDERS:  # numpy's choice among Actions
+        return int(reply)
     raise ValueError("expected an Action, a Key or None")
 
 

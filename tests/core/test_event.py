@@ -7,6 +7,7 @@ import pytest
 
 from sparring.core import InputError
 from sparring.core.event import Entrant, derive_seed, plan_event
+from sparring.core.match import Referee
 from sparring.core.names import split_file, split_options
 from sparring.core.registry import installed
 
@@ -123,3 +124,51 @@ def test_entrants_keep_their_own_neighbours(tmp_path):
     assert [installed().player(name, "tally").bot.team for name in names] == ["a", "b"]
     assert first == again
     assert first.entrants[0].code != first.entrants[1].code
+
+
+def test_a_late_import_that_could_find_the_opponents_helper_is_refused(tmp_path):
+    for team in "ab":
+        (tmp_path / team).mkdir()
+        (tmp_path / team / "aide.py").touch()
+        (tmp_path / team / "bot.py").write_text(f"{BOT}def later():\n    import aide")
+    with pytest.raises(InputError, match="imports 'aide' inside a function"):
+        plan_event("tally", [f"{tmp_path / team / 'bot.py'}:Mine" for team in "ab"])
+
+
+PROJECT_BOT = """
+from __future__ import annotations
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+import my_library.digits
+from sparring.core import Bot
+if TYPE_CHECKING:
+    from nowhere import Something
+print("importing")
+os.chdir(Path(__file__).parent)
+
+@dataclass(frozen=True)
+class Mine(Bot):
+    model: Path
+    limit: float = 0
+    other: Something = None
+
+    def act(self, view):
+        return my_library.digits.BEST if self.limit == float("inf") and self.model.name else 0
+"""
+
+
+def test_a_bot_as_people_write_them(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("team", "my_library"):
+        Path(folder).mkdir()
+    Path("team/bot.py").write_text(PROJECT_BOT)
+    Path("my_library/__init__.py").touch()
+    Path("my_library/digits.py").write_text("BEST = 9")
+    bots = [Entrant("a", "team/bot.py:Mine:model=m.npz", {"limit": float("inf")}), "random"]
+    event = plan_event("tally", bots)
+    assert (Path.cwd(), capsys.readouterr().out) == (tmp_path, "")
+    assert Referee(event).play(0).p1_score == 90
+    Path("my_library/__init__.py").write_text("# changed")
+    assert plan_event("tally", bots).entrants[0].code != event.entrants[0].code

@@ -10,6 +10,7 @@ from sparring.core import InputError, Round
 from sparring.core.event import Entrant, Limits, plan_event
 from sparring.core.games_csv import write_games_csv
 from sparring.core.match import Referee
+from sparring.core.standings import standings
 from sparring.core.store import read_store, write_store
 from sparring.core.timing import TimeHistogram, pack_times
 
@@ -47,7 +48,7 @@ def test_more_games_extend_an_event(tmp_path):
     ("change", "message"),
     [
         ({"seed": 1}, "seed changed from 0 to 1"),
-        ({"games": 3}, "can only be raised"),
+        ({"games": 1}, "--games must be at least 2"),
         ({"options": {"turns": 3}}, "turns changed"),
         ({"limits": Limits(3)}, "limits changed"),
         ({"bots": ["random", "slow"]}, "its bots are random, random#2"),
@@ -60,6 +61,23 @@ def test_another_event_is_refused_and_nothing_is_lost(tmp_path, change, message)
         fill(tmp_path, event_of(**change), [])
     with read_store(tmp_path) as store:
         assert (store.event, list(store.results())) == (event_of(), results)
+
+
+def test_a_raised_number_of_games_can_be_taken_back(tmp_path):
+    fill(tmp_path, event_of(games=1000), range(4))
+    with write_store(tmp_path, event_of(games=4)) as store:
+        assert list(store.missing()) == []
+    with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+
+
+def test_forfeits_that_look_alike_are_no_duplicates(tmp_path):
+    event = event_of(games=40)
+    normal = Referee(event).play(0)._replace(p1_score=1, p2_score=0)
+    forfeit = normal._replace(p1_score=0, p2_score=1, ending="error", culprit=normal.p1, digest=1)
+    with write_store(tmp_path, event) as store:
+        store.add((forfeit if number else normal)._replace(number=number) for number in range(40))
+        assert standings(store)[0].rating.low > 100
 
 
 def test_a_second_runner_is_refused(tmp_path):

@@ -169,6 +169,12 @@ def test_a_rollout_scores_a_plan_and_leaves_the_state(seat):
     assert fight.opponent.hp == 400 - jab
 
 
+def test_numpys_choice_among_actions_is_an_action():
+    fight = facing_off(80)
+    fight.step(np.random.default_rng(0).choice([Action.JUMP]))
+    assert fight.me.action == Action.JUMP
+
+
 def test_a_plan_cancels_as_soon_as_it_may():
     fight = facing_off(80)
     jab = fight.rules.characters[0].motions[Action.STAND_A]

@@ -1,9 +1,11 @@
 """A plugin with the smallest game, and bots of every faulty kind, for testing the runner."""
 
 import ctypes
+import errno
 import os
 import random
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -67,6 +69,14 @@ class Faulty(Bot):
                 return "ten"
             case "exit":
                 sys.exit(0)
+            case "interrupt":
+                raise KeyboardInterrupt
+            case "full-disk":
+                raise OSError(errno.ENOSPC, "No space left on device")
+            case "orphan":  # its child inherits the worker's pipes
+                sleeper = [sys.executable, "-c", "import time; time.sleep(300)"]
+                print("child", subprocess.Popen(sleeper, pass_fds=(3, 4)).pid)
+                os._exit(3)
             case "hard-exit":
                 os._exit(3)
             case "segfault":
@@ -87,6 +97,15 @@ class Faulty(Bot):
             raise RuntimeError("sore loser")
 
 
+class Clingy(Faulty):
+    def __del__(self):
+        if self.how == "del" and self.hoard:
+            time.sleep(1000)
+
+    def on_game_end(self, outcome):
+        self.hoard.append(outcome)
+
+
 class Slow(Bot):
     """Healthy, but the one most likely to be running whenever a worker is looked at."""
 
@@ -101,12 +120,17 @@ class Slow(Bot):
 class Untidy(Bot):
     """Prints, and uses the global generator and the order of a set."""
 
+    def __init__(self, from_c: bool = True):
+        self.from_c = from_c
+
     def warm_up(self, view):
         random.random()
 
     def act(self, view):
-        print("thinking aloud")
-        os.write(1, b"and from C\n")
+        print("\N{RIGHTWARDS ARROW} thinking aloud")
+        os.chdir(Path.home())
+        if self.from_c:
+            os.write(1, b"and from C\n")
         return (random.randrange(10) + int(next(iter(set("0123456789"))))) % 10
 
 
@@ -117,4 +141,4 @@ def sparring_games():
 
 @hookimpl
 def sparring_bots():
-    return [BotEntry(bot.__name__.lower(), bot, "tally") for bot in (Faulty, Slow, Untidy)]
+    return [BotEntry(bot.__name__.lower(), bot, "tally") for bot in (Faulty, Clingy, Slow, Untidy)]
