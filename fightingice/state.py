@@ -79,7 +79,7 @@ class Fight(Record):
     """The first `projectile_count` of these are in flight, oldest first."""
 
 
-_BEFORE_PROJECTILES = Fight.dtype.itemsize - MAX_PROJECTILES * Projectile.dtype.itemsize
+_BEFORE_PROJECTILES = Fight.projectiles.offset  # type: ignore[attr-defined]
 
 
 @inlined
