@@ -1,4 +1,5 @@
 import aiinterface.AIInterface;
+import enumerate.Action;
 import fighting.Character;
 import fighting.Fighting;
 import input.KeyData;
@@ -16,6 +17,8 @@ import struct.*;
 public class Referee {
     private static final int DELAY = 14;
     private static final int NOBODY = -1;
+    private static final Action[] ACTIONS = Action.values();
+    private static final Set<Action> NOT_ORDERS = EnumSet.range(Action.STAND_GUARD_RECOV, Action.LANDING);
 
     private final AIInterface[] entries = new AIInterface[2];
     private final List<URLClassLoader> loaders = new ArrayList<>();
@@ -131,6 +134,25 @@ public class Referee {
         String records = Base64.getEncoder().encodeToString(log.toByteArray());
         log.reset();
         return records;
+    }
+
+    /** For the benchmark: the engine's Simulator plays on from now, with five random actions each. */
+    public String rollouts(int count, int frames) {
+        simulator.Simulator simulator = new GameData(fighting.getCharacters()).getSimulator();
+        Random random = new Random(0);
+        for (int done = 0; done < count; done++) {
+            simulator.simulate(present, true, randomActions(random), randomActions(random), frames);
+        }
+        return "";
+    }
+
+    private static Deque<Action> randomActions(Random random) {
+        Deque<Action> actions = new ArrayDeque<>();
+        while (actions.size() < 5) {
+            Action action = ACTIONS[random.nextInt(ACTIONS.length)];
+            if (!NOT_ORDERS.contains(action)) actions.add(action);
+        }
+        return actions;
     }
 
     private void consult(FrameData delayed, Character[] fighters) {

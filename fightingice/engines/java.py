@@ -9,6 +9,7 @@ import subprocess
 import time
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -24,6 +25,8 @@ SILENCE_SECONDS = 60.0
 """An engine that gives no sign of life for this long is restarted."""
 POLL_SECONDS = 0.02
 LOG_SHOWN = 4_000
+MAIN = ["-XstartOnFirstThread", "Main"] if platform.system() == "Darwin" else ["Main"]
+"""Starts a stock program that uses OpenGL."""
 # One collector thread, and a young generation small enough for short pauses.
 _OPTIONS = ["-XX:+UseSerialGC", "-Xmn16m", "-XX:-UsePerfData", "-Djava.awt.headless=true"]
 _CLASS_FILE_BASE = 44
@@ -63,6 +66,13 @@ def free_port() -> int:
     with socket.create_server((LOOPBACK, 0)) as listener:
         port: int = listener.getsockname()[1]
     return port
+
+
+def is_listening(port: int) -> bool:
+    """Whether an engine's py4j gateway is open yet."""
+    with suppress(OSError), socket.create_connection((LOOPBACK, port), 1):
+        return True
+    return False
 
 
 class Jvm:

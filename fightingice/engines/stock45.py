@@ -1,8 +1,6 @@
 """Engine 4.5 in real time: `Main --py4j`."""
 
-import socket
-import sys
-from contextlib import closing, suppress
+from contextlib import closing
 
 from sparring.core import EngineError, Player
 from sparring.fightingice.engines import java
@@ -31,8 +29,7 @@ class Py4jEngine(StockEngine):
         window = self._window and not quiet
         if window:
             session.stage.add_pictures({tables.name for tables in session.terms.tables})
-        arguments = ["-XstartOnFirstThread"] if sys.platform == "darwin" else []
-        arguments += ["Main", "--py4j", "--mute" if window else "--disable-window"]
+        arguments = [*java.MAIN, "--py4j", "--mute" if window else "--disable-window"]
         screen = session.stack.enter_context(display())
         jars = java.class_path(self.version)
         return java.Jvm(jars, [*arguments, *flags], session.stage.folder, screen, quiet)
@@ -43,7 +40,7 @@ class Py4jEngine(StockEngine):
 
         from sparring.fightingice.engines.py4j_player import Py4jPlayer, open_gateway
 
-        session.jvm.wait_for(lambda: _is_listening(session.port))
+        session.jvm.wait_for(lambda: java.is_listening(session.port))
         try:
             gateway = open_gateway(session.port, java.SILENCE_SECONDS)
             session.stack.callback(gateway.close)
@@ -57,9 +54,3 @@ class Py4jEngine(StockEngine):
             gateway.jvm.python.PyManager.python.runGame(game)
         except (Py4JError, EngineError) as error:
             raise session.jvm.failure(f"refused the game ({error})") from None
-
-
-def _is_listening(port: int) -> bool:
-    with suppress(OSError), socket.create_connection((java.LOOPBACK, port), 1):
-        return True
-    return False

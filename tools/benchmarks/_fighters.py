@@ -5,6 +5,7 @@ from sparring.fightingice import Action, Key, Simulation, Terms, View, find_tabl
 from sparring.fightingice.roster import DEFAULT_CHARACTER, character_folders
 
 CLOSE_RANGE = 110
+ROLLOUT_FRAMES = 60
 
 
 def bench_character() -> str:

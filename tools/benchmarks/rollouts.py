@@ -5,25 +5,25 @@ from random import Random
 
 from sparring.fightingice import Action
 from sparring.tools.benchmarks import Figure, rate
-from sparring.tools.benchmarks._fighters import close_range
-
-FRAMES = 60
+from sparring.tools.benchmarks._fighters import ROLLOUT_FRAMES, close_range
+from sparring.tools.benchmarks._java import simulator_rate
 
 
 def measure() -> Iterator[Figure]:
-    """In bulk, and through the smallest calls that Python code makes."""
+    """In bulk, and through the smallest calls that Python code makes. The peer is 4.5's."""
     start, rng = close_range(), Random(0)
 
     def rollouts(samples: int) -> int:
-        start.rollout("random", "random", FRAMES, samples, rng)
-        return samples * FRAMES  # at full HP no round ends this soon
+        start.rollout("random", "random", ROLLOUT_FRAMES, samples, rng)
+        return samples * ROLLOUT_FRAMES  # at full HP no round ends this soon
 
     def steps() -> int:
         simulation = start.copy()
-        for _ in range(FRAMES):
+        for _ in range(ROLLOUT_FRAMES):
             simulation.step(Action.STAND_B, Action.CROUCH_A)
-        return FRAMES
+        return ROLLOUT_FRAMES
 
-    yield Figure("rollouts", "frames/s", rate(lambda: rollouts(10_000)))
-    yield Figure("rollouts, one a call", "frames/s", rate(lambda: rollouts(1)))
+    peer = simulator_rate()
+    yield Figure("rollouts", "frames/s", rate(lambda: rollouts(10_000)), peer)
+    yield Figure("rollouts, one a call", "frames/s", rate(lambda: rollouts(1)), peer)
     yield Figure("steps, one a call", "frames/s", rate(steps))

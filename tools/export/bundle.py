@@ -32,17 +32,13 @@ class Bundle:
         given = [*files_of(player), *named, *includes]
         self.modules = [name for path in given if (name := module_name(path))]
         """Those of sparring's that decide the bot's play."""
-        paths = {
-            it.resolve() for it in given if not module_name(it) and it not in self.files.values()
-        }
+        theirs = [it for it in given if not module_name(it) and it not in self.files.values()]
+        paths = {it.resolve() for it in theirs}
         # The bot may open files by paths relative to the working folder.
         here = Path.cwd()
-        at_home = any(it.is_relative_to(here) for it in paths) or not all(
-            map(Path.is_absolute, given)
-        )
-        self._root = Path(
-            os.path.commonpath([*(it.parent for it in paths), *[here] * at_home] or [here])
-        )
+        at_home = any(it.is_relative_to(here) for it in [*paths, *map(Path.absolute, theirs)])
+        folders = [it.parent for it in paths] + ([here] if at_home or not paths else [])
+        self._root = Path(os.path.commonpath(folders))
         self.home = self.place_of(here) if at_home else FOLDER
         self.imports = sorted({str(self.place_of(it).parent) for it in includes if _importable(it)})
         self.files |= {self.place_of(file): file for path in paths for file in _files_in(path)}

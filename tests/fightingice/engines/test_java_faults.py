@@ -1,0 +1,120 @@
+"""Java entries, and engines that fail."""
+
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+from engine_fights import needs, on_engine, play_on
+from fights import terms_of
+
+from sparring.core import Bot, EngineError, InputError
+from sparring.core.event import plan_event
+from sparring.core.match import Referee
+from sparring.fightingice.engines import java
+
+
+def engines_under(process):
+    return [it for it in process.children(recursive=True) if it.name() in {"java", "Xvfb"}]
+
+
+def on_45(*bots, **options):
+    return plan_event("fightingice", bots, options={"engine": "4.5", "character": "ZEN", **options})
+
+
+@on_engine("4.5")
+def test_a_java_entry_plays_a_game_that_the_simulator_repeats():
+    referee = Referee(on_45("java:RandomAI", "random", rounds=1))
+    with closing(referee.game) as game:
+        result = referee.play(0)
+    assert (result.p1, result.ending, result.repeatable) == ("java:RandomAI", "normal", False)
+    assert game.recording(result.replay).rounds[0].keys[:, 0].any()
+    verdict = game.verify(result.replay)
+    assert (verdict.steps, verdict.difference) == (result.steps, None)
+
+
+@on_engine("4.5")
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("java:mctsai", "Did you mean 'MctsAi'"),
+        ("java:nowhere/Mine.jar", "Unknown Java entry in nowhere"),
+        ("java:RHEA_PI", "(?s)java:RHEA_PI cannot play ZEN.*NoClassDefFoundError"),
+    ],
+)
+def test_an_entry_that_cannot_play_is_refused_before_any_game(name, message):
+    with pytest.raises(InputError, match=message):
+        on_45("random", name)
+
+
+def test_the_simulator_hosts_no_entry_and_has_no_window():
+    with pytest.raises(InputError, match=r"add --engine 4\.5"):
+        plan_event("fightingice", ["random", "java:MctsAi"])
+    with pytest.raises(InputError, match="has a window"):
+        plan_event("fightingice", options={"window": True})
+
+
+@pytest.mark.parametrize(
+    ("version", "harm", "message"),
+    [
+        pytest.param("4.5", "kill", "hung up|ended", marks=needs("4.5")),
+        pytest.param("4.5", "suspend", "was silent", marks=needs("4.5")),
+        pytest.param("7.0", "kill", "hung up|ended", marks=needs("7.0")),
+    ],
+)
+def test_an_engine_that_dies_or_goes_silent_is_no_forfeit(version, harm, message, monkeypatch):
+    before = set(engines_under(psutil.Process()))
+
+    class Saboteur(Bot):
+        def act(self, view):
+            if (view.frame, view.seat) == (5, 0):
+                (jvm,) = set(engines_under(psutil.Process())) - before
+                listening = [it for it in jvm.net_connections() if it.status == "LISTEN"]
+                assert [it.laddr.ip.removeprefix("::ffff:") for it in listening] == ["127.0.0.1"]
+                getattr(jvm, harm)()
+
+    if harm == "suspend":
+        monkeypatch.setattr(java, "SILENCE_SECONDS", 5)
+        monkeypatch.setattr("sparring.fightingice.engines.referee._BLAME_SECONDS", 0.1)
+    with pytest.raises(EngineError, match=f"(?s)The engine ({message}).*Its log ends:.*INFO"):
+        play_on(version, terms_of(rounds=1), Saboteur)
+    assert set(engines_under(psutil.Process())) == before
+
+
+@on_engine("4.5")
+def test_killing_the_runner_leaves_no_engine_and_no_display(tmp_path):
+    command = [
+        "tournament",
+        "--engine",
+        "4.5",
+        "--realtime",
+        "--bots",
+        "random",
+        "rules",
+        "--workers",
+        "1",
+    ]
+    runner = subprocess.Popen(
+        [sys.executable, "-P", "-m", "sparring.tools", *command], cwd=tmp_path
+    )
+    try:
+        while not any("Main" in it.cmdline() for it in engines_under(psutil.Process(runner.pid))):
+            assert runner.poll() is None
+            time.sleep(0.2)
+        family = psutil.Process(runner.pid).children(recursive=True)
+    finally:
+        runner.kill()
+        runner.wait()
+    deadline = time.monotonic() + 60
+    while family := [it for it in family if is_alive(it)]:
+        assert time.monotonic() < deadline, family
+        time.sleep(0.05)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -1,0 +1,98 @@
+"""The peers in engine 4.5. Each gives None where that engine cannot run."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cache, wraps
+from pathlib import Path
+
+from sparring.core import InputError
+from sparring.core.extras import require
+from sparring.fightingice import Key, Terms, find_tables
+from sparring.fightingice.engines import java
+from sparring.fightingice.engines.display import check_display, display
+from sparring.fightingice.engines.jars import find_jar
+from sparring.fightingice.engines.stage import Stage
+from sparring.tools.benchmarks import rate
+from sparring.tools.benchmarks._fighters import ROLLOUT_FRAMES, close_range
+
+VERSION = "4.5"
+WARM_UP_SECONDS, SECONDS = 3, 5
+_SAMPLE_SECONDS = 0.05
+_FRAME_BYTES = 40
+log = logging.getLogger(__name__)
+
+
+def _peer(measure: Callable[[], float]) -> Callable[[], float | None]:
+    @cache
+    @wraps(measure)
+    def where_possible() -> float | None:
+        try:
+            java.check_java(VERSION)
+            require("java", "py4j")
+            return measure()
+        except InputError as error:
+            log.info("No Java peer. %s", error)
+            return None
+
+    return where_possible
+
+
+@_peer
+def simulator_rate() -> float:
+    """Frames a second of the engine's Simulator, warm, inside the JVM."""
+    from sparring.fightingice.engines.referee import Referee
+
+    zen = find_tables("ZEN")
+    with closing(Referee(quiet=True)) as referee:
+        referee.open_game(Terms((zen, zen)), ["P1", "P2"], [None, None])
+        referee.ask("openRound", 1)
+        for _ in range(close_range().fight.frame + 1):
+            referee.ask("step", int(Key.RIGHT), int(Key.LEFT))
+
+        def rollouts() -> int:
+            referee.ask("rollouts", 1000, ROLLOUT_FRAMES)
+            return 1000 * ROLLOUT_FRAMES
+
+        rate(rollouts, WARM_UP_SECONDS)
+        return rate(rollouts, SECONDS)
+
+
+@_peer
+def fast_mode_rate() -> float:
+    """Frames a second of the stock `--fastmode` with two random Java bots.
+
+    Its start-up is not counted, nor the stalls in which it loses a wake-up.
+    """
+    check_display()
+    frames = seconds = 0.0
+    while seconds < SECONDS:
+        more_frames, more_seconds = _fast_mode_until_it_stalls()
+        frames, seconds = frames + more_frames, seconds + more_seconds
+    return frames / seconds
+
+
+def _fast_mode_until_it_stalls() -> tuple[float, float]:
+    with ExitStack() as stack:
+        stage = stack.enter_context(closing(Stage(VERSION)))
+        stage.add_character(find_tables("ZEN"))
+        stage.add_entries([find_jar("RandomAI", VERSION)])
+        flags = "--fastmode", "--disable-window", "--a1", "RandomAI", "--a2", "RandomAI"
+        arguments = [*java.MAIN, *flags, "-r", 100]
+        screen = stack.enter_context(display())
+        jvm = java.Jvm(java.class_path(VERSION), arguments, stage.folder, screen, quiet=True)
+        stack.enter_context(closing(jvm))
+        jvm.wait_for(lambda: _frames_in(stage.folder) or "Start to run" in jvm.log())
+        time.sleep(1)
+        samples = [(_frames_in(stage.folder), time.perf_counter())]
+        while samples[-1][1] - samples[0][1] < SECONDS:
+            time.sleep(_SAMPLE_SECONDS)
+            if (frames := _frames_in(stage.folder)) == samples[-1][0]:
+                break
+            samples.append((frames, time.perf_counter()))
+        return samples[-1][0] - samples[0][0], samples[-1][1] - samples[0][1]
+
+
+def _frames_in(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.glob("log/replay/*.dat")) // _FRAME_BYTES
