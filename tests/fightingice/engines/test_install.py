@@ -60,6 +60,9 @@ def test_a_download_makes_the_characters_available(mirror, monkeypatch, capsys):
     assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
     assert "Characters: NEZ" in capsys.readouterr().out
     assert find_tables("nez").motions == find_tables("KESTREL").motions
+    (mirror[1] / RELEASE).unlink()
+    assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
+    assert main(["engine", "install", "7.1", "--mirror", mirror[0], "--again"]) == 2
 
 
 def test_a_changed_download_leaves_the_installation_as_it_was(mirror):

@@ -33,17 +33,27 @@ def configure(parser: ArgumentParser) -> None:
     source.add_argument(
         "--mirror", metavar="URL", help="download from here, in place of the official repository"
     )
+    parser.add_argument("--again", action="store_true", help="download it even if it is installed")
 
 
 def run(args: Namespace) -> int:
     """Install, then check Java: the characters are of use without it."""
     from sparring.fightingice.engines.install import OFFICIAL, install
-    from sparring.fightingice.engines.installed import CHARACTERS, ENTRIES
+    from sparring.fightingice.engines.installed import (
+        CHARACTERS,
+        ENTRIES,
+        VERSIONS,
+        folder_for,
+        is_installed,
+    )
     from sparring.fightingice.engines.java import check_java
     from sparring.fightingice.table_files import has_tables
 
     if args.sources:
         folder = install(args.version, args.sources)
+    elif args.version in VERSIONS and is_installed(args.version) and not args.again:
+        log.info("It is installed already. To download it anew, add --again.")
+        folder = folder_for(args.version)
     else:
         with progress_bar("Downloading (kB)", None) as advance:
             folder = install(args.version, (), args.mirror or OFFICIAL, _Kilobytes(advance))
