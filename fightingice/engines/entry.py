@@ -70,7 +70,7 @@ class Appearance:
         self._entry = entry
         self._seat: Seat | None = None
         self._rounds: list[Round] = []
-        self._faults = 0
+        self._faults = self.games_played = 0
 
     def board(self, index: int, rules: Rules) -> Pilot:
         """Start a new bot."""
@@ -111,3 +111,4 @@ class Appearance:
             f" with {self._faults} errors.",
             flush=True,
         )
+        self.games_played += 1

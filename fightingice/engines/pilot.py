@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sparring.core import Round, Seat
+from sparring.core import InputError, Round, Seat
 from sparring.core.jit import compiled, entry_point
 from sparring.core.records import Record, record
 from sparring.fightingice.engines.reports import Past, Report, read_report
 from sparring.fightingice.log import RoundLog
 from sparring.fightingice.replies import encode
-from sparring.fightingice.state import Fight
+from sparring.fightingice.state import MAX_PROJECTILES, Fight
 from sparring.fightingice.tables import Rules
 from sparring.fightingice.view import DELAY, View, key_for, note_key, open_round, show, snapshot
 
@@ -71,6 +71,8 @@ class Pilot:
         """The keys for the next frame. `arrived` is when the bridge first heard of this one."""
         ctypes.memmove(self._report, report, min(len(report), _REPORT_SIZE))
         self._take_report(self._cockpit, control)
+        if len(report) > _REPORT_SIZE:
+            raise InputError(f"These tables put over {MAX_PROJECTILES} projectiles in flight.")
         return self._answer(arrived)
 
     def answer_fight(self, number: int, delayed: Fight, control: bool, arrived: int) -> int:

@@ -33,6 +33,12 @@ def open_gateway(port: int, timeout: float | None = None) -> Any:
     return gateway
 
 
+def close_gateway(gateway: Any) -> None:
+    """Hang up for good. py4j would reconnect to release each object, and could wait for ever."""
+    gateway._gateway_client.is_connected = False
+    gateway.close()
+
+
 class Py4jPlayer:
     """The engine names these methods. It calls four of them on each frame."""
 
@@ -119,11 +125,8 @@ def _open_pipeline(gateway: Any) -> Pipeline:
     server.addListener(listener)
     where = gateway.gateway_parameters
     pipeline = Pipeline(where.address, where.port, SILENCE_SECONDS)
-    while (
-        end := listener.connections.get(timeout=SILENCE_SECONDS).getSocket()
-    ).getPort() != pipeline.local_port:
-        pass
-    end.setTcpNoDelay(True)
+    ends = iter(lambda: listener.connections.get(timeout=SILENCE_SECONDS).getSocket(), None)
+    next(end for end in ends if end.getPort() == pipeline.local_port).setTcpNoDelay(True)
     server.removeListener(listener)
     return pipeline
 

@@ -91,7 +91,6 @@ def read_report(rules: Rules, report: Report, past: Past, fight: Fight) -> None:
             fighter.attack_action = _origin(rules, past, seat, told.attack)
             fighter.attack_age = told.attack.age
             assign(fighter.attack_box, box)
-    fight.overflowed = report.projectile_count > MAX_PROJECTILES
     fight.projectile_count = min(report.projectile_count, MAX_PROJECTILES)
     for index in range(fight.projectile_count):
         attack, projectile = report.projectiles[index], fight.projectiles[index]

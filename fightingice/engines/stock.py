@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sparring.core import EngineError, Fault, Seat
+from sparring.core import EngineError, Fault, InputError, Seat
 from sparring.core.errors import SetupError
 from sparring.fightingice.engines import java
 from sparring.fightingice.engines.base import round_of
@@ -47,21 +47,25 @@ class Session:
 
     def wait(self, patience: float) -> None:
         """Until the game is over. `patience` is how long the engine may stand still."""
-        size, moved = 0, time.monotonic()
+        size, waited = 0, 0.0
         while _GAME_OVER not in (log := self.jvm.log()):
             if _UNCAUGHT.search(log):
                 time.sleep(_WATCH_SECONDS)  # for the rest of the trace
                 raise self._blame(self.jvm.log())
             if self.failures:
                 raise self._explained(self.failures[0])
-            if size != (size := sum(file.stat().st_size for file in self._replays())):
-                moved = time.monotonic()
-            if self.jvm.process.poll() is not None or time.monotonic() - moved > patience:
+            before, size = size, sum(file.stat().st_size for file in self._replays())
+            # Counted in ticks, so that a suspended machine does not look like a silent engine.
+            waited = waited + _WATCH_SECONDS if size == before else 0.0
+            if self.jvm.process.poll() is not None or waited > patience:
                 raise self.jvm.failure(f"was silent for {patience:g} s")
             time.sleep(_WATCH_SECONDS)
 
     def _explained(self, failure: Exception) -> Exception:
-        return self.jvm.failure("hung up") if isinstance(failure, OSError) else failure
+        """Whatever is not a bot's doing comes with the engine's log."""
+        if isinstance(failure, Fault | SetupError | InputError):
+            return failure
+        return self.jvm.failure(f"hung up, or made no sense ({type(failure).__name__})")
 
     def _blame(self, log: str) -> Fault | EngineError:
         trace = "".join(_UNCAUGHT.findall(log)[:1])
@@ -130,12 +134,13 @@ class StockEngine(JavaEngine):
             session = Session(terms, jars, names, stage, java.free_port(), stack)
             flags: list[object] = ["--port", session.port, "-r", terms.rounds, "-f", frames]
             flags += ["--limithp", *terms.hp] if any(terms.hp) else []
-            jvm = self.launch(session, flags, quiet=frames == TRIAL_FRAMES)
-            session.jvm = stack.enter_context(closing(jvm))
+            session.jvm = self.launch(session, flags, quiet=frames == TRIAL_FRAMES)
             try:
                 yield session
             except OSError:
-                raise jvm.failure("hung up") from None
+                raise session.jvm.failure("hung up") from None
+            finally:
+                session.jvm.close()  # first, so that nothing else waits on a silent engine
 
 
 def _name_of(seat: Seat) -> str:

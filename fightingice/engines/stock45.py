@@ -38,12 +38,12 @@ class Py4jEngine(StockEngine):
         """Register our bots and run the game."""
         from py4j.protocol import Py4JError
 
-        from sparring.fightingice.engines.py4j_player import Py4jPlayer, open_gateway
+        from sparring.fightingice.engines.py4j_player import Py4jPlayer, close_gateway, open_gateway
 
         session.jvm.wait_for(lambda: java.is_listening(session.port))
         try:
             gateway = open_gateway(session.port, java.SILENCE_SECONDS)
-            session.stack.callback(gateway.close)
+            session.stack.callback(close_gateway, gateway)
             for seat, board in bots.items():
                 player = Py4jPlayer(gateway, board, session.failures.append)
                 session.stack.enter_context(closing(player))

@@ -98,7 +98,7 @@ def organiser(tmp_path_factory):
     [
         pytest.param("4.5", "--py4j --disable-window", "RandomAI", marks=needs("4.5")),
         pytest.param(
-            "7.1", "--pyftg-mode --lightweight-mode --input-sync", "Sandbox", marks=needs("7.1")
+            "7.1", "--pyftg-mode --lightweight-mode --input-sync", "Keyboard", marks=needs("7.1")
         ),
     ],
 )
