@@ -2,52 +2,45 @@
 
 from collections.abc import Iterator
 from contextlib import chdir
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sparring.core.extras import require
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._tournament import time_command
 
 SUITE = '[[match]]\nname = "m"\ngame = "fightingice"\nbots = ["rules", "random"]\ngames = {games}\n'
 FIGHT = "tournament --bots rules random --character BASALT KESTREL"
-# Later ones use what earlier ones wrote.
+BOARDS = "tournament --game reversi --size 6 --bots greedy novice random"
+# The small input, and then the large one. Later commands use what earlier ones wrote.
 COMMANDS = [
-    "list",
-    f"{FIGHT} --games 2 --out few",
-    f"{FIGHT} --games 2000 --out many",
-    "tournament --game reversi --size 6 --bots greedy novice --games 2",
-    "tournament --game reversi --size 6 --bots greedy novice random --games 10000",
-    "replay verify few",
-    "replay verify many",
-    "replay view few --out page.html",
-    "replay view many --number 1999 --out other.html",
-    "regress 2-games.toml --update",
-    "regress 2-games.toml",
-    "regress 200-games.toml --update",
-    "regress 200-games.toml",
-    "compare rules random",
-    "compare greedy random --game reversi --elo 0 2",
-    "check rules",
-    "check rules --games 100",
-    "check reversi",
-    "new bot jabber",
-    "new game pebbles",
-    "export rules --engine 4.5",
-    "export rules --engine 7.1 --include many --out large.zip",
-    "train td-entertainer --size 4 --out small.npz",
-    "train td-entertainer --size 4 --games 1000000 --out large.npz",
-    "evolve --generations 2 --out few.json",
-    "evolve --length 8 --population 192 --generations 20 --out many.json",
+    ["list"],
+    [f"{FIGHT} --games 2 --out few", f"{FIGHT} --games 2000 --out many"],
+    [f"{BOARDS} --games 2 --out few-boards", f"{BOARDS} --games 10000 --out many-boards"],
+    ["replay verify few", "replay verify many"],
+    ["replay verify few-boards", "replay verify many-boards"],
+    ["replay view few --out page.html", "replay view many --number 1999 --out other.html"],
+    ["closeness few-boards", "closeness many-boards"],
+    ["regress 2-games.toml --update", "regress 200-games.toml --update"],
+    ["regress 2-games.toml", "regress 200-games.toml"],
+    ["compare rules random", "compare greedy random --game reversi --elo 0 2"],
+    ["check rules", "check rules --games 100"],
+    ["check reversi"],
+    ["new bot jabber", "new game pebbles"],
+    ["export rules --engine 4.5", "export rules --engine 7.1 --include many --out large.zip"],
+    ["train td-entertainer --out small.npz", "train td-entertainer --games 1000000 --out big.npz"],
+    [
+        "evolve --generations 2 --out few.json",
+        "evolve --length 8 --population 192 --generations 20 --out many.json",
+    ],
 ]
 
 
 def measure() -> Iterator[Figure]:
     """The small ones first run once unmeasured, to fill the compiler's cache."""
-    commands = [each for each in COMMANDS if find_spec("deap") or not each.startswith("evolve")]
-    first_of_each = {each.split(" --")[0]: each for each in reversed(commands)}.values()
-    list(_run([each for each in commands if each in first_of_each and "many" not in each]))
-    yield from _run(commands)
+    require("test", "deap", "py4j", "pyftg")
+    list(_run([commands[0] for commands in COMMANDS]))
+    yield from _run([command for commands in COMMANDS for command in commands])
 
 
 def _run(commands: list[str]) -> Iterator[Figure]:

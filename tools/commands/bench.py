@@ -9,7 +9,7 @@ import logging
 import pkgutil
 from argparse import ArgumentParser, Namespace
 
-from sparring.core.errors import unknown
+from sparring.core.errors import InputError, unknown
 from sparring.tools import benchmarks
 from sparring.tools.arguments import add_json_argument
 from sparring.tools.output import print_json, print_table
@@ -38,8 +38,13 @@ def run(args: Namespace) -> int:
     figures: list[benchmarks.Figure] = []
     for name in args.names or NAMES:
         log.info("Measuring %s.", name)
-        module = importlib.import_module(f"{benchmarks.__name__}.{name.replace('-', '_')}")
-        figures += module.measure()
+        try:
+            module = importlib.import_module(f"{benchmarks.__name__}.{name.replace('-', '_')}")
+            figures += module.measure()
+        except InputError as error:
+            if args.names:
+                raise
+            log.warning("%s is left out. %s", name, error)
     if args.json:
         print_json(figures)
     else:
