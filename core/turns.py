@@ -156,7 +156,7 @@ class TurnGame(Game):
                 seat = seats[position.seat]
                 action = seat.act(position)
                 if type(action) is not int or action not in position.legal_actions:
-                    action = _checked(action, position, seat)
+                    action = checked_answer(action, position, seat)
                 played.append(action)
                 position = position.after(action)
         except Fault as fault:
@@ -210,7 +210,7 @@ class _IllegalReplay(InputError):
     """A replay holds an action that these rules do not allow."""
 
 
-def _checked(answer: object, position: Position, seat: Seat) -> int:
+def checked_answer(answer: object, position: Position, seat: Seat) -> int:
     """An answer that is not plainly legal: numpy's integers are welcome, all else forfeits."""
     if isinstance(answer, bool) or not isinstance(answer, int | np.integer):
         raise seat.illegal(answer, "an action is an integer from view.legal_actions")

@@ -12,8 +12,7 @@ from pettingzoo import AECEnv
 
 from sparring.core import Fault, InputError, Outcome, Seat
 from sparring.core.registry import installed
-from sparring.core.turns import MAX_PLIES, Position, TurnGame
-from sparring.core.turns import _checked as checked_answer
+from sparring.core.turns import MAX_PLIES, Position, TurnGame, checked_answer
 from sparring.plugins.envs.checks import (
     AGENTS,
     RENDER_MODES,
