@@ -162,14 +162,16 @@ def print_findings(findings: Findings) -> None:
         (" ".join(sequence.actions), f"{sequence.fitness:.1f}", *_cells(match))
         for sequence, match in zip(findings.archive.chosen, findings.alone, strict=True)
     ]
-    rows.append((" + ".join(findings.together.mounted), "", *_cells(findings.together)))
+    rows.append(
+        (f"Fresh rounds: {' + '.join(findings.together.mounted)}", "", *_cells(findings.together))
+    )
     print_table(["Mounted against mcts", "Fitness", "Won", "Lost", "Mean HP lead"], rows)
     together = summary["together"]
     low, high = together["interval"]
     print(
         f"\n{summary['winners']} of {len(findings.alone)} sequences beat mcts alone"
         f" as {findings.archive.character}. The paper: {PAPER_WINNERS} of 8.\n"
-        f"{'Together they' if summary['winners'] else 'The nearest one'} won"
+        f"{'Together they' if summary['winners'] > 1 else 'The best one'} won"
         f" {together['win_rate']:.0%} of {together['rounds']} fresh rounds"
         f" (95% interval {low:.0%} to {high:.0%}). The paper: {PAPER_WIN_RATE:.0%}."
     )

@@ -52,7 +52,7 @@ def _draw_together(axes: Axes, match: Match) -> None:
     axes.plot(rounds, np.cumsum(leads > 0), color=OURS, label="action-sequence")
     axes.plot(rounds, np.cumsum(leads < 0), color=BASELINE, label="mcts")
     axes.plot(rounds, PAPER_WIN_RATE * rounds, "--", color=PAPER, label="the paper's 99%")
-    axes.set(title=f"{len(match.mounted)} mounted together", xlabel="Round")
+    axes.set(title=f"Fresh rounds, with the best {len(match.mounted)} mounted", xlabel="Round")
     axes.set(ylabel="Rounds won so far")
     axes.legend(frameon=False)
 
