@@ -81,7 +81,8 @@ def load_file(path: Path) -> ModuleType:
 
 def refuse_clashing_neighbours(bots: list[str]) -> None:
     """An import inside a function runs when any bot's folder may be the one that is searched."""
-    files = {it[0].resolve() for bot in bots if (it := split_file(split_options(bot)[0]))}
+    named = (split_file(split_options(bot)[0]) for bot in bots)
+    files = {it[0].resolve() for it in named if it and it[0].is_file()}  # not `scheme:file.py`
     late: dict[Path, set[str]] = {file.parent: set() for file in files}
     for file in files:
         for source in source_files(load_file(file).__name__):
