@@ -7,11 +7,11 @@ from pathlib import Path
 
 import psutil
 
-from sparring.core.jit import cache_folder
 from sparring.fightingice.engines.installed import CHARACTERS, ENTRIES, engine_folder
 from sparring.fightingice.table_files import MOTION_FILE, SETTING_FILE, Tables
 
 _ENTRY_DATA = Path("data", "aiData")
+_PREFIX = "sparring-stage-"
 _IMAGE_COLUMN = 33
 
 
@@ -20,12 +20,11 @@ class Stage:
 
     def __init__(self, version: str) -> None:
         self._engine = engine_folder(version)
-        stages = cache_folder().absolute() / "stages"
-        stages.mkdir(parents=True, exist_ok=True)
-        for old in stages.glob("[0-9]*-*"):  # left by a process that was killed
-            if not psutil.pid_exists(int(old.name.partition("-")[0])):
+        for old in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):  # left by a killed process
+            owner = old.name.removeprefix(_PREFIX).partition("-")[0]
+            if owner.isdecimal() and not psutil.pid_exists(int(owner)):
                 shutil.rmtree(old, ignore_errors=True)
-        self.folder = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=stages))
+        self.folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-"))
         (self.folder / ENTRIES).mkdir(parents=True)
 
     def add_character(self, tables: Tables) -> None:

@@ -115,6 +115,8 @@ class StockEngine(JavaEngine):
                 logs += logs_of(session.records(), terms.rules())
                 for pilot in pilots if self.allowance_ns else ():
                     pilot.count_missed(logs)
+            if len(logs) != terms.rounds:
+                raise session.jvm.failure(f"recorded {len(logs)} of {terms.rounds} rounds")
             # A bot that is still thinking has not heard of the end, and may yet fail.
             for pilot in pilots:
                 pilot.end_round(terms.rounds, round_of(logs[-1], terms))
