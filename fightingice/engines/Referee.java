@@ -165,7 +165,7 @@ public class Referee {
             entries[seat].processing();
             keys[seat] = new Key(entries[seat].input());
             running = NOBODY;
-            thinkMicros[seat] = (int) ((System.nanoTime() - began) / 1000);
+            thinkMicros[seat] = (int) ((System.nanoTime() - began) / 1000) + 1;
         }
     }
 

@@ -12,6 +12,9 @@ from sparring.core.errors import EngineError, InputError
 from sparring.core.processes import start_process, stop_process
 from sparring.fightingice.engines.java import wait_for
 
+QUIET_GRAPHICS = {"LP_NUM_THREADS": "0", "ALSOFT_DRIVERS": "null"}
+"""Mesa's threads would take the bots' cores; and a window opens a sound device even when muted."""
+
 
 def check_display() -> None:
     """Raise InputError if there is neither a screen nor a way to make one."""
@@ -37,8 +40,7 @@ def display() -> Iterator[dict[str, str]]:
                 log.seek(0)
                 raise EngineError(f"Xvfb did not start:\n{log.read().decode(errors='replace')}")
             name = os.pread(number.fileno(), 16, 0).decode().strip()
-            # Mesa's threads would only take the bots' cores.
-            yield {"DISPLAY": f":{name}", "LP_NUM_THREADS": "0"}
+            yield {"DISPLAY": f":{name}"}
         finally:
             stop_process(server)
 

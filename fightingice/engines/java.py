@@ -27,8 +27,8 @@ POLL_SECONDS = 0.02
 LOG_SHOWN = 4_000
 MAIN = ["-XstartOnFirstThread", "Main"] if platform.system() == "Darwin" else ["Main"]
 """Starts a stock program that uses OpenGL."""
-# One collector thread, and a young generation small enough for short pauses.
-_OPTIONS = ["-XX:+UseSerialGC", "-Xmn16m", "-XX:-UsePerfData", "-Djava.awt.headless=true"]
+TUNING = ("-XX:+UseSerialGC", "-Xmn16m", "-XX:-UsePerfData", "-Djava.awt.headless=true")
+"""One collector thread, and collections so frequent that 4.5's screen copies cannot pile up."""
 _CLASS_FILE_BASE = 44
 _ADVICE = "Install a JDK, 17 or later, and put it on the PATH or set JAVA_HOME."
 
@@ -85,9 +85,10 @@ class Jvm:
         folder: Path,
         environment: Mapping[str, str] | None = None,
         quiet: bool = False,
+        options: Sequence[str] = TUNING,
     ) -> None:
         """Unless it is `quiet`, what entries print goes where our own bots' prints go."""
-        command = [java_tool("java"), *_OPTIONS, "-cp", os.pathsep.join(map(str, jars))]
+        command = [java_tool("java"), *options, "-cp", os.pathsep.join(map(str, jars))]
         file = folder / "engine.log"
         with file.open("wb") as log:
             self.process = start_process(

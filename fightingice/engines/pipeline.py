@@ -5,6 +5,7 @@ py4j's own client waits for each answer, and spends 80 microseconds on a call.
 
 import socket
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from py4j import protocol
@@ -16,13 +17,16 @@ _READERS: dict[int, Any] = {
     ord(protocol.INTEGER_TYPE): int,
     ord(protocol.LONG_TYPE): int,
     ord(protocol.BOOLEAN_TYPE): b"true".__eq__,
-    ord(protocol.STRING_TYPE): lambda text: protocol.unescape_new_line(text.decode()),
+    ord(protocol.STRING_TYPE): lambda text: (
+        protocol.unescape_new_line(text.decode()) if b"\\" in text else text.decode()
+    ),
 }
 _SUCCESS = (protocol.RETURN_MESSAGE + protocol.SUCCESS).encode()
 # Fewer than the sockets' buffers hold, or both sides could wait to write.
 _AT_ONCE = 500
 
 
+@lru_cache(maxsize=4096, typed=True)
 def call(target: str, method: str, *arguments: object) -> str:
     """The command that calls a method of the Java object with this id."""
     parts = "".join(map(protocol.get_command_part, arguments))

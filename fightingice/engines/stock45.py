@@ -4,7 +4,7 @@ from contextlib import closing
 
 from sparring.core import EngineError, Player
 from sparring.fightingice.engines import java
-from sparring.fightingice.engines.display import check_display, display
+from sparring.fightingice.engines.display import QUIET_GRAPHICS, check_display, display
 from sparring.fightingice.engines.pilot import ALLOWANCES_NS, Boarding
 from sparring.fightingice.engines.stock import Session, StockEngine
 from sparring.fightingice.table_files import Tables
@@ -30,9 +30,9 @@ class Py4jEngine(StockEngine):
         if window:
             session.stage.add_pictures({tables.name for tables in session.terms.tables})
         arguments = [*java.MAIN, "--py4j", "--mute" if window else "--disable-window"]
-        screen = session.stack.enter_context(display())
+        environment = session.stack.enter_context(display()) | QUIET_GRAPHICS
         jars = java.class_path(self.version)
-        return java.Jvm(jars, [*arguments, *flags], session.stage.folder, screen, quiet)
+        return java.Jvm(jars, [*arguments, *flags], session.stage.folder, environment, quiet)
 
     def connect(self, session: Session, bots: dict[int, Boarding]) -> None:
         """Register our bots and run the game."""

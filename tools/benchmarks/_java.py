@@ -4,14 +4,14 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import cache, wraps
+from functools import wraps
 from pathlib import Path
 
 from sparring.core import InputError
 from sparring.core.extras import require
 from sparring.fightingice import Key, Terms, find_tables
 from sparring.fightingice.engines import java
-from sparring.fightingice.engines.display import check_display, display
+from sparring.fightingice.engines.display import QUIET_GRAPHICS, check_display, display
 from sparring.fightingice.engines.jars import find_jar
 from sparring.fightingice.engines.stage import Stage
 from sparring.tools.benchmarks import rate
@@ -24,14 +24,13 @@ _FRAME_BYTES = 40
 log = logging.getLogger(__name__)
 
 
-def _peer(measure: Callable[[], float]) -> Callable[[], float | None]:
-    @cache
+def _peer(measure: Callable[..., float]) -> Callable[..., float | None]:
     @wraps(measure)
-    def where_possible() -> float | None:
+    def where_possible(**options: bool) -> float | None:
         try:
             java.check_java(VERSION)
             require("java", "py4j")
-            return measure()
+            return measure(**options)
         except InputError as error:
             log.info("No Java peer. %s", error)
             return None
@@ -60,28 +59,30 @@ def simulator_rate() -> float:
 
 
 @_peer
-def fast_mode_rate() -> float:
+def fast_mode_rate(tuned: bool = False) -> float:
     """Frames a second of the stock `--fastmode` with two random Java bots.
 
-    Its start-up is not counted, nor the stalls in which it loses a wake-up.
+    Its start-up is not counted, nor the stalls in which it loses a wake-up. It starts as its own
+    scripts start it, or `tuned` with the options that we give it in real time.
     """
     check_display()
     frames = seconds = 0.0
     while seconds < SECONDS:
-        more_frames, more_seconds = _fast_mode_until_it_stalls()
+        more_frames, more_seconds = _fast_mode_until_it_stalls(tuned)
         frames, seconds = frames + more_frames, seconds + more_seconds
     return frames / seconds
 
 
-def _fast_mode_until_it_stalls() -> tuple[float, float]:
+def _fast_mode_until_it_stalls(tuned: bool) -> tuple[float, float]:
     with ExitStack() as stack:
         stage = stack.enter_context(closing(Stage(VERSION)))
         stage.add_character(find_tables("ZEN"))
         stage.add_entries([find_jar("RandomAI", VERSION)])
         flags = "--fastmode", "--disable-window", "--a1", "RandomAI", "--a2", "RandomAI"
         arguments = [*java.MAIN, *flags, "-r", 100]
-        screen = stack.enter_context(display())
-        jvm = java.Jvm(java.class_path(VERSION), arguments, stage.folder, screen, quiet=True)
+        screen = stack.enter_context(display()) | (QUIET_GRAPHICS if tuned else {})
+        jars, options = java.class_path(VERSION), java.TUNING if tuned else ()
+        jvm = java.Jvm(jars, arguments, stage.folder, screen, quiet=True, options=options)
         stack.enter_context(closing(jvm))
         jvm.wait_for(lambda: _frames_in(stage.folder) or "Start to run" in jvm.log())
         time.sleep(1)

@@ -24,6 +24,7 @@ def measure() -> Iterator[Figure]:
         frames_per_second(READER, READER, games=1, engine="4.5")
         headless = frames_per_second(READER, READER, games=100, engine="4.5")
         yield Figure("match, Python bots, headless 4.5", "frames/s", headless, stock)
+        yield Figure("the same, peer tuned", "frames/s", headless, fast_mode_rate(tuned=True))
 
 
 def frames_per_second(
