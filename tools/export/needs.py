@@ -17,7 +17,7 @@ _LAYERS = ("core", "fightingice", "plugins", "bots", "tools")
 def own_files(sources: list[Source], modules: list[str]) -> dict[PurePosixPath, Path]:
     """sparring's modules that they may import, with their packages' data, by place in an entry."""
     files = {}
-    for name in _imports(sources, modules, late_too=True):
+    for name in _imports(sources, modules):
         if found := _own_module(name):
             file, package = found
             place = PurePosixPath(*package.split("."))
@@ -29,20 +29,20 @@ def own_files(sources: list[Source], modules: list[str]) -> dict[PurePosixPath, 
 
 def libraries(sources: list[Source], modules: list[str], bundled: set[str]) -> set[str]:
     """Requirements for what they import, pinned to the versions that the bot was tested with."""
-    tops = {name.partition(".")[0] for name in _imports(sources, modules, late_too=False)}
+    tops = {name.partition(".")[0] for name in _imports(sources, modules)}
     owners = packages_distributions()
     wanted = tops - bundled - sys.stdlib_module_names - {"sparring"}
     return {f"{owner}=={version(owner)}" for top in wanted for owner in owners.get(top, ())}
 
 
-def _imports(sources: list[Source], modules: list[str], late_too: bool) -> set[str]:
-    """Followed through sparring's own modules. `late_too` counts imports inside functions."""
+def _imports(sources: list[Source], modules: list[str]) -> set[str]:
+    """Followed through sparring's own modules. Imports inside functions count too."""
     names: set[str] = set()
     files, pending = list(sources), list(modules)
     while files or pending:
         if files:
             file, package = files.pop()
-            pending += imports_in(file.read_bytes(), package, late_too)
+            pending += imports_in(file.read_bytes(), package, late_too=True)
         elif (name := pending.pop()) and name not in names:
             names.add(name)
             files += filter(None, [_own_module(name)])

@@ -63,7 +63,7 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
     assert {"Champ.py", "Main.py", "README.md", "sparring/fightingice/simulator.py"} < names
     assert not [name for name in names if name.startswith(("sparring/bots", "sparring/tools"))]
     packages = {line.partition("==")[0] for line in requirements}
-    assert {"numba", "py4j", "rich", "numpy<3", "tqdm"} < packages
+    assert {"numba", "filelock", "py4j", "rich", "numpy<3", "tqdm"} < packages
     assert not {"numpy", "pyftg", "jinja2", "sparring"} & packages
 
 
