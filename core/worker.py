@@ -98,24 +98,28 @@ def _memory_used() -> int:
     return psutil.Process().memory_info().rss
 
 
-def main() -> None:
-    """Answer requests until the supervisor hangs up."""
+def serve_parent(serve: Callable[[Channel], None]) -> None:
+    """Be a child process: run `serve`, with notices and any failure going to the parent."""
     channel = parent_channel()
     logger = logging.getLogger("sparring")
     logger.setLevel(logging.INFO)
     logger.addHandler(ForwardToParent(channel))
     logger.propagate = False
     try:
-        with closing(Worker(channel, *channel.receive())) as worker:
-            while request := channel.receive():
-                getattr(worker, request[0])(*request[1:])
+        serve(channel)
     except Exception as error:
         expected = isinstance(error, InputError | EngineError)
-        with suppress(OSError):  # the runner may be what has failed
+        with suppress(OSError):  # the parent may be what has failed
             channel.send(error if expected else EngineError(traceback.format_exc()))
     # Not a normal exit, which would wait for any threads that bots left running.
     os._exit(0)
 
 
+def _answer_requests(channel: Channel) -> None:
+    with closing(Worker(channel, *channel.receive())) as worker:
+        while request := channel.receive():
+            getattr(worker, request[0])(*request[1:])
+
+
 if __name__ == "__main__":
-    main()
+    serve_parent(_answer_requests)

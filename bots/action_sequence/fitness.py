@@ -1,10 +1,8 @@
 """Measures chromosomes in this process. Run as a module, it is a worker that does so on request."""
 
-import logging
 import os
 import random
-import traceback
-from contextlib import closing, suppress
+from contextlib import closing
 from statistics import fmean
 from typing import cast
 
@@ -12,12 +10,12 @@ import numpy as np
 
 from sparring.bots.action_sequence.drill import Drill, Routine, play_drill
 from sparring.bots.action_sequence.trials import Trial
-from sparring.core import Bot, EngineError, Fault, InputError, Player, Seat
+from sparring.core import Bot, Fault, InputError, Player, Seat
 from sparring.core.event import Event
 from sparring.core.jit import entry_point
 from sparring.core.match import Referee
-from sparring.core.processes import parent_channel
-from sparring.core.worker import ForwardToParent
+from sparring.core.processes import Channel
+from sparring.core.worker import serve_parent
 from sparring.fightingice import Action, CompiledBot, Rules, Terms
 from sparring.fightingice.duel import Duel
 from sparring.fightingice.policy import Policy
@@ -87,24 +85,14 @@ def _play_compiled(terms: Terms, drill: Seat, opponent: Seat) -> list[tuple[int,
     return ends
 
 
-def main() -> None:
+def _answer_trials(channel: Channel) -> None:
     """Take an event, then answer each trial with its fitness, until the parent hangs up."""
-    channel = parent_channel()
-    logger = logging.getLogger("sparring")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(ForwardToParent(channel))
-    try:
-        event, folder = channel.receive()
-        os.chdir(folder)
-        with closing(Examiner(event)) as examiner:
-            while trial := channel.receive():
-                channel.send(examiner.fitness(trial))
-    except Exception as error:
-        expected = isinstance(error, InputError | EngineError)
-        with suppress(OSError):  # the parent may be what has failed
-            channel.send(error if expected else EngineError(traceback.format_exc()))
-    os._exit(0)  # without waiting for threads that the opponent left running
+    event, folder = channel.receive()
+    os.chdir(folder)
+    with closing(Examiner(event)) as examiner:
+        while trial := channel.receive():
+            channel.send(examiner.fitness(trial))
 
 
 if __name__ == "__main__":
-    main()
+    serve_parent(_answer_trials)
