@@ -93,16 +93,23 @@ class EventFile:
     def _located(self, entrant: Entrant, game: str) -> Entrant:
         """The same entrant, with the paths in its name and options taken from the file's folder."""
         base, _ = split_options(entrant.bot)
-        name = base
-        if file := split_file(base):
-            name = f"{self._beside(file[0])}:{file[1]}"
-        elif (scheme := re.fullmatch(r"(\w\w+):(.+)", base)) and self._beside(scheme[2]).is_file():
-            name = f"{scheme[1]}:{self._beside(scheme[2])}"
-        name += entrant.bot.removeprefix(base)
+        name = self._name_beside(base) + entrant.bot.removeprefix(base)
         options = self._registry.player(name, game, entrant.options).options
-        given = {*entrant.options, *split_options(name)[1]}
-        paths = {key: self._beside(options[key]) for key in given if isinstance(options[key], Path)}
+        paths: dict[str, Path | str] = {}
+        for key in {*entrant.options, *split_options(name)[1]}:
+            if isinstance(value := options[key], Path):
+                paths[key] = self._beside(value)
+            elif isinstance(value, str) and split_file(value):  # such as prompt=file.py:function
+                paths[key] = self._name_beside(value)
         return Entrant(entrant.label, name, {**entrant.options, **dict(sorted(paths.items()))})
+
+    def _name_beside(self, name: str) -> str:
+        """For `file.py:Class`, `scheme:file.py:Class` and `scheme:file`."""
+        scheme = re.fullmatch(r"(\w\w+:)(.+)", name)
+        before, rest = scheme.groups() if scheme else ("", name)
+        if file := split_file(rest):
+            return f"{before}{self._beside(file[0])}:{file[1]}"
+        return f"{before}{self._beside(rest)}" if scheme and self._beside(rest).is_file() else name
 
     def _beside(self, path: str | Path) -> Path:
         return (self._path.parent / Path(path).expanduser()).resolve()
