@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from sparring.fightingice.actions import Action, Key
 from sparring.fightingice.log import resimulate
 from sparring.fightingice.macros import KEYS
 from sparring.fightingice.replays.recording import Recording
 
+_SHOWN = "key", "hp", "energy", "x", "y", "action"
 _KEY_NAMES = [Key(bits).name for bits in range(KEYS + 1)]
 _ACTION_NAMES = [action.name for action in Action]
 
@@ -17,13 +16,16 @@ def playthrough(recording: Recording) -> Iterator[str]:
     """A line for each frame, as the simulator plays its keys."""
     rules = recording.terms.rules()
     for number, recorded in enumerate(recording.rounds, 1):
+        # By column, as a list for each frame would keep the garbage collector busy.
         log = resimulate(rules, recorded.keys)
-        numbers = log.view(np.int32).reshape(len(log), 2, -1)  # quicker to list than records
-        for frame, (first, second) in enumerate(numbers.tolist()):
-            yield f"round {number}, frame {frame}: P1 {_spelled(*first)} | P2 {_spelled(*second)}"
+        seats = (
+            map(_spelled, *(log[name][:, seat].tolist() for name in _SHOWN)) for seat in (0, 1)
+        )
+        for frame, (first, second) in enumerate(zip(*seats, strict=True)):
+            yield f"round {number}, frame {frame}: P1 {first} | P2 {second}"
 
 
-def _spelled(key: int, hp: int, energy: int, x: int, y: int, action: int, *_: int) -> str:
+def _spelled(key: int, hp: int, energy: int, x: int, y: int, action: int) -> str:
     return (
         f"keys={_KEY_NAMES[key & KEYS]} {_ACTION_NAMES[action]} hp={hp} energy={energy} x={x} y={y}"
     )
