@@ -18,7 +18,7 @@ def measure() -> Iterator[Figure]:
     for name, flags in EVENTS.items():
         with TemporaryDirectory() as folder:
             command = "tournament", *flags.split(), "--out", folder
-            yield Figure(f"{name}: played and reported", "s", time_command(*command))
+            time_command(*command)
             yield Figure(f"{name}: reported again", "s", time_command(*command))
             size = Path(folder, "report.html").stat().st_size
             yield Figure(f"{name}: report.html", "kB", size / 1000)
