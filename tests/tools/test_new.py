@@ -1,6 +1,7 @@
 """`sparring new`. The manual's pages install and run the two usual plugins."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -28,7 +29,7 @@ def test_a_new_bots_own_tests_pass(name, game, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert " 2 passed in " in done.stdout, done.stdout
+    assert re.search(r"\b2 passed in ", done.stdout), done.stdout
 
 
 @pytest.mark.parametrize("kind", ["bot", "game"])

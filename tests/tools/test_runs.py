@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -105,7 +106,10 @@ print("checked")
 
 def start(folder, *arguments):
     command = [sys.executable, SCRIPT, "--game", "tally", "--workers", "2", *arguments]
-    return psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # A shell's background jobs, which these tests may be, pass an ignored Ctrl-C on.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    quiet = subprocess.DEVNULL
+    return psutil.Popen(command, cwd=folder, stdout=quiet, stderr=quiet, preexec_fn=hear_ctrl_c)
 
 
 def wait_until(condition):
