@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import Annotated
 
 from sparring.bots.action_sequence.archive import Sequence
-from sparring.bots.action_sequence.habits import (
+from sparring.bots.mcts.habits import (
     Habits,
     guess_present,
     habits_of,
@@ -67,7 +67,7 @@ def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
 def decide(rules: Rules, view: View, memory: Repertory) -> int:
     """The first action of the best move, whenever the fighter has control or may cancel."""
     search = memory.search
-    observe(memory.habits, view, search.rng)
+    observe(memory.habits, view.opponent, search.rng)
     if not view.ready:
         return NOTHING
     present = uninitialised(Fight)

@@ -4,19 +4,21 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sparring.bots.fighting_entertainer.habits import Habits, guess_plan, guess_present, watch
+from sparring.bots.mcts.habits import Habits, guess_present, habits_of, new_habits, observe
 from sparring.core.intrinsics import blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
-from sparring.core.rng import Rng
+from sparring.core.rng import Rng, random_below
 from sparring.fightingice import (
     NOTHING,
     CompiledBot,
     Fight,
+    Fighter,
     Plan,
     Rules,
     State,
     View,
+    add_to_plan,
     copy_fight,
     estimate_present,
     rollout,
@@ -28,6 +30,7 @@ from sparring.fightingice.simulator import lead, round_over
 from sparring.fightingice.tables import ROUND_FRAMES
 
 HORIZON = 70
+GUESSED_ACTIONS = 8
 FIGHTING_RANGE = 80
 # The worth of a position is less the square of the gap in HP, over this.
 TOLERATED_GAP = 20
@@ -56,8 +59,8 @@ class Mind(Record):
 
 @compiled
 def _decide(rules: Rules, view: View, mind: Mind) -> int:
-    watch(mind.my_habits, view.fight, view.seat)
-    watch(mind.their_habits, view.fight, 1 - view.seat)
+    observe(mind.my_habits, view.me, mind.rng)
+    observe(mind.their_habits, view.opponent, mind.rng)
     if not view.ready:
         return NOTHING
     now = uninitialised(Fight)
@@ -72,10 +75,10 @@ def _decide(rules: Rules, view: View, mind: Mind) -> int:
         worths[index] = 0.0
     for _ in range(mind.samples):
         # Every action meets the same guess.
-        guess_present(mind.their_habits, rules, view, now, mind.rng)
+        guess_present(rules, view, mind.their_habits, now, mind.rng)
         mine, theirs = blank(Plan), blank(Plan)
-        guess_plan(mind.my_habits, rules, now, view.seat, mine, mind.rng)
-        guess_plan(mind.their_habits, rules, now, 1 - view.seat, theirs, mind.rng)
+        _guess_plan(mind.my_habits, me, mine, mind.rng)
+        _guess_plan(mind.their_habits, now.fighters[1 - view.seat], theirs, mind.rng)
         for index in range(len(worths)):
             mine.actions[0] = actions[index]
             worths[index] += _try(rules, now, view.seat, mine, theirs, mind)
@@ -85,6 +88,13 @@ def _decide(rules: Rules, view: View, mind: Mind) -> int:
     for index in range(len(worths)):
         best = index if worths[index] > worths[best] else best
     return actions[best]
+
+
+@inlined
+def _guess_plan(habits: Habits, fighter: Fighter, plan: Plan, rng: Rng) -> None:
+    bag = habits_of(habits, fighter)
+    for _ in range(GUESSED_ACTIONS):
+        add_to_plan(plan, bag.actions[random_below(rng, bag.count)])
 
 
 @inlined
@@ -134,4 +144,6 @@ class FightingEntertainer(CompiledBot):
         samples: Annotated[int, Meta(ge=1, le=10_000)] = 16,
     ) -> None:
         """`margin` is the HP by which the opponent should end ahead."""
-        self.memory = Mind(margin=margin, samples=samples, rng=Rng(self.rng.getrandbits(64)))
+        self.memory = Mind(
+            margin, samples, Rng(self.rng.getrandbits(64)), new_habits(), new_habits()
+        )

@@ -1,4 +1,4 @@
-"""What the opponent tends to do, and so what it may have done within the delay."""
+"""What a fighter tends to do, and so what the opponent may have done within the delay."""
 
 from typing import Annotated
 
@@ -34,9 +34,9 @@ def new_habits() -> Habits:
 
 
 @inlined
-def observe(habits: Habits, view: View, rng: Rng) -> None:
-    """Note an action that the opponent has just started. Call it on every frame."""
-    action, remaining = view.opponent.action, view.opponent.remaining
+def observe(habits: Habits, fighter: Fighter, rng: Rng) -> None:
+    """Note an action that a fighter has just started. Call it on every frame."""
+    action, remaining = fighter.action, fighter.remaining
     if _IS_CHOICE[action] and (action != habits.action or remaining > habits.remaining):
         bag = habits.bags[_IN_AIR[action]]
         bag.actions[random_below(rng, bag.count)] = action
@@ -44,9 +44,9 @@ def observe(habits: Habits, view: View, rng: Rng) -> None:
 
 
 @inlined
-def habits_of(habits: Habits, opponent: Fighter) -> Choices:
-    """The bag for where the opponent is."""
-    return habits.bags[int(opponent.state == State.AIR)]
+def habits_of(habits: Habits, fighter: Fighter) -> Choices:
+    """The bag for where a fighter is."""
+    return habits.bags[int(fighter.state == State.AIR)]
 
 
 @compiled
