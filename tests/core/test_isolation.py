@@ -1,6 +1,7 @@
 """Faults cost their owner the game, and nothing else."""
 
 import os
+import time
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -98,8 +99,11 @@ def test_what_a_crashed_bot_started_is_ended(tmp_path):
     results = play(["random", "faulty:how=orphan"], 1, tmp_path / "log", games=1)
     assert [each.ending for each in results] == ["crash"]
     child = int((tmp_path / "log").read_text().split()[1])
+    deadline = time.monotonic() + 30  # a killed process takes a moment to go
     with suppress(psutil.NoSuchProcess):
-        assert psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+        while psutil.Process(child).status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
 
 
 @pytest.mark.parametrize("edit", ["return 2", "return ("])
