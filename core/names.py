@@ -6,6 +6,7 @@ import inspect
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
 from functools import partial
 from itertools import permutations
@@ -35,14 +36,22 @@ def split_file(name: str) -> tuple[Path, str] | None:
 
 def load_bot_class(path: Path, name: str) -> type[Bot]:
     """The bot called `name` in a Python file."""
+    return checked_bot(find_class(path, name, _is_bot), f"{path}:{name}")
+
+
+def find_class(
+    path: Path, name: str, fits: Callable[[Any], bool], scheme: str = "", example: str = "MyBot"
+) -> Any:
+    """What a file calls `name`, unchecked. The errors suggest the classes there that fit."""
     module = load_file(path)
-    bots = [key for key, value in vars(module).items() if _is_bot(value)]
+    fitting = [key for key, value in vars(module).items() if fits(value)]
     if not name:
-        example = bots[-1] if bots else "MyBot"
-        raise InputError(f"Name the bot's class too, as in {path}:{example}.")
+        prefix = f"{scheme}:" if scheme else ""
+        example = fitting[-1] if fitting else example
+        raise InputError(f"Name the bot's class too, as in {prefix}{path}:{example}.")
     if not hasattr(module, name):
-        raise unknown(f"bot class in {path}", name, bots)
-    return checked_bot(getattr(module, name), f"{path}:{name}")
+        raise unknown(f"{scheme or 'bot'} class in {path}", name, fitting)
+    return getattr(module, name)
 
 
 def checked_bot(candidate: Any, origin: str) -> type[Bot]:

@@ -12,8 +12,7 @@ from pathlib import Path
 from pyftg import AIInterface
 
 from sparring.core import Bot, InputError
-from sparring.core.errors import unknown
-from sparring.core.names import load_file
+from sparring.core.names import find_class, load_file
 from sparring.core.sources import source_files
 
 _SENSES = {
@@ -27,14 +26,7 @@ _THREADS = {"Thread", "ThreadPoolExecutor"}
 
 def load_ai(path: Path, name: str) -> type:
     """The class called `name` in a file. Like pyftg, this takes any that has the methods."""
-    module = load_file(path)
-    fit = [key for key, value in vars(module).items() if _is_ai(value)]
-    if not name:
-        example = fit[-1] if fit else "MyAI"
-        raise InputError(f"Name the bot's class too, as in pyftg:{path}:{example}.")
-    if not hasattr(module, name):
-        raise unknown(f"pyftg class in {path}", name, fit)
-    kind = getattr(module, name)
+    kind = find_class(path, name, _is_ai, scheme="pyftg", example="MyAI")
     if isinstance(kind, type) and issubclass(kind, Bot):
         raise InputError(f"{path}:{name} is a sparring bot: name it without 'pyftg:'.")
     if not (isinstance(kind, type) and hasattr(kind, "processing")):
