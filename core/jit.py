@@ -36,6 +36,11 @@ def inlined(function: F) -> F:
     return cast(F, _jit(function, forceinline=True))
 
 
+def threaded(function: F) -> F:
+    """`compiled`, for long work that lets other Python threads run meanwhile."""
+    return cast(F, _jit(function, nogil=True))
+
+
 def _entry_point(function: F, *kinds: type) -> F:
     """A compiled function for arguments of these classes (records, int, float or bool).
 

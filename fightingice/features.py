@@ -23,7 +23,7 @@ FEATURES_VERSION = 1
 ACTIONS = tuple(sorted(ORDERS))
 """What a policy's choices stand for. The first, NEUTRAL, starts nothing."""
 ACTION_CODES = np.array(ACTIONS, np.uint8)
-_CHOICE_OF = np.array([ACTIONS.index(each) if each in ORDERS else 0 for each in Action], np.uint8)
+CHOICE_OF = np.array([ACTIONS.index(each) if each in ORDERS else 0 for each in Action], np.uint8)
 
 _SHOTS, _KINDS = 2, len(AttackKind)
 # What counts as 1.
@@ -127,44 +127,54 @@ def write_observation(rules: Rules, view: View, seen: Observation) -> None:
 @compiled
 def write_observation_of(rules: Rules, view: View, now: Fight, seen: Observation) -> None:
     """`write_observation`, for one who already has the view's estimate of the present."""
-    me, opponent = now.fighters[view.seat], now.fighters[1 - view.seat]
+    me = now.fighters[view.seat]
     assign(seen, blank(Observation))
     seen.facing_right = me.facing_right
-    forward = 1 if me.facing_right else -1
-
-    out = seen.features
-    out.time = _scaled(now.frame, ROUND_FRAMES)
-    out.control, out.ready = view.control, view.ready
-    dx = forward * (centre(opponent.body) - centre(me.body))
-    out.dx, out.near_dx = _scaled(dx, STAGE_WIDTH), _scaled(dx, _NEAR)
-    out.dy = _scaled(me.body.bottom - opponent.body.bottom, _HEIGHT)
-    out.seen_distance = _scaled(view.distance, STAGE_WIDTH)
-    busy = 0 if view.opponent.control else view.opponent.remaining
-    out.unseen = _scaled(max(DELAY - busy, 0), DELAY)
-    _describe(rules, now, view.seat, forward, out.me)
-    _describe(rules, now, 1 - view.seat, forward, out.opponent)
-
+    describe_fight(rules, now, view.seat, seen.features)
+    describe_delay(view, seen.features)
     seen.mask[0] = 1
     if view.ready:
         character = rules.characters[view.seat]
         actions = character.repertoires[int(me.state == State.AIR)].actions
         for index in range(count_legal(character, me)):
-            seen.mask[_CHOICE_OF[actions[index]]] = 1
+            seen.mask[CHOICE_OF[actions[index]]] = 1
+
+
+@compiled
+def describe_fight(rules: Rules, now: Fight, seat: int, out: Features) -> None:
+    """Write, over zeros, the features that a state alone gives."""
+    me, opponent = now.fighters[seat], now.fighters[1 - seat]
+    forward = 1 if me.facing_right else -1
+    out.time = scaled(now.frame, ROUND_FRAMES)
+    dx = forward * (centre(opponent.body) - centre(me.body))
+    out.dx, out.near_dx = scaled(dx, STAGE_WIDTH), scaled(dx, _NEAR)
+    out.dy = scaled(me.body.bottom - opponent.body.bottom, _HEIGHT)
+    _describe(rules, now, seat, forward, out.me)
+    _describe(rules, now, 1 - seat, forward, out.opponent)
+
+
+@inlined
+def describe_delay(view: View, out: Features) -> None:
+    """Write the other features: what is known for sure, and how much is not."""
+    out.control, out.ready = view.control, view.ready
+    out.seen_distance = scaled(view.distance, STAGE_WIDTH)
+    busy = 0 if view.opponent.control else view.opponent.remaining
+    out.unseen = scaled(max(DELAY - busy, 0), DELAY)
 
 
 @compiled
 def _describe(rules: Rules, now: Fight, seat: int, forward: int, out: FighterFeatures) -> None:
     fighter = now.fighters[seat]
-    out.hp = _scaled(fighter.hp, _TIME_MODE_HP if rules.time_mode else rules.hp[seat])
-    out.energy = _scaled(fighter.energy, MAX_ENERGY)
-    out.x = _scaled(forward * (2 * centre(fighter.body) - STAGE_WIDTH), STAGE_WIDTH)
-    out.height = _scaled(FLOOR - fighter.body.bottom, _HEIGHT)
-    out.speed_x = _scaled(forward * fighter.speed_x, _SPEED)
-    out.speed_y = _scaled(-fighter.speed_y, _SPEED)
+    out.hp = scaled(fighter.hp, _TIME_MODE_HP if rules.time_mode else rules.hp[seat])
+    out.energy = scaled(fighter.energy, MAX_ENERGY)
+    out.x = scaled(forward * (2 * centre(fighter.body) - STAGE_WIDTH), STAGE_WIDTH)
+    out.height = scaled(FLOOR - fighter.body.bottom, _HEIGHT)
+    out.speed_x = scaled(forward * fighter.speed_x, _SPEED)
+    out.speed_y = scaled(-fighter.speed_y, _SPEED)
     out.facing = forward if fighter.facing_right else -forward
     out.control, out.hit_confirm = fighter.control, fighter.hit_confirm
-    out.combo = _scaled(fighter.hit_count, _COMBO)
-    out.remaining = _scaled(max(fighter.remaining, 0), _FRAMES)
+    out.combo = scaled(fighter.hit_count, _COMBO)
+    out.remaining = scaled(max(fighter.remaining, 0), _FRAMES)
     out.state[fighter.state] = out.action[fighter.action] = 1
     _describe_attack(rules, seat, fighter, now.fighters[1 - seat], out)
     _describe_shots(rules, now, seat, forward, out)
@@ -185,9 +195,9 @@ def _describe_attack(
     box = blank(Box)
     place(box, attack.box, fighter, character.width)
     out.attack_kind[attack.kind] = 1
-    out.attack_in = _scaled(max(wait, 0), _FRAMES)
-    out.attack_damage = _scaled(attack.damage, _DAMAGE)
-    out.attack_gap = _scaled(max(box.left - target.body.right, target.body.left - box.right), _NEAR)
+    out.attack_in = scaled(max(wait, 0), _FRAMES)
+    out.attack_damage = scaled(attack.damage, _DAMAGE)
+    out.attack_gap = scaled(max(box.left - target.body.right, target.body.left - box.right), _NEAR)
 
 
 @inlined
@@ -206,13 +216,14 @@ def _describe_shots(
                 rules.characters[seat].motions[projectile.action].attack,
             )
             shot.flying = 1
-            shot.dx = _scaled(forward * (centre(box) - centre(target)), 2 * _NEAR)
-            shot.dy = _scaled(target.bottom - box.bottom, _HEIGHT)
-            shot.speed_x = _scaled(forward * projectile.speed_x, _SPEED)
-            shot.damage = _scaled(attack.damage, _DAMAGE)
+            shot.dx = scaled(forward * (centre(box) - centre(target)), 2 * _NEAR)
+            shot.dy = scaled(target.bottom - box.bottom, _HEIGHT)
+            shot.speed_x = scaled(forward * projectile.speed_x, _SPEED)
+            shot.damage = scaled(attack.damage, _DAMAGE)
             found += 1
 
 
 @inlined
-def _scaled(value: int, unit: int) -> float:
+def scaled(value: int, unit: int) -> float:
+    """A value in units, kept from -1 to 1."""
     return min(max(value, -unit), unit) * (1 / unit)

@@ -4,7 +4,6 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -52,12 +51,6 @@ class Network:
             width = len(bias)
         if width != len(ACTIONS):
             raise InputError(f"The last layer has {width} outputs, for {len(ACTIONS)} actions.")
-
-    @cached_property
-    def packed(self) -> Floats:
-        """For each layer in turn: its biases, then the weights that leave each input."""
-        parts = (part for weight, bias in self.layers for part in (bias, weight.T.ravel()))
-        return np.concatenate(list(parts), dtype=np.float32)
 
 
 def save_network(

@@ -18,13 +18,13 @@ def character_folders(data: Path | None = None, version: str = "4.5") -> dict[st
     versions = [*reversed(VERSIONS), version]
     engines = [folder_for(each) / CHARACTERS for each in versions if is_installed(each)]
     places = [*engines, OWN_CHARACTERS, *([data] if data else [])]
-    return {name: folder for place in places for name, folder in _folders_in(place).items()}
+    return {name: folder for place in places for name, folder in folders_in(place).items()}
 
 
 def find_tables(name: str | None = None, data: Path | None = None, version: str = "4.5") -> Tables:
     """A character's tables. Without a name: ZEN or the first in `data`, or else our default."""
     if name is None:
-        names = list(_folders_in(data)) if data else [DEFAULT_CHARACTER]
+        names = list(folders_in(data)) if data else [DEFAULT_CHARACTER]
         name = "ZEN" if "ZEN" in names else names[0]
     folders = character_folders(data, version)
     if name.upper() not in folders:
@@ -34,7 +34,8 @@ def find_tables(name: str | None = None, data: Path | None = None, version: str 
     return read_tables(folders[name.upper()])
 
 
-def _folders_in(data: Path) -> dict[str, Path]:
+def folders_in(data: Path) -> dict[str, Path]:
+    """The characters in one folder, by name in capitals."""
     if not data.is_dir():
         raise InputError(f"There is no folder {data}.")
     found = {folder.name.upper(): folder for folder in sorted(data.iterdir()) if has_tables(folder)}

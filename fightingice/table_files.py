@@ -65,6 +65,13 @@ def read_tables(folder: Path) -> Tables:
     return Tables(folder.name.upper(), "\n".join(lines) + "\n", settings)
 
 
+def write_tables(folder: Path, tables: Tables) -> None:
+    """As `read_tables` and the engine read them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MOTION_FILE).write_text(tables.motions)
+    (folder / SETTING_FILE).write_text(tables.settings)
+
+
 def has_tables(folder: Path) -> bool:
     """Whether a folder looks like a character's."""
     names = {MOTION_FILE.casefold(), SETTING_FILE.casefold()}

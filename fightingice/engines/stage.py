@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from sparring.fightingice.engines.installed import CHARACTERS, ENTRIES, engine_folder
-from sparring.fightingice.table_files import MOTION_FILE, SETTING_FILE, Tables
+from sparring.fightingice.table_files import MOTION_FILE, Tables, write_tables
 
 _ENTRY_DATA = Path("data", "aiData")
 _PREFIX = "sparring-stage-"
@@ -29,10 +29,7 @@ class Stage:
 
     def add_character(self, tables: Tables) -> None:
         """The engine plays whatever tables it finds under a name, ours included."""
-        folder = self.folder / CHARACTERS / tables.name
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / MOTION_FILE).write_text(tables.motions)
-        (folder / SETTING_FILE).write_text(tables.settings)
+        write_tables(self.folder / CHARACTERS / tables.name, tables)
 
     def add_entries(self, jars: list[Path]) -> None:
         """With a fresh copy of their data, so that no game learns from another."""

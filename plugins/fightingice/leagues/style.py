@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from sparring.core import Game, InputError, League, Merit
 from sparring.core.standings import Standing
 from sparring.core.store import Store
-from sparring.fightingice.actions import Action, State
+from sparring.fightingice.actions import State
 from sparring.fightingice.replays.recording import Recording
+from sparring.fightingice.style import BLOCK_FRAMES, COMBO_HITS, DISTANCE, PROJECTILES
 from sparring.fightingice.tables import ROUND_FRAMES, STAGE_WIDTH
 from sparring.plugins.fightingice.game import Fighting
 from sparring.plugins.fightingice.states import round_states
@@ -19,11 +20,6 @@ from sparring.plugins.fightingice.states import round_states
 Fighters = NDArray[np.void]
 """One fighter on each frame of a round."""
 Counting = Callable[[Fighters, Fighters], dict[str, int]]
-
-DISTANCE = 210
-BLOCK_FRAMES = 60
-COMBO_HITS = 4
-PROJECTILES = (Action.STAND_D_DF_FA, Action.STAND_D_DF_FB, Action.STAND_D_DF_FC)
 
 
 def rushdown(own: Fighters, other: Fighters) -> dict[str, int]:

@@ -1,0 +1,161 @@
+"""A multi-layer perceptron, compiled. Its sums keep one order, so they agree on every machine."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from numba import carray, types
+from numba.extending import intrinsic
+
+from sparring.core.intrinsics import uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Float32, Int64, Record, record
+from sparring.core.rng import Rng, random_unit
+from sparring.fightingice.networks import MAX_LAYERS, MAX_WIDTH, Floats
+
+Layers = Sequence[tuple[Floats, Floats]]
+"""Each is `weight @ x + bias`, as in torch."""
+_CACHE_LINE = 64
+
+
+@record
+class Perceptron(Record):
+    """It only points at its weights, so whoever made it must keep them."""
+
+    weights: Int64
+    weight_count: Int64
+    inputs: int
+    layers: int
+    widths: Annotated[list[int], MAX_LAYERS]
+    tanh: bool
+    """Otherwise ReLU. It follows every layer but the last."""
+
+
+@record
+class Scratch(Record):
+    """Room to run a perceptron."""
+
+    units: Annotated[list[Float32], 2 * MAX_WIDTH]
+
+
+@record
+class _Sources(Record):
+    places: Annotated[list[int], MAX_WIDTH + 1]
+
+
+class Packed:
+    """Layers as compiled code reads them: each one's biases, then the weights from each input."""
+
+    def __init__(self, layers: Layers, tanh: bool = False) -> None:
+        parts = [part for weight, bias in layers for part in (bias, weight.T.ravel())]
+        count = sum(map(len, parts))
+        room = np.empty(count + _CACHE_LINE, np.float32)
+        start = -room.ctypes.data % _CACHE_LINE // room.itemsize
+        self._weights = np.concatenate(parts, out=room[start : start + count])
+        widths = tuple(len(bias) for _, bias in layers)
+        inputs = layers[0][0].shape[1]
+        self.perceptron = Perceptron(
+            self._weights.ctypes.data, count, inputs, len(layers), widths, tanh
+        )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _floats_at(_: Any, place: Any) -> Any:
+    """A pointer to the floats at an address, or in a record."""
+    pointer = types.CPointer(types.float32)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        cast = builder.inttoptr if isinstance(place, types.Integer) else builder.bitcast
+        return cast(arguments[0], context.get_value_type(pointer))
+
+    return pointer(place), generate
+
+
+@compiled
+def outputs_for(network: Perceptron, features: Record, scratch: Scratch) -> Floats:
+    """The last layer for a record of floats. It lies in `scratch`, until the next run."""
+    weights = carray(_floats_at(network.weights), network.weight_count)
+    inputs: Floats = carray(_floats_at(features), network.inputs)
+    for layer in range(network.layers):
+        outputs = _room_for(network, layer, scratch)
+        apply_layer(weights, inputs, outputs)
+        if layer < network.layers - 1:
+            _activate(outputs, network.tanh)
+        weights, inputs = weights[(len(inputs) + 1) * len(outputs) :], outputs
+    return inputs
+
+
+@inlined
+def last_hidden(network: Perceptron, scratch: Scratch) -> Floats:
+    """After `outputs_for`, the layer before the last."""
+    return _room_for(network, network.layers - 2, scratch)
+
+
+@inlined
+def _room_for(network: Perceptron, layer: int, scratch: Scratch) -> Floats:
+    return scratch.units[layer % 2 * MAX_WIDTH :][: network.widths[layer]]  # type: ignore[return-value]
+
+
+@compiled
+def apply_layer(weights: Floats, inputs: Floats, outputs: Floats) -> None:
+    """Most inputs are 0, and are skipped. Four at a time save three passes over the outputs."""
+    width, sources, count = len(outputs), uninitialised(_Sources).places, 0
+    for source, value in enumerate(inputs):
+        sources[count] = source
+        count += value != 0
+    for unit in range(width):
+        outputs[unit] = weights[unit]
+    for first in range(0, count - 3, 4):
+        a, from_a = _input(weights, inputs, sources[first], width)
+        b, from_b = _input(weights, inputs, sources[first + 1], width)
+        c, from_c = _input(weights, inputs, sources[first + 2], width)
+        d, from_d = _input(weights, inputs, sources[first + 3], width)
+        for unit in range(width):
+            half = outputs[unit] + a * from_a[unit] + b * from_b[unit]
+            outputs[unit] = half + c * from_c[unit] + d * from_d[unit]
+    for place in range(count - count % 4, count):
+        a, from_a = _input(weights, inputs, sources[place], width)
+        for unit in range(width):
+            outputs[unit] += a * from_a[unit]
+
+
+@inlined
+def _input(weights: Floats, inputs: Floats, source: int, width: int) -> tuple[float, Floats]:
+    return inputs[source], weights[(source + 1) * width :]
+
+
+@inlined
+def _activate(units: Floats, tanh: bool) -> None:
+    if tanh:
+        for unit in range(len(units)):
+            units[unit] = math.tanh(units[unit])
+    else:
+        for unit in range(len(units)):
+            units[unit] = max(units[unit], np.float32(0))
+
+
+@inlined
+def soften(logits: Floats, mask: Any, temperature: float) -> None:
+    """Turn logits into the odds of the legal choices. At temperature 0 the best has them all."""
+    best = 0
+    for choice in range(len(logits)):
+        if mask[choice] and (logits[choice] > logits[best] or not mask[best]):
+            best = choice
+    top = logits[best]
+    for choice in range(len(logits)):
+        if mask[choice] and temperature:
+            logits[choice] = math.exp((logits[choice] - top) / temperature)
+        else:
+            logits[choice] = choice == best
+
+
+@inlined
+def draw(odds: Floats, rng: Rng) -> int:
+    """A choice, as likely as its share of the odds."""
+    drawn, total = random_unit(rng) * odds.sum(), np.float32(0)
+    for choice in range(len(odds)):
+        total += odds[choice]
+        if drawn < total:
+            return choice
+    return int(odds.argmax())
