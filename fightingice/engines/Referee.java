@@ -55,6 +55,9 @@ public class Referee {
         return guarded(() -> {
             fighting = new Fighting();
             fighting.initialize();
+            // An entry may only print a failure, such as missing weights, and its user must see it.
+            // The engine's logger has taken the real stream by now.
+            System.setErr(System.out);
             String[] jars = {firstJar, secondJar};
             for (int seat = 0; seat < 2; seat++) {
                 keys[seat] = new Key();

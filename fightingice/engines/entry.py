@@ -16,7 +16,13 @@ from sparring.core.own_process import settle_heap
 from sparring.core.timing import TimeHistogram, pack_times
 from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.base import scores_of
-from sparring.fightingice.engines.pilot import ALLOWANCES_NS, Pilot, compile_pilot, reporting
+from sparring.fightingice.engines.pilot import (
+    ALLOWANCES_NS,
+    FRAME_NS,
+    Pilot,
+    compile_pilot,
+    reporting,
+)
 from sparring.fightingice.engines.rehearsal import rehearse
 from sparring.fightingice.roster import find_tables
 from sparring.fightingice.tables import Rules
@@ -104,11 +110,11 @@ class Appearance:
             seat.finish(Outcome((first, second), sum(it.steps for it in rounds), b"", rounds))
         histogram = TimeHistogram()
         histogram.add(pack_times(seat.think_times))
-        times = histogram.summary()
+        times, late = histogram.summary(), sum(taken > FRAME_NS for taken in seat.think_times)
         print(
             f"Game over, {first}:{second}. P{seat.index + 1} answered {times.calls} frames in"
             f" {times.median:.1f} ms at the median and {times.p99:.1f} ms at the 99th percentile,"
-            f" with {self._faults} errors.",
+            f" with {late} over 16.67 ms and {self._faults} errors.",
             flush=True,
         )
         self.games_played += 1

@@ -1,8 +1,10 @@
 """Java entries, and engines that fail."""
 
+import os
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import closing
 
 import psutil
@@ -47,6 +49,34 @@ def test_a_java_entry_plays_a_game_that_the_simulator_repeats():
 def test_an_entry_that_cannot_play_is_refused_before_any_game(name, message):
     with pytest.raises(InputError, match=message):
         on_45("random", name)
+
+
+GRUMBLER = """public class Grumbler implements aiinterface.AIInterface {
+    public int initialize(struct.GameData data, boolean first) {
+        System.err.println("no weights here");
+        return 0;
+    }
+    public void getInformation(struct.FrameData frame) {}
+    public void getInformation(struct.FrameData frame, boolean control) {}
+    public void processing() {}
+    public struct.Key input() { return new struct.Key(); }
+    public void close() {}
+    public void roundEnd(int first, int second, int frames) {}
+}"""
+
+
+@on_engine("4.5")
+def test_what_an_entry_prints_as_an_error_is_kept(sparring, tmp_path):
+    (tmp_path / "Grumbler.java").write_text(GRUMBLER)
+    jars = os.pathsep.join(map(str, java.class_path("4.5")))
+    subprocess.run([java.java_tool("javac"), "-cp", jars, tmp_path / "Grumbler.java"], check=True)
+    with zipfile.ZipFile(tmp_path / "Grumbler.jar", "w") as jar:
+        jar.write(tmp_path / "Grumbler.class", "Grumbler.class")
+    flags = "--engine", "4.5", "--games", 1, "--rounds", 1, "--hp", 10, "--out", "out"
+    sparring("tournament", "--bots", "rules", "java:Grumbler.jar", *flags)
+    log = (tmp_path / "out" / "bots.log").read_text()
+    assert "no weights here" in log
+    assert "INFO" not in log
 
 
 def test_the_simulator_hosts_no_entry_and_has_no_window():
