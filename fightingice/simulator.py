@@ -43,6 +43,12 @@ def step(rules: Rules, fight: Fight, first_key: int, second_key: int) -> None:
 
 
 @inlined
+def step_as(rules: Rules, fight: Fight, seat: int, mine: int, theirs: int) -> None:
+    """`step`, with the keys of one seat and then the other's."""
+    step(rules, fight, theirs if seat else mine, mine if seat else theirs)
+
+
+@inlined
 def round_over(rules: Rules, fight: Fight) -> bool:
     """Whether the frame played last ended the round."""
     knocked_out = min(fight.fighters[0].hp, fight.fighters[1].hp) <= 0

@@ -15,7 +15,7 @@ from sparring.fightingice.macros import KEYS, keys_after, next_key
 from sparring.fightingice.replies import accept, starts_action
 from sparring.fightingice.rollouts import count_legal
 from sparring.fightingice.simulation import Simulation, distance_in
-from sparring.fightingice.simulator import step
+from sparring.fightingice.simulator import step_as
 from sparring.fightingice.state import Fight, Fighter, Pad, Projectile, copy_fight
 from sparring.fightingice.tables import Box, Motion, Rules
 
@@ -125,8 +125,7 @@ def estimate_present(rules: Rules, view: View, fight: Fight) -> None:
     copy_fight(fight, view.fight)
     theirs = int(_HELD_KEYS[view.opponent.action, int(view.opponent.facing_right)])
     for age in range(DELAY):
-        mine = int(view.keys[age])
-        step(rules, fight, theirs if view.seat else mine, mine if view.seat else theirs)
+        step_as(rules, fight, view.seat, view.keys[age], theirs)
     assign(fight.fighters[view.seat].pad, view.pad)
 
 

@@ -9,8 +9,9 @@ from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
 from sparring.core.rng import Rng, random_below
-from sparring.fightingice import DELAY, Action, Fight, Fighter, Rules, State, View, copy_fight, step
+from sparring.fightingice import DELAY, Action, Fight, Fighter, Rules, State, View, copy_fight
 from sparring.fightingice.macros import keys_after, next_key
+from sparring.fightingice.simulator import step_as
 
 GUESSES = 3
 _IS_CHOICE = np.isin(np.arange(len(Action)), [*GROUND_CHOICES, *AIR_CHOICES])
@@ -63,8 +64,7 @@ def guess_present(rules: Rules, view: View, habits: Habits, fight: Fight, rng: R
                 bag = habits_of(habits, opponent)
                 action = bag.actions[random_below(rng, bag.count)]
                 opponent.pad.queue = keys_after(opponent.pad, action, opponent.facing_right)
-            mine, theirs = int(view.keys[age]), next_key(opponent.pad)
-            step(rules, fight, theirs if view.seat else mine, mine if view.seat else theirs)
+            step_as(rules, fight, view.seat, view.keys[age], next_key(opponent.pad))
         if me.control == view.control:
             break
     assign(me.pad, view.pad)

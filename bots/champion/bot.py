@@ -1,0 +1,58 @@
+"""The champion as a bot."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from sparring.bots.champion.instinct import Instinct
+from sparring.bots.champion.portrait import FIRST_TRUST, Portrait
+from sparring.bots.champion.search import Mind, Part, decide
+from sparring.bots.champion.styles import Style
+from sparring.bots.champion.weights import SHIPPED, SHIPPED_SPEEDRUNNER, load_weights
+from sparring.core.rng import Rng
+from sparring.fightingice import CompiledBot
+
+TEMPERATURE = 0.7
+"""Below training's 1, at which the policy explores."""
+SHARPNESS = 100.0
+"""An HP of value counts as much as a logit."""
+
+
+class Champion(CompiledBot):
+    """A self-taught policy, sharpened by search against a model of this opponent."""
+
+    decide = staticmethod(decide)
+
+    def __init__(
+        self,
+        style: Literal["standard", "speedrunning", "rushdown", "zoning"] = "standard",
+        weights: Path | None = None,
+        guesses: Annotated[int, Meta(ge=0, le=10_000)] = 96,
+        without: Literal["none", "guesses", "control", "model", "early-keys"] = "none",
+    ) -> None:
+        """With no guesses it does not search. `without` leaves a part out, to measure that."""
+        self._weights = loaded = load_weights(_file_for(style, weights))  # the memory points here
+        part, rng = Part[without.upper().replace("-", "_")], Rng(self.rng.getrandbits(64))
+        self.memory = Mind(
+            Instinct(loaded.packed_policy.perceptron, Style[style.upper()], TEMPERATURE, rng),
+            loaded.packed_value.perceptron,
+            guesses,
+            SHARPNESS,
+            part,
+            portrait=Portrait(trust=1.0 if part == Part.MODEL else FIRST_TRUST),
+        )
+
+    @classmethod
+    def check_game(cls, game: Any, **options: Any) -> None:
+        """Read the weights now, so that damaged ones are an error and not a forfeit."""
+        load_weights(_file_for(**options))
+
+    @classmethod
+    def files(cls, **options: Any) -> list[Path]:
+        """Its weights."""
+        return [_file_for(**options)]
+
+
+def _file_for(style: str = "standard", weights: Path | None = None, **_: Any) -> Path:
+    return Path(weights or (SHIPPED_SPEEDRUNNER if style == "speedrunning" else SHIPPED))

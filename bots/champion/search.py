@@ -1,0 +1,231 @@
+"""Sharpening the policy's choice: its likeliest ones are tried against guesses at what is hidden.
+
+A guess is the opponent's keys from the delayed frame until DELAY frames from now, which is as long
+as it cannot see this choice. The simulator plays each candidate against those, and the value
+network judges where that ends.
+"""
+
+import math
+from enum import IntEnum
+from typing import Annotated
+
+from sparring.bots.champion.hands import CHOICES, has_choice, keys_for, take
+from sparring.bots.champion.instinct import Instinct, weigh
+from sparring.bots.champion.portrait import Forecast, Portrait, foresee, study
+from sparring.bots.champion.senses import SCRIPTED, Senses, sense_truth
+from sparring.bots.champion.styles import DISCOUNT, Style, Tally, note, reward
+from sparring.bots.champion.trail import Trail, contradicts, lay, remember
+from sparring.bots.network.perceptron import Perceptron, Scratch, draw, outputs_for
+from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Byte, Record, record
+from sparring.fightingice import DELAY, RAW, Fight, Rules, View, copy_fight
+from sparring.fightingice.macros import KEYS, next_key
+from sparring.fightingice.simulator import round_over, step_as
+
+HORIZON = DELAY + 1
+CANDIDATES = 8
+_LEAST_ODDS = 1e-3
+_DOUBT = 12
+"""In guesses. With this many, their verdict counts half."""
+_HOPELESS = 10.0
+"""In logits behind the best: a candidate is then dropped. It is about twice the guesses' noise."""
+_PRUNE_EVERY = 8
+_TRIES = 3
+"""For each guess wanted, since some contradict what is known."""
+_SLACK_FRAMES = 3
+"""On this many, a guess may be wrong about the champion's control."""
+_MARGIN_NS = 1_000_000
+
+
+class Part(IntEnum):
+    """What can be left out, to measure what it adds."""
+
+    NONE = 0
+    GUESSES = 1
+    """The opponent is then taken to press nothing."""
+    CONTROL = 2
+    """Guesses are then not checked against the live control flag."""
+    MODEL = 3
+    """The opponent is then taken to choose as the champion's own policy would."""
+    EARLY_KEYS = 4
+    """It then chooses only once it has control, and never cancels."""
+
+
+@record
+class Candidate(Record):
+    """A choice on trial."""
+
+    choice: int
+    prior: float
+    """The logarithm of its odds."""
+    total: float
+
+
+@record
+class Jury(Record):
+    """The candidates still in the running. All have met the same guesses."""
+
+    candidates: Annotated[list[Candidate], CANDIDATES]
+    count: int
+    guesses: int
+
+
+@record
+class Guess(Record):
+    """One way that things may be."""
+
+    present: Fight
+    their_keys: Annotated[list[Byte], HORIZON]
+
+
+@record
+class Mind(Record):
+    """All that the champion keeps during a game."""
+
+    instinct: Instinct
+    value: Perceptron
+    guesses: int
+    sharpness: float
+    """How much a unit of value outweighs the policy's logits."""
+    without: Part
+    trail: Trail
+    portrait: Portrait
+
+
+@compiled
+def decide(rules: Rules, view: View, mind: Mind) -> int:
+    """The champion's keys for a frame."""
+    instinct, now = mind.instinct, uninitialised(Fight)
+    mind.portrait.their_view.seat = 1 - view.seat
+    remember(mind.trail, view)
+    if mind.guesses and mind.without != Part.MODEL:
+        study(rules, instinct.policy, mind.portrait, mind.trail, view)
+    chooses = has_choice(rules, view, instinct.hands, now)
+    if chooses and (view.control or mind.without != Part.EARLY_KEYS):
+        weigh(rules, view, instinct, now)
+        if mind.guesses:
+            _sharpen(rules, view, mind)
+        take(rules, view, instinct.hands, now, draw(instinct.odds, instinct.rng))  # type: ignore[arg-type]
+    return RAW + next_key(instinct.hands.pad)
+
+
+@compiled
+def _sharpen(rules: Rules, view: View, mind: Mind) -> None:
+    """Replace the policy's odds with the search's."""
+    jury, guess = blank(Jury), uninitialised(Guess)
+    _nominate(mind.instinct, jury)
+    for _ in range(_TRIES * mind.guesses):
+        late = view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS
+        if late or jury.count == 1 or jury.guesses == mind.guesses:
+            break
+        if not _make_guess(rules, view, mind, guess):
+            continue
+        jury.guesses += 1
+        for place in range(jury.count):
+            candidate = jury.candidates[place]
+            candidate.total += _worth(rules, view, mind, guess, candidate.choice)
+        if jury.guesses % _PRUNE_EVERY == 0:
+            _prune(mind, jury)
+    best = _best_score(mind, jury)
+    for place in range(jury.count):
+        candidate = jury.candidates[place]
+        mind.instinct.odds[candidate.choice] = math.exp(_score(mind, jury, candidate) - best)
+
+
+@inlined
+def _nominate(instinct: Instinct, jury: Jury) -> None:
+    """Move the likeliest choices' odds to the jury, and clear the others'."""
+    odds = instinct.odds
+    while jury.count < CANDIDATES:
+        choice = odds.argmax()  # type: ignore[attr-defined]
+        if odds[choice] < _LEAST_ODDS:
+            break
+        candidate = jury.candidates[jury.count]
+        candidate.choice, candidate.prior, odds[choice] = choice, math.log(odds[choice]), 0
+        jury.count += 1
+    for choice in range(CHOICES):
+        odds[choice] = 0
+
+
+@inlined
+def _score(mind: Mind, jury: Jury, candidate: Candidate) -> float:
+    return candidate.prior + mind.sharpness * candidate.total / (jury.guesses + _DOUBT)
+
+
+@inlined
+def _best_score(mind: Mind, jury: Jury) -> float:
+    best = -math.inf
+    for place in range(jury.count):
+        best = max(best, _score(mind, jury, jury.candidates[place]))
+    return best
+
+
+@inlined
+def _prune(mind: Mind, jury: Jury) -> None:
+    bar, kept = _best_score(mind, jury) - _HOPELESS, 0
+    for place in range(jury.count):
+        if _score(mind, jury, jury.candidates[place]) >= bar:
+            assign(jury.candidates[kept], jury.candidates[place])
+            kept += 1
+    jury.count = kept
+
+
+@compiled
+def _make_guess(rules: Rules, view: View, mind: Mind, guess: Guess) -> bool:
+    """False if it would have taken the champion's control when that was kept, or the reverse."""
+    fight, forecast = uninitialised(Fight), blank(Forecast)
+    copy_fight(fight, view.fight)
+    me, wrong = fight.fighters[view.seat], 0
+    for age in range(DELAY):
+        theirs = _their_key(rules, view, mind, fight, forecast)
+        step_as(rules, fight, view.seat, view.keys[age], theirs)
+        lay(mind.trail, fight)
+        wrong += contradicts(mind.trail, fight.frame, me.control)
+    if (wrong > _SLACK_FRAMES or me.control != view.control) and mind.without != Part.CONTROL:
+        return False
+    copy_fight(guess.present, fight)
+    assign(guess.present.fighters[view.seat].pad, view.pad)
+    for frame in range(HORIZON):
+        guess.their_keys[frame] = _their_key(rules, view, mind, fight, forecast)
+        step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
+    return True
+
+
+@inlined
+def _their_key(rules: Rules, view: View, mind: Mind, fight: Fight, forecast: Forecast) -> int:
+    seat, hands, instinct = 1 - view.seat, forecast.hands, mind.instinct
+    opponent = fight.fighters[seat]
+    if opponent.control and not hands.pad.queue and mind.without != Part.GUESSES:
+        foresee(rules, instinct.policy, mind.portrait, mind.trail, fight, forecast)
+        choice = draw(forecast.odds, instinct.rng)  # type: ignore[arg-type]
+        hands.pad.queue = keys_for(rules.characters[seat], opponent.pad, hands.options, choice)
+    return next_key(hands.pad)
+
+
+@compiled
+def _worth(rules: Rules, view: View, mind: Mind, guess: Guess, choice: int) -> float:
+    """The rewards until the next choice or the horizon, and the value from there."""
+    fight, tally, seat, style = uninitialised(Fight), blank(Tally), view.seat, mind.instinct.style
+    copy_fight(fight, guess.present)
+    note(tally, rules, fight, seat)
+    keys = keys_for(rules.characters[seat], view.pad, mind.instinct.hands.options, choice)
+    worth, weight = 0.0, 1.0
+    for frame in range(HORIZON):
+        step_as(rules, fight, seat, keys & KEYS, guess.their_keys[frame])
+        keys >>= 8
+        worth += reward(style, tally, rules, fight, seat)
+        weight *= DISCOUNT
+        if round_over(rules, fight):
+            return worth
+        if fight.fighters[seat].control and not keys:
+            break
+    return worth + weight * _value(rules, fight, seat, mind)
+
+
+@compiled
+def _value(rules: Rules, fight: Fight, seat: int, mind: Mind) -> float:
+    senses, style = uninitialised(Senses), mind.instinct.style
+    rival = SCRIPTED if style == Style.SPEEDRUNNING else Style.STANDARD.value
+    sense_truth(rules, fight, seat, style, rival, senses)
+    return float(outputs_for(mind.value, senses, uninitialised(Scratch))[0])

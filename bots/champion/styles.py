@@ -1,0 +1,89 @@
+"""What the champion plays for. One network learns every style, and is told which is wanted."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from sparring.core.jit import inlined
+from sparring.core.records import Record, record
+from sparring.fightingice import Action, Fight, Fighter, Rules, State
+from sparring.fightingice.simulator import round_over
+from sparring.fightingice.style import COMBO_HITS, DISTANCE, PROJECTILES
+from sparring.fightingice.tables import STAGE_WIDTH
+
+DISCOUNT = 0.999
+"""For each frame."""
+HP = 0.01
+WIN = 1.0
+_SPEEDRUN_HP_LOST, _SPEEDRUN_FRAME, _SPEEDRUN_FAILURE = 0.001, 0.005, 5.0
+_RANGE_FRAME, _CORNERED_FRAME, _COMBO, _PROJECTILE, _ANTI_AIR = 0.001, 0.001, 0.4, 0.15, 0.1
+_IS_PROJECTILE = np.isin(np.arange(len(Action)), PROJECTILES)
+
+
+class Style(IntEnum):
+    """The leagues."""
+
+    STANDARD = 0
+    SPEEDRUNNING = 1
+    RUSHDOWN = 2
+    ZONING = 3
+
+
+@record
+class Tally(Record):
+    """As much of the last frame as a reward needs."""
+
+    my_hp: int
+    their_hp: int
+    hit_count: int
+    action: int
+
+
+@inlined
+def note(tally: Tally, rules: Rules, fight: Fight, seat: int) -> None:
+    """Count from this frame."""
+    me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
+    tally.my_hp, tally.their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
+    tally.hit_count, tally.action = me.hit_count, me.action
+
+
+@inlined
+def reward(style: int, tally: Tally, rules: Rules, fight: Fight, seat: int) -> float:
+    """What the frame played last was worth to a seat. Call it after every frame."""
+    me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
+    my_hp, their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
+    dealt, taken, over = tally.their_hp - their_hp, tally.my_hp - my_hp, round_over(rules, fight)
+    if style == Style.SPEEDRUNNING:
+        failed = over and not my_hp > 0 >= their_hp
+        worth = (
+            HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME - _SPEEDRUN_FAILURE * failed
+        )
+    else:
+        worth = HP * (dealt - taken) + (WIN * np.sign(my_hp - their_hp) if over else 0.0)
+    if style == Style.RUSHDOWN:
+        worth += _rushdown(tally, me, opponent)
+    elif style == Style.ZONING:
+        worth += _zoning(tally, me, opponent)
+    note(tally, rules, fight, seat)
+    return worth
+
+
+@inlined
+def _hp_of(rules: Rules, fighter: Fighter) -> int:
+    return fighter.hp if rules.time_mode else max(fighter.hp, 0)
+
+
+@inlined
+def _rushdown(tally: Tally, me: Fighter, opponent: Fighter) -> float:
+    in_range = 1 if abs(me.x - opponent.x) <= DISTANCE else -1
+    cornered = opponent.body.left <= 0 or opponent.body.right >= STAGE_WIDTH
+    combo = tally.hit_count < COMBO_HITS <= me.hit_count
+    return _RANGE_FRAME * in_range + _CORNERED_FRAME * cornered + _COMBO * combo
+
+
+@inlined
+def _zoning(tally: Tally, me: Fighter, opponent: Fighter) -> float:
+    in_range = 1 if abs(me.x - opponent.x) >= DISTANCE else -1
+    fired = me.action != tally.action and _IS_PROJECTILE[me.action]
+    anti_air = me.hit_count > tally.hit_count and opponent.state == State.AIR
+    return _RANGE_FRAME * in_range + _PROJECTILE * fired + _ANTI_AIR * anti_air

@@ -1,0 +1,1 @@
+"""Self-play against a league. Only this needs torch."""

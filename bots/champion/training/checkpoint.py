@@ -1,0 +1,89 @@
+"""A training run between two updates, and the file that holds one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from sparring.bots.champion.training.league import League, Rival
+from sparring.bots.champion.weights import (
+    POLICY_WIDTHS,
+    VALUE_WIDTHS,
+    VERSION,
+    Weights,
+    checked_vector,
+)
+from sparring.core import InputError
+from sparring.core.array_files import load_arrays, save_arrays
+
+KIND = "champion's checkpoint"
+Moments = dict[str, Any]
+Figures = dict[str, float]
+"""An update's means, by what they are of."""
+
+
+@dataclass
+class Checkpoint:
+    """All that the next update depends on."""
+
+    identity: dict[str, Any]
+    """The settings that a run must share in order to go on from here."""
+    weights: Weights
+    moments: tuple[Moments, Moments]
+    """The optimisers' of the policy, and of the value."""
+    league: League
+    history: list[Figures]
+
+    @property
+    def update(self) -> int:
+        """How many are done."""
+        return len(self.history)
+
+
+class _Header(msgspec.Struct):
+    identity: dict[str, Any]
+    moments: list[str]
+    rivals: list[tuple[str, float]]
+    history: list[Figures]
+
+
+def save_checkpoint(path: Path, state: Checkpoint) -> None:
+    """It replaces the last one only once it is whole."""
+    rivals = state.league.rivals
+    moments = {
+        f"{network} {name}": moment
+        for network, each in enumerate(state.moments)
+        for name, moment in each.items()
+    }
+    threats = [(each.kind, each.threat) for each in rivals]
+    header = _Header(state.identity, list(moments), threats, state.history)
+    policies = np.stack([state.weights.policy, *(each.weights.policy for each in rivals)])
+    save_arrays(
+        path, KIND, VERSION, header, policies=policies, value=state.weights.value, **moments
+    )
+
+
+def load_checkpoint(path: Path, identity: dict[str, Any]) -> Checkpoint:
+    """Raises InputError if it is damaged, or of a run with other settings."""
+    header, _ = load_arrays(path, KIND, VERSION, _Header)
+    for name, wanted in identity.items():
+        if (found := header.identity.get(name)) != wanted:
+            raise InputError(
+                f"{path} is the checkpoint of a run whose {name} is {found}, not {wanted}."
+                " Give that run's settings to go on with it, or choose another --out."
+            )
+    _, (policies, value, *stored) = load_arrays(
+        path, KIND, VERSION, _Header, "policies", "value", *header.moments
+    )
+    value = checked_vector(value, VALUE_WIDTHS, path)
+    weights, *frozen = (Weights(checked_vector(it, POLICY_WIDTHS, path), value) for it in policies)
+    moments: tuple[Moments, Moments] = {}, {}
+    for key, moment in zip(header.moments, stored, strict=True):
+        network, name = key.split(maxsplit=1)
+        moments[int(network)][name] = moment
+    rivals = [
+        Rival(kind, it, threat) for it, (kind, threat) in zip(frozen, header.rivals, strict=True)
+    ]
+    return Checkpoint(identity, weights, moments, League(rivals), header.history)

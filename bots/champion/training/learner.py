@@ -1,0 +1,190 @@
+"""PPO (Schulman et al. 2017), with a value network that sees the true state."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from sparring.bots.champion.senses import SENSES
+from sparring.bots.champion.training.rounds import Samples, advantages_of
+from sparring.bots.champion.weights import POLICY_WIDTHS, VALUE_WIDTHS, Weights
+from sparring.fightingice.networks import Floats
+
+MINIBATCHES = 8
+CLIP = 0.2
+WEIGHT_DECAY = 0.02
+_CHUNK = 4096
+_ILLEGAL = -1e4
+_FLOATS = np.dtype((np.float32, SENSES))
+
+
+class Pace(NamedTuple):
+    """How to learn from one batch."""
+
+    rate: float
+    entropy_bonus: float
+
+
+class Lesson(NamedTuple):
+    """Samples as tensors. The last four have a row for each choice, and the others for all."""
+
+    truth: Tensor
+    returns: Tensor
+    seen: Tensor
+    mask: Tensor
+    choice: Tensor
+    chance: Tensor
+    advantage: Tensor
+
+
+def best_device() -> str:
+    """A GPU if there is one. Not Apple's, which two threads cannot share."""
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def fresh_weights(rng: np.random.Generator) -> Weights:
+    """An untrained champion, which finds every choice as likely."""
+
+    def vector(widths: tuple[int, ...]) -> Floats:
+        parts = []
+        for inputs, outputs in pairwise(widths):
+            spread = (2 / inputs) ** 0.5 * (0.01 if outputs == widths[-1] else 1)
+            parts += [rng.normal(0, spread, inputs * outputs), np.zeros(outputs)]
+        return np.concatenate(parts, dtype=np.float32)
+
+    return Weights(vector(POLICY_WIDTHS), vector(VALUE_WIDTHS))
+
+
+class Trainee:
+    """A network and its optimisers: Muon for the hidden layers' weights, and Adam for the rest."""
+
+    def __init__(self, vector: Floats, widths: tuple[int, ...], device: str) -> None:
+        layers = [nn.Linear(*pair) for pair in pairwise(widths)]
+        modules = [each for layer in layers for each in (layer, nn.ReLU(inplace=True))]
+        self._model = nn.Sequential(*modules[:-1])
+        nn.utils.vector_to_parameters(torch.tensor(vector), self._model.parameters())
+        self._model.to(device)
+        self.device = device
+        # bfloat16 is three times as fast where the hardware has it, and far slower where not.
+        has_it = device != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16")
+        self.precision = torch.bfloat16 if has_it else torch.float32
+        hidden = [layer.weight for layer in layers[:-1]]
+        others = [layers[-1].weight, *(layer.bias for layer in layers)]
+        self._optimisers = (
+            torch.optim.Muon(
+                hidden, weight_decay=WEIGHT_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+            ),
+            torch.optim.Adam(others, betas=(0.9, 0.99)),
+        )
+
+    def __call__(self, senses: Tensor) -> Tensor:
+        """The outputs, at full precision."""
+        with torch.autocast(self.device, torch.bfloat16, self.precision == torch.bfloat16):
+            hidden = self._model[:-1](senses)
+        return self._model[-1](hidden.float())
+
+    def vector(self) -> Floats:
+        """A copy of its weights."""
+        vector: Floats = nn.utils.parameters_to_vector(self._model.parameters()).numpy(force=True)
+        return vector
+
+    def descend(self, loss_on: Callable[[Tensor], Tensor], order: Tensor, rate: float) -> None:
+        """One pass over some rows, given how to find the summed loss on a few of them."""
+        for rows in order.to(self.device).chunk(MINIBATCHES):
+            self._model.zero_grad()
+            for few in rows.split(_CHUNK):
+                (loss_on(few) / len(rows)).backward()
+            nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
+            for optimiser in self._optimisers:
+                optimiser.param_groups[0]["lr"] = rate
+                optimiser.step()
+
+    def moments(self) -> dict[str, Any]:
+        """What the optimisers remember, by name."""
+        return {
+            f"{number} {place} {name}": value.numpy(force=True)
+            for number, optimiser in enumerate(self._optimisers)
+            for place, state in optimiser.state_dict()["state"].items()
+            for name, value in state.items()
+        }
+
+    def recall(self, moments: dict[str, Any]) -> None:
+        """Take back what `moments` gave."""
+        states = [optimiser.state_dict() for optimiser in self._optimisers]
+        for key, value in moments.items():
+            number, place, name = key.split()
+            states[int(number)]["state"].setdefault(int(place), {})[name] = torch.tensor(value)
+        for optimiser, state in zip(self._optimisers, states, strict=True):
+            optimiser.load_state_dict(state)
+
+
+class Learner:
+    """A policy and a value under training."""
+
+    def __init__(self, weights: Weights, device: str) -> None:
+        self.weights = weights
+        self.policy = Trainee(weights.policy, POLICY_WIDTHS, device)
+        self.value = Trainee(weights.value, VALUE_WIDTHS, device)
+
+    def lesson_from(self, samples: Samples) -> Lesson:
+        """Judge whole rounds by the value as it is now. The samples may then be overwritten."""
+        device, precision = self.value.device, self.value.precision
+
+        def column(name: str) -> Tensor:
+            return torch.from_numpy(samples[name])
+
+        def senses(name: str) -> Tensor:
+            return torch.from_numpy(samples[name].view(_FLOATS)).to(device, precision, copy=True)
+
+        truth, chosen = senses("truth"), column("chosen").nonzero()[:, 0]
+        with torch.no_grad():
+            values = torch.cat([self.value(few)[:, 0] for few in truth.split(_CHUNK)])
+        advantages = torch.from_numpy(advantages_of(samples, values.numpy(force=True)))
+        return Lesson(
+            truth,
+            values + advantages.to(device),
+            senses("seen")[chosen.to(device)],
+            column("mask")[chosen].bool().to(device),
+            column("choice")[chosen].long().to(device),
+            column("chance")[chosen].to(device),
+            advantages[chosen].to(device),
+        )
+
+    def learn(
+        self, parts: Sequence[Lesson], pace: Pace, rng: np.random.Generator, threads: Executor
+    ) -> float:
+        """Update both networks, side by side, and return the policy's mean entropy."""
+        lesson = Lesson(*map(torch.cat, zip(*parts, strict=True)))
+        advantages = (lesson.advantage - lesson.advantage.mean()) / (lesson.advantage.std() + 1e-6)
+        entropies = []
+
+        def policy_loss(rows: Tensor) -> Tensor:
+            logits = self.policy(lesson.seen[rows]).masked_fill(~lesson.mask[rows], _ILLEGAL)
+            log_chances = logits.log_softmax(1)
+            chances, advantage = log_chances.exp(), advantages[rows]
+            ratio = chances.gather(1, lesson.choice[rows, None])[:, 0] / lesson.chance[rows]
+            gain = torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
+            entropy = -(chances * log_chances).sum()
+            entropies.append(entropy.detach())
+            return -gain.sum() - pace.entropy_bonus * entropy
+
+        def value_loss(rows: Tensor) -> Tensor:
+            return (self.value(lesson.truth[rows])[:, 0] - lesson.returns[rows]).square().sum()
+
+        jobs = [
+            threads.submit(
+                trainee.descend, loss, torch.from_numpy(rng.permutation(rows)), pace.rate
+            )
+            for trainee, loss, rows in [
+                (self.policy, policy_loss, len(lesson.seen)),
+                (self.value, value_loss, len(lesson.truth)),
+            ]
+        ]
+        for job in jobs:
+            job.result()
+        self.weights = Weights(self.policy.vector(), self.value.vector())
+        return float(sum(entropies)) / len(lesson.seen)

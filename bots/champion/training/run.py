@@ -1,0 +1,184 @@
+"""A whole training run, from settings to weights on disk, by way of checkpoints."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+
+from sparring.bots.champion.training.checkpoint import (
+    Checkpoint,
+    Figures,
+    load_checkpoint,
+    save_checkpoint,
+)
+from sparring.bots.champion.training.league import (
+    EXPLOITERS,
+    ITSELF,
+    PAST_SELVES,
+    SPEEDRUN,
+    SPEEDRUN_DRILL,
+    League,
+    Matchmaker,
+    Pairing,
+    Rival,
+    note_result,
+)
+from sparring.bots.champion.training.learner import Learner, Lesson, Pace, fresh_weights
+from sparring.bots.champion.training.practice import Practice, Result
+from sparring.bots.champion.training.settings import Settings
+from sparring.bots.champion.weights import Origin, Weights, save_weights
+from sparring.core import InputError
+from sparring.fightingice.table_files import Tables
+
+PARTS = 8
+"""A batch is played in this many, so that the number of workers changes no result."""
+SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 400, 32
+SAVE_SECONDS = 120
+COOLING_SHARE = 0.3
+EXPLOITER_PACE = Pace(rate=6e-4, entropy_bonus=0.005)
+TARGET, ENTROPY = "its target", "entropy"
+
+
+def pace_at(update: int, updates: int) -> Pace:
+    """Only the last part depends on the run's length, so until then that may change."""
+    cooling = min((updates - update) / (COOLING_SHARE * updates), 1)
+    return Pace(
+        rate=1.5e-3 * (1 + update / 300) ** -0.5 * cooling,
+        entropy_bonus=0.05 * (1 + update / 100) ** -0.35 * (1 + cooling) / 2,
+    )
+
+
+class Training:
+    """A run that writes `out`. If that has a checkpoint beside it, it goes on from there."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        roster: Sequence[Tables],
+        start: Weights | None,
+        out: Path,
+        workers: int,
+        device: str,
+    ) -> None:
+        self.settings, self.out, self._roster = settings, out, roster
+        self.checkpoint = out.with_name(f"{out.name}.checkpoint")
+        identity = _identity(settings, roster, start)
+        start = start or fresh_weights(np.random.default_rng(settings.seed))
+        self.state = Checkpoint(identity, start, ({}, {}), League(), [])
+        if self.checkpoint.exists():
+            self.state = load_checkpoint(self.checkpoint, identity)
+        if self.state.update > settings.updates:
+            raise InputError(
+                f"{self.checkpoint} has {self.state.update:,} updates done already:"
+                " ask for that many or more, or choose another --out."
+            )
+        self._start, self._workers, self._device = start, workers, device
+        self._practice = Practice(roster, settings.batch // PARTS)
+
+    def run(self, on_update: Callable[[], None], on_save: Callable[[], None]) -> None:
+        """Train to the end. Each save writes the weights too, so they can be tried meanwhile."""
+        state, settings = self.state, self.settings
+        torch.set_num_threads(max(self._workers // 2, 1))  # two networks learn at once
+        learner = Learner(state.weights, self._device)
+        learner.policy.recall(state.moments[0])
+        learner.value.recall(state.moments[1])
+        saved = time.monotonic()
+        with ThreadPoolExecutor(self._workers) as self._threads:
+            while state.update < settings.updates:
+                self._advance(learner)
+                on_update()
+                if time.monotonic() - saved >= SAVE_SECONDS:
+                    self._save(learner, on_save)
+                    saved = time.monotonic()
+        self._save(learner, on_save)
+
+    def _advance(self, learner: Learner) -> None:
+        state, settings = self.state, self.settings
+        pace = pace_at(state.update, settings.updates)
+        pair: Matchmaker = state.league.pair
+        if settings.against == "start":
+            pace, pair = Pace(*map(min, pace, EXPLOITER_PACE)), _only(_versus(self._start))
+        elif settings.against == "mcts":
+            pair = _only(SPEEDRUN_DRILL)
+        results, entropy = self._update(learner, pair, pace, f"{state.update}")
+        for result in results:
+            note_result(result.pairing, result.won)
+        state.history.append({ENTROPY: entropy, **_figures_of(results)})
+        if settings.against == "league":
+            if state.update % SNAPSHOT_EVERY == 0:
+                state.league.admit(PAST_SELVES, learner.weights)
+            if state.update % EXPLOIT_EVERY == 0:
+                state.league.admit(EXPLOITERS, self._exploiter_of(learner.weights))
+
+    def _exploiter_of(self, weights: Weights) -> Weights:
+        exploiter, pair = Learner(weights, self._device), _only(_versus(weights))
+        for step in range(EXPLOITER_UPDATES):
+            self._update(exploiter, pair, EXPLOITER_PACE, f"{self.state.update} exploiter {step}")
+        return exploiter.weights
+
+    def _update(
+        self, learner: Learner, pair: Matchmaker, pace: Pace, name: str
+    ) -> tuple[list[Result], float]:
+        """Play a batch and learn from it. `name` seeds it."""
+        rng = Random(f"{self.settings.seed} {name}")
+
+        def play_part(seed: int) -> tuple[Lesson, list[Result]]:
+            samples, results = self._practice.play(learner.weights, pair, Random(seed))
+            return learner.lesson_from(samples), results
+
+        parts = list(self._threads.map(play_part, [rng.getrandbits(64) for _ in range(PARTS)]))
+        shuffler = np.random.default_rng(rng.getrandbits(64))
+        entropy = learner.learn([lesson for lesson, _ in parts], pace, shuffler, self._threads)
+        return [result for _, results in parts for result in results], entropy
+
+    def _save(self, learner: Learner, on_save: Callable[[], None]) -> None:
+        state = self.state
+        state.weights = learner.weights
+        state.moments = learner.policy.moments(), learner.value.moments()
+        save_checkpoint(self.checkpoint, state)
+        names = tuple(tables.name for tables in self._roster)
+        save_weights(self.out, state.weights, Origin(names, state.update, self.settings.seed))
+        on_save()
+
+
+def _versus(weights: Weights) -> Pairing:
+    return Pairing(TARGET, rival=Rival(TARGET, weights))
+
+
+def _only(pairing: Pairing) -> Matchmaker:
+    return lambda _: pairing
+
+
+def _figures_of(results: Sequence[Result]) -> Figures:
+    """The share of rounds won against each part of the league; for the speedrun, its seconds."""
+    figures = defaultdict(list)
+    for result in results:
+        kind = result.pairing.kind
+        if kind != ITSELF:
+            figures[kind].append(result.seconds if kind == SPEEDRUN else result.won)
+    return {kind: round(fmean(each), 3) for kind, each in figures.items()}
+
+
+def _identity(
+    settings: Settings, roster: Sequence[Tables], start: Weights | None
+) -> dict[str, Any]:
+    """The updates may differ, so that a run can be made longer or shorter."""
+
+    def digest(data: bytes) -> str:
+        return sha256(data).hexdigest()[:12]
+
+    return {
+        **{name: it for name, it in msgspec.structs.asdict(settings).items() if name != "updates"},
+        "roster": " ".join(tables.name for tables in roster),
+        "hash of tables": digest(msgspec.json.encode(roster)),
+        "start": digest(start.policy.tobytes()) if start else "fresh",
+    }

@@ -1,0 +1,26 @@
+"""What decides a training run. Importing this loads no numba."""
+
+from typing import Literal
+
+import msgspec
+
+from sparring.core.errors import InputError
+
+Against = Literal["league", "mcts", "start"]
+"""`mcts` alone trains speedruns. The weights that it starts from, alone, train an exploiter."""
+_RANGES = {"updates": (1, 10_000_000), "batch": (1024, 1 << 20), "seed": (0, 1 << 62)}
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """Each is a flag of `sparring train champion`."""
+
+    updates: int = 3000
+    batch: int = 65_536
+    """Samples in each update."""
+    seed: int = 0
+    against: Against = "league"
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise InputError(f"{name} must be from {least:,} to {most:,}, not {value:,}.")

@@ -1,0 +1,81 @@
+"""The champion's two networks as plain arrays, and the file that holds them."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from sparring.bots.champion.hands import CHOICES
+from sparring.bots.champion.senses import SENSES
+from sparring.bots.network.perceptron import Layers, Packed
+from sparring.core import InputError
+from sparring.core.array_files import load_arrays, save_arrays
+from sparring.core.files import read_once
+from sparring.fightingice.networks import Floats
+
+KIND = "champion's weights file"
+VERSION = 1
+"""Raise it with any change to the senses, the choices or the widths."""
+SHIPPED = Path(__file__).with_name("weights.npz")
+SHIPPED_SPEEDRUNNER = SHIPPED.with_name("speedrunning.npz")
+HIDDEN = (256, 256, 128)
+POLICY_WIDTHS = (SENSES, *HIDDEN, CHOICES)
+VALUE_WIDTHS = (SENSES, *HIDDEN, 1)
+_LARGEST = 10_000
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """How weights were made."""
+
+    characters: tuple[str, ...]
+    updates: int
+    seed: int
+
+
+class Weights:
+    """Each network is one vector: for each layer, `weight` row by row and then `bias`."""
+
+    def __init__(self, policy: Floats, value: Floats) -> None:
+        self.policy, self.value = policy, value
+        self.packed_policy = Packed(layers_in(policy, POLICY_WIDTHS))
+        self.packed_value = Packed(layers_in(value, VALUE_WIDTHS))
+
+
+def layers_in(vector: Floats, widths: tuple[int, ...]) -> Layers:
+    """Views of a network's layers."""
+    layers = []
+    for inputs, outputs in pairwise(widths):
+        weight, bias, vector = np.split(vector, [inputs * outputs, (inputs + 1) * outputs])
+        layers.append((weight.reshape(outputs, inputs), bias))
+    return layers
+
+
+def size_of(widths: tuple[int, ...]) -> int:
+    """How many numbers a network has."""
+    return sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
+
+
+def checked_vector(vector: Floats, widths: tuple[int, ...], path: Path) -> Floats:
+    """A stored network, if it is whole."""
+    size = size_of(widths)
+    if vector.dtype.kind != "f" or vector.shape != (size,):
+        raise InputError(f"{path} is damaged: a network should be {size:,} floating-point numbers.")
+    if not (np.abs(vector) < _LARGEST).all():
+        raise InputError(f"{path} is damaged: it holds NaN, or a number that is too large.")
+    return vector.astype(np.float32)
+
+
+def save_weights(path: Path, weights: Weights, origin: Origin) -> None:
+    """At half precision, which is more than training had."""
+    policy, value = (each.astype(np.float16) for each in (weights.policy, weights.value))
+    save_arrays(path, KIND, VERSION, origin, policy=policy, value=value)
+
+
+@read_once
+def load_weights(path: Path) -> Weights:
+    """Raises InputError for a damaged file, or one of another version."""
+    _, (policy, value) = load_arrays(path, KIND, VERSION, Origin, "policy", "value")
+    return Weights(
+        checked_vector(policy, POLICY_WIDTHS, path), checked_vector(value, VALUE_WIDTHS, path)
+    )

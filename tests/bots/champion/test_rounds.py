@@ -1,0 +1,96 @@
+"""What training learns from. None of it needs torch."""
+
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+
+from sparring.bots.champion.hands import CHOICES
+from sparring.bots.champion.senses import SENSES
+from sparring.bots.champion.styles import DISCOUNT, HP, WIN
+from sparring.bots.champion.training import league, practice
+from sparring.bots.champion.training.league import League, Pairing, Rival
+from sparring.bots.champion.training.rounds import LAST, Sample, advantages_of
+from sparring.bots.champion.weights import POLICY_WIDTHS, SHIPPED, layers_in, load_weights
+from sparring.fightingice import DELAY, find_tables
+
+WEIGHTS = load_weights(SHIPPED)
+FLOATS = np.dtype((np.float32, SENSES))
+
+
+@pytest.fixture
+def play():
+    ground = practice.Practice([find_tables("KESTREL"), find_tables("BASALT")], 1500)
+    return lambda pairing: ground.play(
+        WEIGHTS, lambda _: pairing._replace(handicap_share=0), Random(0)
+    )
+
+
+@pytest.mark.parametrize(
+    "pairing",
+    [
+        Pairing("frozen", rival=Rival("frozen", WEIGHTS)),
+        *(Pairing(kind, script=script) for kind, script in league.SCRIPTS.items()),
+    ],
+    ids=lambda pairing: pairing.kind,
+)
+def test_a_round_is_one_chain_whose_rewards_add_up_to_its_result(play, pairing):
+    samples, results = play(pairing)
+    rounds = np.split(samples, np.flatnonzero(samples["following"] == LAST)[:-1] + 1)
+    for chain, result in zip(rounds, results, strict=True):
+        lead = result.hp - result.their_hp
+        assert chain["reward"].sum() == pytest.approx(HP * lead + WIN * np.sign(lead), abs=1e-4)
+        assert chain["frames"].sum() == result.frames - DELAY - 1
+    assert samples["frames"].max() == DELAY + 1
+
+
+def test_against_itself_both_seats_learn_and_the_rewards_cancel(play):
+    samples, results = play(Pairing(league.ITSELF))
+    assert (samples["following"] == LAST).sum() == 2 * len(results)
+    assert samples["reward"].sum() == pytest.approx(0, abs=1e-3)
+    assert np.abs(samples["truth"].view(FLOATS)).max() <= 1
+
+
+def test_the_chances_kept_are_those_that_numpy_finds(play):
+    samples, _ = play(Pairing(league.ITSELF))
+    samples = samples[samples["chosen"]]
+    units = np.array(samples["seen"].view(FLOATS))
+    assert np.abs(units).max() <= 1
+    assert not samples["seen"]["rival"].any()
+    for weight, bias in layers_in(WEIGHTS.policy, POLICY_WIDTHS):
+        logits = units @ weight.T + bias
+        units = np.maximum(logits, 0)
+    odds = np.exp(np.where(samples["mask"], logits.astype(float), -np.inf))
+    chances = odds[np.eye(CHOICES, dtype=bool)[samples["choice"]]] / odds.sum(axis=1)
+    assert samples["chance"] == pytest.approx(chances, abs=1e-3)
+
+
+def test_a_perfect_value_leaves_no_advantage_and_a_surprise_is_traced_back():
+    samples = np.zeros(4, Sample.dtype)
+    samples["following"], samples["frames"] = [2, 3, LAST, LAST], [10, 3, 5, 5]
+    samples["reward"] = 1, 0, 2, -1
+    values = np.array([1 + 2 * DISCOUNT**10, -(DISCOUNT**3), 2, -1], np.float32)
+    assert advantages_of(samples, values) == pytest.approx(np.zeros(4), abs=1e-6)
+    samples["reward"][2] += 1
+    first, other_seat, last, _ = advantages_of(samples, values)
+    assert (last, other_seat) == pytest.approx((1, 0), abs=1e-6)
+    assert 0.5 < first < 1
+
+
+def test_the_league_keeps_and_meets_its_greatest_threats():
+    pool = League()
+    for _ in range(league.KEPT):
+        pool.admit(league.EXPLOITERS, WEIGHTS)
+    weak, strong = pool.rivals[3], pool.rivals[5]
+    for _ in range(1000):
+        league.note_result(Pairing(weak.kind, rival=weak), won=1)
+        league.note_result(Pairing(strong.kind, rival=strong), won=0)
+    rng = Random(0)
+    pairings = [pool.pair(rng) for _ in range(5000)]
+    met = Counter(id(each.rival) for each in pairings)
+    assert met[id(strong)] > 10 * met[id(weak)]
+    assert {each.kind for each in pairings} == {league.ITSELF, league.EXPLOITERS, *league.SCRIPTS}
+    pool.admit(league.EXPLOITERS, WEIGHTS)
+    assert len(pool.rivals) == league.KEPT
+    assert min(each.threat for each in pool.rivals) == 0.5

@@ -1,0 +1,117 @@
+"""Training runs, short ones."""
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+from sparring.bots.champion.training import run
+from sparring.bots.champion.training.learner import fresh_weights
+from sparring.bots.champion.training.settings import Settings
+from sparring.bots.champion.weights import SHIPPED, load_weights
+from sparring.core import InputError
+from sparring.fightingice import find_tables
+
+
+def training(out, roster=("KESTREL",), start=None, workers=1, **settings):
+    settings = Settings(**{"updates": 6, "batch": 1024, **settings})
+    return run.Training(settings, [*map(find_tables, roster)], start, out, workers, "cpu")
+
+
+def finish(job, on_update=lambda: None):
+    job.run(on_update, lambda: None)
+    return job.state
+
+
+@pytest.fixture
+def eventful(monkeypatch):
+    """A past self, an exploiter and a checkpoint come every few updates."""
+    often = {"SNAPSHOT_EVERY": 1, "EXPLOIT_EVERY": 2, "EXPLOITER_UPDATES": 1, "SAVE_SECONDS": 0}
+    for name, value in often.items():
+        monkeypatch.setattr(run, name, value)
+
+
+def test_an_interrupted_run_ends_as_a_whole_one_does_on_any_number_of_workers(tmp_path, eventful):
+    whole = finish(training(tmp_path / "whole.npz", updates=4))
+    job = training(tmp_path / "broken.npz", updates=4, workers=2)
+
+    def interrupt():
+        if job.state.update == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        finish(job, interrupt)
+    job = training(tmp_path / "broken.npz", updates=4, workers=2)
+    assert job.state.update == 2
+    resumed = finish(job)
+    assert np.array_equal(resumed.weights.policy, whole.weights.policy)
+    assert np.array_equal(resumed.weights.value, whole.weights.value)
+    assert resumed.history == whole.history
+    assert {each.kind for each in resumed.league.rivals} == {"past selves", "exploiters"}
+
+
+def test_an_exploiter_learns_to_beat_its_target(tmp_path):
+    target = fresh_weights(np.random.default_rng(0))
+    job = training(tmp_path / "out.npz", start=target, against="start", updates=24, batch=4096)
+    wins = [figures[run.TARGET] for figures in finish(job).history]
+    assert np.mean(wins[:2]) < 0.75
+    assert np.mean(wins[-4:]) > 0.9
+
+
+def test_against_mcts_it_trains_only_speedruns(tmp_path):
+    job = training(tmp_path / "out.npz", start=load_weights(SHIPPED), against="mcts", updates=1)
+    (figures,) = finish(job).history
+    assert figures.keys() == {"entropy", "speedrun"}
+    assert 5 < figures["speedrun"] < 40
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    out = tmp_path_factory.mktemp("run") / "out.npz"
+    finish(training(out, updates=2))
+    return out
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "seed is 0, not 1"),
+        ({"batch": 2048}, "batch is 1024, not 2048"),
+        ({"roster": ["BASALT"]}, "roster is KESTREL, not BASALT"),
+        ({"start": fresh_weights(np.random.default_rng(1))}, "start is fresh"),
+        ({"updates": 1}, "2 updates done"),
+    ],
+)
+def test_a_checkpoint_of_other_settings_is_refused(finished, change, message):
+    with pytest.raises(InputError, match=message):
+        training(finished, **change)
+
+
+def test_a_damaged_checkpoint_is_refused(finished, tmp_path):
+    content = finished.with_name("out.npz.checkpoint").read_bytes()
+    (tmp_path / "out.npz.checkpoint").write_bytes(content[: len(content) // 2])
+    with pytest.raises(InputError, match="damaged"):
+        training(tmp_path / "out.npz")
+
+
+def test_the_command_trains_on_a_folder_of_tables_and_plots(sparring, tmp_path):
+    sparring("vary", "BASALT", "--out", "mine")
+    flags = "--data", "mine", "--start", "shipped", "--updates", 2, "--batch", 1024
+    assert "champion:weights=champion.npz" in sparring("train", "champion", *flags).stdout
+    assert load_weights(tmp_path / "champion.npz").policy.any()
+    onto_itself = "--start", "champion.npz", "--out", "champion.npz"
+    assert "unchanged" in sparring("train", "champion", *onto_itself, code=2).stderr
+    assert (tmp_path / "champion.npz.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--against", "start"], "--start"),
+        (["--updates", 0], "updates must be"),
+        (["--start", "absent.npz"], "There is no"),
+        (["--character", "KESTRAL"], "KESTREL"),
+    ],
+)
+def test_bad_flags_are_refused(sparring, flags, message):
+    assert message in sparring("train", "champion", *flags, code=2).stderr

@@ -1,0 +1,90 @@
+"""Learn the fighting `champion` by self-play. The defaults remake the weights that it ships with.
+
+examples:
+  sparring train champion --data my_tables --start shipped --updates 300 --out mine.npz
+  sparring tournament --data my_tables --bots champion:weights=mine.npz champion
+
+Every two minutes it writes FILE, FILE.checkpoint and a plot, FILE.png. Run an interrupted command
+again, and it goes on from the checkpoint.
+"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import get_args
+
+from sparring.bots.champion.training.settings import Against, Settings
+from sparring.core import InputError
+from sparring.core.extras import require
+from sparring.tools.output import progress_bar
+
+ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD") * 2 + ("KESTREL", "BASALT")
+_FLAGS = {
+    "updates": ("N", "batches to play and learn from"),
+    "batch": ("N", "samples in a batch"),
+    "seed": ("S", "one seed gives one result on one kind of processor"),
+}
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the flags."""
+    parser.add_argument("--out", type=Path, metavar="FILE", help="default: champion.npz")
+    parser.add_argument(
+        "--character",
+        nargs="+",
+        metavar="NAME",
+        help="repeat a name to train it more (default: all in --data, or ours and 4.5's)",
+    )
+    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder for each character")
+    parser.add_argument("--start", metavar="FILE", help="weights to start from, or `shipped`")
+    parser.add_argument(
+        "--against",
+        choices=get_args(Against),
+        default="league",
+        help="mcts trains only speedruns, and start an exploiter of --start (default: league)",
+    )
+    for name, (metavar, meaning) in _FLAGS.items():
+        usual = getattr(Settings(), name)
+        usage = f"{meaning} (default: {usual})"
+        parser.add_argument(f"--{name}", type=int, default=usual, metavar=metavar, help=usage)
+    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
+    parser.add_argument("--cpu", action="store_true", help="learn there even if there is a GPU")
+
+
+def run(args: Namespace) -> int:
+    """Train, or go on training."""
+    settings = Settings(args.updates, args.batch, args.seed, args.against)
+    if args.against == "start" and not args.start:
+        raise InputError("An exploiter needs weights to play: give --start FILE, or shipped.")
+    require("train", "torch", "matplotlib")
+
+    from sparring.bots.champion.training.learner import best_device
+    from sparring.bots.champion.training.plot import plot_history
+    from sparring.bots.champion.training.run import Training
+    from sparring.bots.champion.weights import KIND, SHIPPED, load_weights
+    from sparring.core.pool import checked_workers
+    from sparring.fightingice.roster import character_folders, find_tables, folders_in
+    from sparring.tools.models import model_path
+
+    known = character_folders()
+    names = list(folders_in(args.data)) if args.data else [it for it in ROSTER if it in known]
+    roster = [find_tables(name, args.data) for name in args.character or names]
+    start_file = SHIPPED if args.start == "shipped" else args.start and Path(args.start)
+    start = load_weights(start_file) if start_file else None
+    usual = Path("champion.npz")
+    unfinished = Path(f"{usual}.checkpoint").exists()
+    out = model_path(args.out or (usual if unfinished else None), usual.name, KIND)
+    if start_file and out.exists() and out.samefile(start_file):
+        raise InputError(f"Going on from a checkpoint needs {out} unchanged: choose another --out.")
+    device = "cpu" if args.cpu else best_device()
+    training = Training(settings, roster, start, out, checked_workers(args.workers), device)
+    done, plot = training.state.update, out.with_name(f"{out.name}.png")
+    if done:
+        log.info("Going on from update %s.", f"{done:,}")
+    log.info("Characters: %s.", ", ".join(dict.fromkeys(tables.name for tables in roster)))
+    with progress_bar(f"Training on {device}", settings.updates, done) as advance:
+        training.run(lambda: advance(1), lambda: plot_history(training.state.history, plot))
+    style = ",style=speedrunning" if settings.against == "mcts" else ""
+    print(f"Play it as champion:weights={out}{style}")
+    return 0
