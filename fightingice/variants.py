@@ -2,7 +2,7 @@
 
 from random import Random
 
-from sparring.fightingice.table_files import COLUMNS, Tables
+from sparring.fightingice.table_files import COLUMNS, MAX_NUMBER, Tables
 
 _MOVED = (
     *("frameNumber", "attack.StartUp", "attack.Active"),
@@ -22,7 +22,7 @@ def _varied(cells: list[str], amount: float, rng: Random) -> str:
     row = {column: int(cell) for column, cell in named if cell.lstrip("-").isdigit()}
     if row["attack.HitDamage"] > 0:
         for column, value in _changes(row, amount, rng).items():
-            cells[COLUMNS.index(column)] = str(value)
+            cells[COLUMNS.index(column)] = str(min(max(value, -MAX_NUMBER), MAX_NUMBER))
     return ",".join(cells)
 
 
@@ -31,7 +31,8 @@ def _changes(row: dict[str, int], amount: float, rng: Random) -> dict[str, int]:
         return round(value * rng.uniform(1 - amount, 1 + amount))
 
     changes = {column: moved(row[column]) for column in _MOVED}
-    changes["frameNumber"] = max(changes["frameNumber"], changes["attack.StartUp"] + 1)
+    if row["attack.StartUp"] < row["frameNumber"]:  # an attack that came out still must
+        changes["frameNumber"] = max(changes["frameNumber"], changes["attack.StartUp"] + 1)
     if row["cancelAbleFrame"] > 0:
         stretch = changes["frameNumber"] / max(row["frameNumber"], 1)
         changes["cancelAbleFrame"] = round(row["cancelAbleFrame"] * stretch)

@@ -29,7 +29,7 @@ class Champion(CompiledBot):
         style: Literal["standard", "speedrunning", "rushdown", "zoning"] = "standard",
         weights: Path | None = None,
         guesses: Annotated[int, Meta(ge=0, le=10_000)] = 96,
-        without: Literal["none", "guesses", "control", "model", "early-keys"] = "none",
+        without: Literal["none", "their-moves", "control", "model", "early-keys"] = "none",
     ) -> None:
         """With no guesses it does not search. `without` leaves a part out, to measure that."""
         self._weights = loaded = load_weights(_file_for(style, weights))  # the memory points here

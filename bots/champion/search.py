@@ -42,7 +42,7 @@ class Part(IntEnum):
     """What can be left out, to measure what it adds."""
 
     NONE = 0
-    GUESSES = 1
+    THEIR_MOVES = 1
     """The opponent is then taken to press nothing."""
     CONTROL = 2
     """Guesses are then not checked against the live control flag."""
@@ -196,7 +196,7 @@ def _make_guess(rules: Rules, view: View, mind: Mind, guess: Guess) -> bool:
 def _their_key(rules: Rules, view: View, mind: Mind, fight: Fight, forecast: Forecast) -> int:
     seat, hands, instinct = 1 - view.seat, forecast.hands, mind.instinct
     opponent = fight.fighters[seat]
-    if opponent.control and not hands.pad.queue and mind.without != Part.GUESSES:
+    if opponent.control and not hands.pad.queue and mind.without != Part.THEIR_MOVES:
         foresee(rules, instinct.policy, mind.portrait, mind.trail, fight, forecast)
         choice = draw(forecast.odds, instinct.rng)  # type: ignore[arg-type]
         hands.pad.queue = keys_for(rules.characters[seat], opponent.pad, hands.options, choice)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sparring.fightingice import find_tables
-from sparring.fightingice.table_files import read_tables
+from sparring.fightingice import Action, find_tables
+from sparring.fightingice.table_files import COLUMNS, MAX_NUMBER, Tables, read_tables
 from sparring.fightingice.variants import vary
 
 KESTREL = find_tables("KESTREL")
@@ -30,8 +30,22 @@ def test_only_attacks_change_and_by_no_more_than_the_amount(seed, amount):
             assert after == pytest.approx(before, abs=abs(before) * amount + 0.5)
 
 
-def test_no_amount_is_no_change():
-    assert vary(KESTREL, 0, Random(0)) == KESTREL
+def with_cell(column, value):
+    """KESTREL with one cell of STAND_B changed."""
+    lines = [line.split(",") for line in KESTREL.motions.splitlines()]
+    lines[1 + Action.STAND_B][COLUMNS.index(column)] = str(value)
+    return Tables("ODD", "".join(",".join(cells) + "\n" for cells in lines), KESTREL.settings)
+
+
+@pytest.mark.parametrize("tables", [KESTREL, with_cell("attack.StartUp", 500)])
+def test_no_amount_is_no_change(tables):
+    assert vary(tables, 0, Random(0)) == tables
+
+
+def test_a_number_at_the_limit_stays_within_it():
+    tables = with_cell("attack.HitDamage", MAX_NUMBER)
+    motions = [vary(tables, 0.5, Random(seed)).character().motions for seed in range(8)]
+    assert max(each[Action.STAND_B].attack.damage for each in motions) == MAX_NUMBER
 
 
 def test_the_command_writes_by_its_seed_and_replaces_nothing(sparring, tmp_path):

@@ -20,7 +20,7 @@ from sparring.bots.champion.training.rounds import (
 )
 from sparring.bots.champion.training.venues import HP, draw_rules
 from sparring.bots.champion.weights import Weights
-from sparring.core import Seat
+from sparring.core import InputError, Seat
 from sparring.core.registry import installed
 from sparring.core.rng import Rng
 from sparring.fightingice import CompiledBot, Rules
@@ -75,7 +75,10 @@ class Practice(threading.local):
             handicapped = pairing.handicap_share > 0 and rng.random() < pairing.handicap_share
             for contestant in bout.contestants if handicapped else ():
                 contestant.hp, contestant.energy = rng.randint(50, HP), rng.randint(0, MAX_ENERGY)
+            before = bout.samples
             play_round(rules, bout, self._samples)
+            if bout.samples == before and not handicapped:
+                raise InputError(f"{rules.names[seat]} never had control in a whole round.")
             fight = bout.duel.fight
             hp = [max(fighter.hp, 0) for fighter in fight.fighters]
             if not handicapped:

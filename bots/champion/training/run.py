@@ -40,7 +40,7 @@ from sparring.core import InputError
 from sparring.fightingice.table_files import Tables
 
 PARTS = 8
-"""A batch is played in this many, so that the number of workers changes no result."""
+"""A batch is played in this many, whatever the number of workers."""
 SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 400, 32
 SAVE_SECONDS = 120
 COOLING_SHARE = 0.3
@@ -112,6 +112,8 @@ class Training:
         results, entropy = self._update(learner, pair, pace, f"{state.update}")
         for result in results:
             note_result(result.pairing, result.won)
+        if not np.isfinite(learner.weights.policy.sum() + learner.weights.value.sum()):
+            raise InputError("Training diverged. What was last saved is whole.")
         state.history.append({ENTROPY: entropy, **_figures_of(results)})
         if settings.against == "league":
             if state.update % SNAPSHOT_EVERY == 0:

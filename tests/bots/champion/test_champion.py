@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 from fights import terms_of
+from learners import play_round
 
 from sparring.bots.baselines.rule_fighter import RuleFighter
 from sparring.bots.champion import weights as stored
@@ -21,15 +22,16 @@ from sparring.fightingice.engines.native import NativeEngine
 from sparring.fightingice.features import ACTIONS
 from sparring.fightingice.replays.recording import RecordedRound, Recording
 from sparring.fightingice.variants import vary
+from sparring.plugins.envs import FightEnv
 from sparring.plugins.fightingice.leagues import style as counting
 from sparring.plugins.fightingice.states import round_states
 
 QUICK = {"guesses": 8}
 
 
-def fight(options, opponent, terms, seat=0, **theirs):
+def fight(options, opponent, terms, seat=0, bot=Champion, **theirs):
     """The champion's lead at the end of each round, the logs, and the bot."""
-    players = [Player(Champion, options), Player(opponent, theirs)][:: -1 if seat else 1]
+    players = [Player(bot, options), Player(opponent, theirs)][:: -1 if seat else 1]
     seats, logs = tuple(Seat(n, f"P{n}", player, n) for n, player in enumerate(players)), []
     NativeEngine().play(terms, seats, logs)
     leads = [int(log["hp"][-1, seat]) - int(log["hp"][-1, 1 - seat]) for log in logs]
@@ -63,7 +65,7 @@ def test_one_seed_gives_one_game():
     assert all(map(np.array_equal, first, second))
 
 
-@pytest.mark.parametrize("part", ["guesses", "control", "model", "early-keys"])
+@pytest.mark.parametrize("part", ["their-moves", "control", "model", "early-keys"])
 def test_leaving_a_part_out_changes_its_play(part):
     game = partial(fight, opponent=RuleFighter, terms=terms_of(rounds=1))
     assert not np.array_equal(game(QUICK)[1][0], game({**QUICK, "without": part})[1][0])
@@ -87,6 +89,20 @@ def test_it_learns_what_this_opponent_does(habit):
     seats = Seat(0, "us", Player(Watched, QUICK), 0), Seat(1, "them", Player(Creature), 0)
     NativeEngine().play(terms_of(), seats, [])
     assert forecasts[0] < 0.2 < 0.6 < np.median(forecasts[-200:])
+
+
+def test_it_still_wins_when_it_is_not_shown_some_frames():
+    class Late(Champion):
+        def act(self, view):
+            return super().act(view) if self.rng.random() > 0.03 else None
+
+    leads, *_ = fight(QUICK, RuleFighter, terms_of(), bot=Late)
+    assert min(leads) > 100
+
+
+def test_it_is_an_opponent_in_an_environment():
+    *_, info = play_round(FightEnv("champion:guesses=2"), 0)[-1]
+    assert info["hp"][0] == 0 < info["hp"][1]
 
 
 def test_past_its_deadline_it_answers_without_a_guess():

@@ -6,11 +6,12 @@ import pytest
 pytest.importorskip("torch")
 
 from sparring.bots.champion.training import run
-from sparring.bots.champion.training.learner import fresh_weights
+from sparring.bots.champion.training.learner import Pace, fresh_weights
 from sparring.bots.champion.training.settings import Settings
 from sparring.bots.champion.weights import SHIPPED, load_weights
 from sparring.core import InputError
 from sparring.fightingice import find_tables
+from sparring.fightingice.table_files import Tables
 
 
 def training(out, roster=("KESTREL",), start=None, workers=1, **settings):
@@ -94,11 +95,27 @@ def test_a_damaged_checkpoint_is_refused(finished, tmp_path):
         training(tmp_path / "out.npz")
 
 
-def test_the_command_trains_on_a_folder_of_tables_and_plots(sparring, tmp_path):
+def test_a_character_that_never_has_control_is_refused(tmp_path):
+    tables = find_tables("KESTREL")
+    helpless = Tables("STATUE", tables.motions.replace("TRUE", "FALSE"), tables.settings)
+    job = run.Training(Settings(1, 1024), [helpless], None, tmp_path / "out.npz", 1, "cpu")
+    with pytest.raises(InputError, match="STATUE never had control"):
+        finish(job)
+
+
+def test_a_diverged_update_leaves_the_last_checkpoint(tmp_path, eventful, monkeypatch):
+    job = training(tmp_path / "out.npz")
+    with pytest.raises(InputError, match="diverged"):
+        finish(job, lambda: monkeypatch.setattr(run, "pace_at", lambda *_: Pace(np.nan, 0)))
+    assert training(tmp_path / "out.npz").state.update == 1
+
+
+def test_the_command_trains_on_a_folder_of_tables_plots_and_goes_on(sparring, tmp_path):
     sparring("vary", "BASALT", "--out", "mine")
     flags = "--data", "mine", "--start", "shipped", "--updates", 2, "--batch", 1024
     assert "champion:weights=champion.npz" in sparring("train", "champion", *flags).stdout
     assert load_weights(tmp_path / "champion.npz").policy.any()
+    assert "from update 2" in sparring("train", "champion", *flags, "--updates", 3).stderr
     onto_itself = "--start", "champion.npz", "--out", "champion.npz"
     assert "unchanged" in sparring("train", "champion", *onto_itself, code=2).stderr
     assert (tmp_path / "champion.npz.png").read_bytes().startswith(b"\x89PNG")

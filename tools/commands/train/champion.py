@@ -22,8 +22,9 @@ ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD") * 2 + ("KESTREL", "BASALT")
 _FLAGS = {
     "updates": ("N", "batches to play and learn from"),
     "batch": ("N", "samples in a batch"),
-    "seed": ("S", "one seed gives one result on one kind of processor"),
+    "seed": ("S", "one seed gives one result on one machine, with up to 3 workers"),
 }
+LEAST_TORCH = "2.13"
 log = logging.getLogger(__name__)
 
 
@@ -58,6 +59,7 @@ def run(args: Namespace) -> int:
     if args.against == "start" and not args.start:
         raise InputError("An exploiter needs weights to play: give --start FILE, or shipped.")
     require("train", "torch", "matplotlib")
+    _check_torch()
 
     from sparring.bots.champion.training.learner import best_device
     from sparring.bots.champion.training.plot import plot_history
@@ -83,8 +85,23 @@ def run(args: Namespace) -> int:
     if done:
         log.info("Going on from update %s.", f"{done:,}")
     log.info("Characters: %s.", ", ".join(dict.fromkeys(tables.name for tables in roster)))
-    with progress_bar(f"Training on {device}", settings.updates, done) as advance:
-        training.run(lambda: advance(1), lambda: plot_history(training.state.history, plot))
+    # It would ask for an archive for each character, and is a rival without one too.
+    logging.getLogger("sparring.bots.action_sequence").setLevel(logging.ERROR)
+    try:
+        with progress_bar(f"Training on {device}", settings.updates, done) as advance:
+            training.run(lambda: advance(1), lambda: plot_history(training.state.history, plot))
+    except KeyboardInterrupt:
+        if training.checkpoint.exists():
+            log.info("Run the same command again to go on from %s.", training.checkpoint)
+        raise
     style = ",style=speedrunning" if settings.against == "mcts" else ""
     print(f"Play it as champion:weights={out}{style}")
     return 0
+
+
+def _check_torch() -> None:
+    """Another extra may have brought an older one."""
+    import torch
+
+    if torch.__version__ < LEAST_TORCH:  # torch compares these as versions
+        raise InputError(f"This needs torch {LEAST_TORCH}, not {torch.__version__}: upgrade it.")
