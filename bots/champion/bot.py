@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from sparring.bots.champion.instinct import Instinct
-from sparring.bots.champion.portrait import FIRST_TRUST, Portrait
+from sparring.bots.champion.portrait import FIRST_EVIDENCE, FIRST_TRUST, MOST_EVIDENCE, Portrait
 from sparring.bots.champion.search import Mind, Part, decide
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.weights import SHIPPED, SHIPPED_SPEEDRUNNER, load_weights
@@ -29,7 +29,7 @@ class Champion(CompiledBot):
         style: Literal["standard", "speedrunning", "rushdown", "zoning"] = "standard",
         weights: Path | None = None,
         guesses: Annotated[int, Meta(ge=0, le=10_000)] = 96,
-        without: Literal["none", "their-moves", "control", "model", "early-keys"] = "none",
+        without: Literal["none", "their-moves", "model", "early-keys"] = "none",
     ) -> None:
         """With no guesses it does not search. `without` leaves a part out, to measure that."""
         self._weights = loaded = load_weights(_file_for(style, weights))  # the memory points here
@@ -40,7 +40,9 @@ class Champion(CompiledBot):
             guesses,
             SHARPNESS,
             part,
-            portrait=Portrait(trust=1.0 if part == Part.MODEL else FIRST_TRUST),
+            portrait=Portrait(
+                FIRST_TRUST, -MOST_EVIDENCE if part == Part.MODEL else FIRST_EVIDENCE
+            ),
         )
 
     @classmethod

@@ -1,7 +1,8 @@
 """A model of this opponent, learnt during the game.
 
-It starts as the champion's own policy, put in the opponent's place. Each choice seen then trains a
-correction, which is linear in that policy's last hidden layer.
+It has two forecasts. One is the champion's own policy, put in the opponent's place. The other adds
+a correction, linear in that policy's last hidden layer, which each choice seen trains. That takes
+over only once it has done far better, since against a strong opponent its noise costs rounds.
 """
 
 import math
@@ -27,8 +28,13 @@ from sparring.fightingice import Fight, Rules, View
 from sparring.fightingice.features import CHOICE_OF
 
 _CUES = HIDDEN[-1]
-FIRST_TRUST = 0.5
+FIRST_TRUST, FIRST_EVIDENCE = 0.5, -3.0
 _TRUST_RATE, _BIAS_RATE, _CUE_RATE = 0.01, 0.03, 1.2
+MOST_EVIDENCE = 10.0
+_HANDICAP = 0.7
+"""In nats for each choice. Even against the policy itself, the correction gains about half that."""
+_LEAST_CHANCE = 0.02
+"""Added when forecasts are compared, since a choice that is seen mid-gesture is misread."""
 
 
 @record
@@ -38,17 +44,22 @@ class Forecast(Record):
     hands: Hands
     cues: Annotated[list[Float32], _CUES]
     """The hidden layer, at unit length."""
-    prior: Annotated[list[Float32], CHOICES]
-    """The policy's logits."""
-    odds: Annotated[list[Float32], CHOICES]
+    logits: Annotated[list[Float32], CHOICES]
+    """The policy's."""
+    plain: Annotated[list[Float32], CHOICES]
+    corrected: Annotated[list[Float32], CHOICES]
+    mixed: Annotated[list[Float32], CHOICES]
+    """These three are chances."""
 
 
 @record
 class Portrait(Record):
-    """Make one with `trust` at FIRST_TRUST."""
+    """Start one with FIRST_TRUST and FIRST_EVIDENCE."""
 
     trust: float
-    """How much the policy's logits count."""
+    """How much the policy's logits count in the corrected forecast."""
+    evidence: float
+    """The log-odds that the corrected forecast is the better one."""
     correction: Annotated[list[Float32], (_CUES + 1) * CHOICES]
     """A layer, as a Perceptron has them."""
     their_view: View
@@ -66,18 +77,29 @@ def foresee(
     as_they_see(rules, trail, fight, portrait.their_view, now)
     find_options(rules, now, portrait.their_view.seat, True, out.hands.options)
     sense_view(rules, portrait.their_view, out.hands, now, Style.STANDARD.value, senses)
-    prior, hidden = outputs_for(policy, senses, scratch), last_hidden(policy, scratch)
+    logits, hidden = outputs_for(policy, senses, scratch), last_hidden(policy, scratch)
     squares = 1e-6
     for unit in hidden:
         squares += unit * unit
     for cue in range(_CUES):
         out.cues[cue] = hidden[cue] * (1 / math.sqrt(squares))
-    odds: Any = out.odds
-    apply_layer(portrait.correction, out.cues, odds)  # type: ignore[arg-type]
+    apply_layer(portrait.correction, out.cues, out.corrected)  # type: ignore[arg-type]
     for choice in range(CHOICES):
-        out.prior[choice] = prior[choice]
-        odds[choice] += portrait.trust * prior[choice]
-    soften(odds, out.hands.options.mask, 1.0)
+        out.logits[choice] = out.plain[choice] = logits[choice]
+        out.corrected[choice] += portrait.trust * logits[choice]
+    _to_chances(out.plain, out.hands.options.mask)
+    _to_chances(out.corrected, out.hands.options.mask)
+    share = 1 / (1 + math.exp(-portrait.evidence))
+    for choice in range(CHOICES):
+        out.mixed[choice] = share * out.corrected[choice] + (1 - share) * out.plain[choice]
+
+
+@inlined
+def _to_chances(logits: Any, mask: Any) -> None:
+    soften(logits, mask, 1.0)
+    total = logits.sum()
+    for choice in range(CHOICES):
+        logits[choice] /= total
 
 
 @compiled
@@ -96,15 +118,14 @@ def study(rules: Rules, policy: Perceptron, portrait: Portrait, trail: Trail, vi
 
 @inlined
 def _learn(portrait: Portrait, forecast: Forecast, made: int) -> None:
-    """One step of gradient descent on the surprise."""
-    odds: Any = forecast.odds
-    total = odds.sum()
+    """Weigh the two forecasts, and take a step of gradient descent on the corrected one."""
+    ratio = (forecast.corrected[made] + _LEAST_CHANCE) / (forecast.plain[made] + _LEAST_CHANCE)
+    evidence = portrait.evidence + math.log(ratio) - _HANDICAP
+    portrait.evidence = min(max(evidence, -MOST_EVIDENCE), MOST_EVIDENCE)
     for choice in range(CHOICES):
-        error = (choice == made) - odds[choice] / total
-        portrait.trust += _TRUST_RATE * error * forecast.prior[choice]
+        error = (choice == made) - forecast.corrected[choice]
+        portrait.trust += _TRUST_RATE * error * forecast.logits[choice]
         portrait.correction[choice] += _BIAS_RATE * error
-        for cue in range(_CUES):
-            portrait.correction[(cue + 1) * CHOICES + choice] += (
-                _CUE_RATE * error * forecast.cues[cue]
-            )
+        for cue, strength in enumerate(forecast.cues):
+            portrait.correction[(cue + 1) * CHOICES + choice] += _CUE_RATE * error * strength
     portrait.trust = min(max(portrait.trust, 0.0), 1.5)

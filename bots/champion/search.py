@@ -14,7 +14,7 @@ from sparring.bots.champion.instinct import Instinct, weigh
 from sparring.bots.champion.portrait import Forecast, Portrait, foresee, study
 from sparring.bots.champion.senses import SCRIPTED, Senses, sense_truth
 from sparring.bots.champion.styles import DISCOUNT, Style, Tally, note, reward
-from sparring.bots.champion.trail import Trail, contradicts, lay, remember
+from sparring.bots.champion.trail import Trail, lay
 from sparring.bots.network.perceptron import Perceptron, Scratch, draw, outputs_for
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
@@ -31,10 +31,6 @@ _DOUBT = 12
 _HOPELESS = 10.0
 """In logits behind the best: a candidate is then dropped. It is about twice the guesses' noise."""
 _PRUNE_EVERY = 8
-_TRIES = 3
-"""For each guess wanted, since some contradict what is known."""
-_SLACK_FRAMES = 3
-"""On this many, a guess may be wrong about the champion's control."""
 _MARGIN_NS = 1_000_000
 
 
@@ -44,11 +40,9 @@ class Part(IntEnum):
     NONE = 0
     THEIR_MOVES = 1
     """The opponent is then taken to press nothing."""
-    CONTROL = 2
-    """Guesses are then not checked against the live control flag."""
-    MODEL = 3
+    MODEL = 2
     """The opponent is then taken to choose as the champion's own policy would."""
-    EARLY_KEYS = 4
+    EARLY_KEYS = 3
     """It then chooses only once it has control, and never cancels."""
 
 
@@ -98,7 +92,7 @@ def decide(rules: Rules, view: View, mind: Mind) -> int:
     """The champion's keys for a frame."""
     instinct, now = mind.instinct, uninitialised(Fight)
     mind.portrait.their_view.seat = 1 - view.seat
-    remember(mind.trail, view)
+    lay(mind.trail, view.fight)
     if mind.guesses and mind.without != Part.MODEL:
         study(rules, instinct.policy, mind.portrait, mind.trail, view)
     chooses = has_choice(rules, view, instinct.hands, now)
@@ -115,12 +109,11 @@ def _sharpen(rules: Rules, view: View, mind: Mind) -> None:
     """Replace the policy's odds with the search's."""
     jury, guess = blank(Jury), uninitialised(Guess)
     _nominate(mind.instinct, jury)
-    for _ in range(_TRIES * mind.guesses):
+    for _ in range(mind.guesses):
         late = view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS
-        if late or jury.count == 1 or jury.guesses == mind.guesses:
+        if late or jury.count == 1:
             break
-        if not _make_guess(rules, view, mind, guess):
-            continue
+        _make_guess(rules, view, mind, guess)
         jury.guesses += 1
         for place in range(jury.count):
             candidate = jury.candidates[place]
@@ -172,24 +165,19 @@ def _prune(mind: Mind, jury: Jury) -> None:
 
 
 @compiled
-def _make_guess(rules: Rules, view: View, mind: Mind, guess: Guess) -> bool:
-    """False if it would have taken the champion's control when that was kept, or the reverse."""
+def _make_guess(rules: Rules, view: View, mind: Mind, guess: Guess) -> None:
+    """One may contradict the live control flag. Throwing those away wins no more rounds."""
     fight, forecast = uninitialised(Fight), blank(Forecast)
     copy_fight(fight, view.fight)
-    me, wrong = fight.fighters[view.seat], 0
     for age in range(DELAY):
         theirs = _their_key(rules, view, mind, fight, forecast)
         step_as(rules, fight, view.seat, view.keys[age], theirs)
         lay(mind.trail, fight)
-        wrong += contradicts(mind.trail, fight.frame, me.control)
-    if (wrong > _SLACK_FRAMES or me.control != view.control) and mind.without != Part.CONTROL:
-        return False
     copy_fight(guess.present, fight)
     assign(guess.present.fighters[view.seat].pad, view.pad)
     for frame in range(HORIZON):
         guess.their_keys[frame] = _their_key(rules, view, mind, fight, forecast)
         step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
-    return True
 
 
 @inlined
@@ -198,7 +186,7 @@ def _their_key(rules: Rules, view: View, mind: Mind, fight: Fight, forecast: For
     opponent = fight.fighters[seat]
     if opponent.control and not hands.pad.queue and mind.without != Part.THEIR_MOVES:
         foresee(rules, instinct.policy, mind.portrait, mind.trail, fight, forecast)
-        choice = draw(forecast.odds, instinct.rng)  # type: ignore[arg-type]
+        choice = draw(forecast.mixed, instinct.rng)  # type: ignore[arg-type]
         hands.pad.queue = keys_for(rules.characters[seat], opponent.pad, hands.options, choice)
     return next_key(hands.pad)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from sparring.core.intrinsics import assign, clone
 from sparring.core.jit import compiled, inlined
-from sparring.core.records import Byte, Record, record
+from sparring.core.records import Record, record
 from sparring.fightingice import DELAY, Fight, Rules, View, copy_fight
 from sparring.fightingice.view import estimate_present, show
 
@@ -16,27 +16,12 @@ class Trail(Record):
     """Frames by their numbers: those seen, and after them those of a guess."""
 
     fights: Annotated[list[Fight], KEPT_FRAMES]
-    controls: Annotated[list[Byte], KEPT_FRAMES]
-    """The champion's own, which it learns without delay."""
-
-
-@inlined
-def remember(trail: Trail, view: View) -> None:
-    """Call it on every frame."""
-    lay(trail, view.fight)
-    trail.controls[(view.frame + DELAY) % KEPT_FRAMES] = view.control
 
 
 @inlined
 def lay(trail: Trail, fight: Fight) -> None:
     """Add a frame."""
     copy_fight(trail.fights[fight.frame % KEPT_FRAMES], fight)
-
-
-@inlined
-def contradicts(trail: Trail, frame: int, control: bool) -> bool:
-    """Whether the champion was told otherwise, on one of the frames that it has yet to see."""
-    return frame >= DELAY and trail.controls[frame % KEPT_FRAMES] != control
 
 
 @compiled

@@ -65,7 +65,7 @@ def test_one_seed_gives_one_game():
     assert all(map(np.array_equal, first, second))
 
 
-@pytest.mark.parametrize("part", ["their-moves", "control", "model", "early-keys"])
+@pytest.mark.parametrize("part", ["their-moves", "model", "early-keys"])
 def test_leaving_a_part_out_changes_its_play(part):
     game = partial(fight, opponent=RuleFighter, terms=terms_of(rounds=1))
     assert not np.array_equal(game(QUICK)[1][0], game({**QUICK, "without": part})[1][0])
@@ -81,7 +81,7 @@ def test_it_learns_what_this_opponent_does(habit):
 
     class Watched(Champion):
         def act(self, view):
-            odds = np.array(self.memory.portrait.pending.odds)
+            odds = np.array(self.memory.portrait.pending.mixed)
             if odds[ACTIONS.index(habit)]:
                 forecasts.append(odds[ACTIONS.index(habit)] / odds.sum())
             return super().act(view)
@@ -89,6 +89,11 @@ def test_it_learns_what_this_opponent_does(habit):
     seats = Seat(0, "us", Player(Watched, QUICK), 0), Seat(1, "them", Player(Creature), 0)
     NativeEngine().play(terms_of(), seats, [])
     assert forecasts[0] < 0.2 < 0.6 < np.median(forecasts[-200:])
+
+
+def test_against_its_own_policy_the_correction_stays_out():
+    *_, bot = fight({"guesses": 1}, Champion, terms_of(rounds=6), guesses=0)
+    assert bot.memory.portrait.evidence < 0
 
 
 def test_it_still_wins_when_it_is_not_shown_some_frames():
