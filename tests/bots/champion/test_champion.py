@@ -84,7 +84,7 @@ def test_it_learns_what_this_opponent_does(habit):
             odds = np.array(self.memory.portrait.pending.mixed)
             if odds[ACTIONS.index(habit)]:
                 forecasts.append(odds[ACTIONS.index(habit)] / odds.sum())
-            return super().act(view)
+            super().act(view)  # unanswered, or the opponent would hardly get to choose
 
     seats = Seat(0, "us", Player(Watched, QUICK), 0), Seat(1, "them", Player(Creature), 0)
     NativeEngine().play(terms_of(), seats, [])
@@ -122,7 +122,7 @@ def test_past_its_deadline_it_answers_without_a_guess():
 
 @pytest.mark.parametrize(
     ("style", "counter"),
-    [("rushdown", "Distance"), ("zoning", "Distance"), ("zoning", "Projectiles")],
+    [("rushdown", "Combos"), ("zoning", "Distance"), ("zoning", "Projectiles")],
 )
 def test_a_style_raises_its_counters(style, counter):
     terms, count = (

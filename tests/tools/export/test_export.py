@@ -132,5 +132,5 @@ def test_an_entry_plays_on_the_stock_program(organiser, version, flags, opponent
         )
     assert done.returncode == 0, done.stderr
     assert "Onward! (1, 0)" in done.stdout
-    assert "with 0 errors" in done.stdout
+    assert " over 16.67 ms and 0 errors" in done.stdout
     assert list((organiser / "MineAI" / "cache").rglob("*.nbc"))
