@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -21,16 +22,18 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def read_once(read: Callable[[Path], T]) -> Callable[[Path], T]:
+def read_once(read: Callable[Concatenate[Path, P], T]) -> Callable[Concatenate[Path, P], T]:
     """Each game makes a new bot. With this, its file is read again only if it has changed."""
-    cached = lru_cache(maxsize=32)(lambda path, *_stamp: read(path))
+    cached: Callable[..., T] = lru_cache(maxsize=64)(
+        lambda _stamp, *given, **named: read(*given, **named)
+    )
 
     @wraps(read)
-    def reader(path: Path) -> T:
+    def reader(path: Path, /, *given: P.args, **named: P.kwargs) -> T:
         try:
             status = path.stat()
         except OSError:
-            return read(path)  # which says what is wrong
-        return cached(path, status.st_ino, status.st_mtime_ns, status.st_size)
+            return read(path, *given, **named)  # which says what is wrong
+        return cached((status.st_ino, status.st_mtime_ns, status.st_size), path, *given, **named)
 
     return reader

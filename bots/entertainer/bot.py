@@ -17,6 +17,7 @@ from sparring.bots.entertainer.search import (
 )
 from sparring.bots.entertainer.weights import load_network, shipped
 from sparring.core import Bot, GameInfo
+from sparring.core.files import read_once
 from sparring.plugins.reversi.game import Reversi
 from sparring.plugins.reversi.rules import SIZES, Board
 
@@ -56,8 +57,7 @@ class Entertainer(Bot):
         """A process loads each model once."""
         size, self._network = info.rules.first.size, None
         if size != EXACT_SIZE:
-            path = self._path or shipped(size)
-            self._network = _loaded(path, size, path.stat().st_mtime_ns)
+            self._network = _loaded(self._path or shipped(size), size)
 
     def act(self, view: Board) -> int:
         """Equal moves are as likely."""
@@ -85,9 +85,7 @@ class Entertainer(Bot):
         self.act(view)
 
 
-@lru_cache(maxsize=8)
-def _loaded(path: Path, size: int, _changed: int) -> Network:
-    return load_network(path, size)
+_loaded = read_once(load_network)
 
 
 @lru_cache(maxsize=1 << 16)

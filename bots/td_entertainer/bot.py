@@ -9,6 +9,7 @@ from sparring.bots.td_entertainer.learner import learn
 from sparring.bots.td_entertainer.model import Model, Origin, describe
 from sparring.bots.td_entertainer.settings import Settings
 from sparring.core import Bot, GameInfo, InputError
+from sparring.core.files import read_once
 from sparring.core.turns import Position, TurnGame, TurnRules
 
 
@@ -31,8 +32,7 @@ class TdEntertainer(Bot):
 
     def on_game_start(self, info: GameInfo) -> None:
         """A process loads or learns each model once."""
-        path = self._path
-        self._model = _loaded(path, path.stat().st_mtime_ns) if path else _learned(info.rules)
+        self._model = _loaded(self._path) if self._path else _learned(info.rules)
 
     def act(self, view: Position) -> int:
         """Move to the position of highest value. Equal ones are as likely."""
@@ -46,9 +46,7 @@ class TdEntertainer(Bot):
         self.act(view)
 
 
-@lru_cache(maxsize=64)
-def _loaded(path: Path, _changed: int) -> Model:
-    return Model.load(path)
+_loaded = read_once(Model.load)
 
 
 @lru_cache(maxsize=2)
