@@ -1,46 +1,61 @@
 """Which source files decide what a module does, so that a change to any of them is noticed."""
 
 import ast
+import csv
 import hashlib
+import os
+import re
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from importlib.util import resolve_name
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
-_STANDARD_LIBRARY = Path(ast.__file__).parent
+_LIBRARY_FOLDER = re.compile(r"(site|dist)-packages|.+\.(dist-info|egg)")
+_DEFINITION = re.compile(rb"^(def |class |@)", re.MULTILINE)
+
+
+def is_library(path: Path) -> bool:
+    """Whether a file belongs to the standard library or to an installed distribution.
+
+    The source of an editable install does not: it is someone's work in progress.
+    """
+    folder, name = os.path.split(path.resolve() if path.is_symlink() else path.absolute())
+    installed = _installed_in(folder)
+    return installed is None or name in installed
 
 
 def source_files(module: str) -> list[Path]:
     """The file of an imported module, and the files that it imports, directly or not.
 
-    Those are sparring's, its own package's and, for a lone file, the user's other modules.
-    Other libraries do not count.
+    Those are the user's, sparring's and its own package's. Other libraries do not count.
     """
-    root = _loaded_file(module)
+    root = _source_of(sys.modules.get(module))
     if root is None:
         return []
     own_package = (sys.modules[module].__package__ or "").partition(".")[0]
-    packages = {"sparring", own_package}
-    found = {module: root}
-    pending = [module]
+    beside = [] if own_package or is_library(root) else [root.parent]
+    found, seen, pending = {root: None}, {module}, [(module, root)]
     while pending:
-        importer = pending.pop()
-        file = found[importer]
-        package = importer if file.name == "__init__.py" else importer.rpartition(".")[0]
-        # What a package imports late may or may not be loaded yet, so it cannot count.
-        late_too = importer.partition(".")[0] not in packages
-        names = imports_in(file.read_bytes(), package, late_too)
-        parents = [importer.rpartition(".")[0]] if late_too and "." in importer else []
-        for name in [*names, *parents]:
-            if name not in found:
-                in_package = name.partition(".")[0] in packages
-                if not in_package and own_package:
-                    continue
-                if imported := _loaded_file(name) if in_package else _neighbour(root, name):
-                    found[name] = imported
-                    pending.append(name)
-    return list(found.values())
+        importer, file = pending.pop()
+        parent = importer.rpartition(".")[0]
+        package = importer if file.name == "__init__.py" else parent
+        # What installed code imports late is optional, and may be far more than it uses.
+        is_users = importer.partition(".")[0] != "sparring" and not is_library(file)
+        names = imports_in(file.read_bytes(), package, is_users)
+        for name in [*names, parent] if is_users else names:
+            while name and name not in seen:
+                seen.add(name)
+                counts = name.partition(".")[0] in {"sparring", own_package}
+                imported = _file_named(name, beside)
+                if imported and imported not in found and (counts or not is_library(imported)):
+                    found[imported] = None
+                    pending.append((name, imported))
+                if is_users and not name.startswith("sparring."):
+                    name = name.rpartition(".")[0]  # importing a module runs its packages too
+    return list(found)
 
 
 def digest(files: Iterable[Path]) -> str:
@@ -49,41 +64,92 @@ def digest(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
 
 
-def _loaded_file(module: str) -> Path | None:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return Path(file) if file and file.endswith(".py") and Path(file).is_file() else None
-
-
-def _neighbour(root: Path, module: str) -> Path | None:
-    """A module in the folder of `root`, or in another of the user's that Python searches."""
-    if module.partition(".")[0] in sys.stdlib_module_names:
-        return None
-    for folder in (root.parent, *map(Path, sys.path)):
-        if not (folder.name.endswith("-packages") or folder.is_relative_to(_STANDARD_LIBRARY)):
-            place = folder.absolute().joinpath(*module.split("."))
-            for file in filter(Path.is_file, (place / "__init__.py", Path(f"{place}.py"))):
-                return file
-    return None
-
-
 @lru_cache(maxsize=512)
 def imports_in(source: bytes, package: str, late_too: bool) -> list[str]:
-    """The names that a module's source may import: at its top, or `late_too` inside functions."""
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:  # a neighbour that is never really imported
-        return []
-    return list(_names_imported(ast.walk(tree) if late_too else tree.body, package))
+    """The names that a module's source may import: as it loads, or `late_too` inside functions."""
+    # Parsing is slow, so the definitions after the last import are left out where that parses.
+    rest = _DEFINITION.search(source, source.rfind(b"import") + 1)
+    for text in (source[: rest.start()], source) if rest else (source,):
+        with suppress(SyntaxError, ValueError):
+            tree = ast.parse(text)
+            nodes = ast.walk(tree) if late_too else _run_on_import(tree)
+            return [name for node in nodes for name in _names_imported(node, package)]
+    return []  # a neighbour that is never really imported
 
 
-def _names_imported(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
-    for node in nodes:
+def _run_on_import(parent: ast.AST) -> Iterator[ast.AST]:
+    for node in ast.iter_child_nodes(parent):
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                pass
+            case ast.If(test=ast.Name(id="TYPE_CHECKING"), orelse=otherwise):
+                yield from _run_on_import(ast.Module(otherwise, []))
+            case _:
+                yield node
+                yield from _run_on_import(node)
+
+
+def _names_imported(node: ast.AST, package: str) -> Iterator[str]:
+    with suppress(ImportError):  # a relative import that leaves its package
         match node:
             case ast.Import(names=names):
                 yield from (alias.name for alias in names)
-            case ast.ImportFrom(module=module, names=names, level=level) if package or not level:
+            case ast.ImportFrom(module=module, names=names, level=level):
                 parent = resolve_name("." * level + (module or ""), package)
                 yield parent
                 yield from (f"{parent}.{alias.name}" for alias in names)
-            case ast.Try(body=body):
-                yield from _names_imported(body, package)
+            case ast.Call(
+                func=ast.Name(id="import_module" | "__import__")
+                | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(str(name)), *_],
+            ):
+                yield resolve_name(name, package)
+
+
+def _source_of(module: object) -> Path | None:
+    file = getattr(module, "__file__", None)
+    is_source = isinstance(file, str) and file.endswith(".py") and Path(file).is_file()
+    return Path(str(file)) if is_source else None
+
+
+def _file_named(module: str, beside: list[Path]) -> Path | None:
+    """The source that importing this name would run, found without importing anything."""
+    top, *inner = module.split(".")
+    if top in sys.stdlib_module_names:
+        return None
+    # Another bot's module of the same name may be the one that is loaded, so a neighbour is first.
+    places = [Path(folder, top, *inner) for folder in beside]
+    with suppress(ImportError, ValueError):
+        if spec := find_spec(top):
+            folders = spec.submodule_search_locations or ()
+            places += [Path(folder, *inner) for folder in folders]
+            if spec.origin and not inner:
+                places.append(Path(spec.origin.removesuffix(".py")))
+    files = (file for it in places for file in (it / "__init__.py", Path(f"{it}.py")))
+    file = next(filter(Path.is_file, files), None)
+    return file.absolute() if file else _source_of(sys.modules.get(module))
+
+
+@cache
+def _installed_in(folder: str) -> frozenset[str] | None:
+    """The names of the installed files in a folder. None stands for all of them."""
+    real = Path(folder).resolve()
+    standard = (Path(sysconfig.get_path("stdlib")), Path(sys.base_exec_prefix, "DLLs"))
+    if any(map(_LIBRARY_FOLDER.fullmatch, real.parts)):
+        return None
+    if any(real.is_relative_to(it.resolve()) for it in standard):
+        return None
+    recorded = (_recorded_under(root).get(real, ()) for root in (real, *real.parents))
+    return frozenset(name for names in recorded for name in names)
+
+
+@cache
+def _recorded_under(root: Path) -> dict[Path, list[str]]:
+    """The files that an installer put in a folder, as `pip install --target` does, by folder."""
+    names: dict[str, list[str]] = {}
+    for record in root.glob("*.dist-info/RECORD"):
+        with suppress(OSError, ValueError, csv.Error):
+            for row in filter(None, csv.reader(record.read_text("utf-8").splitlines())):
+                folder, name = os.path.split(row[0])
+                names.setdefault(folder, []).append(name)
+    return {root / folder: files for folder, files in names.items()}
