@@ -1,6 +1,8 @@
-"""Small operations that numba lacks. They work only inside compiled functions."""
+"""Small operations that numba lacks. Most work only inside compiled functions."""
 
+import ctypes
 import sys
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any, cast
@@ -8,9 +10,12 @@ from typing import Any, cast
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 _INT64 = ir.IntType(64)
+if sys.platform == "win32":
+    _NS_FROM_1601_TO_1970 = 11_644_473_600 * 10**9
+    _kernel32 = ctypes.PyDLL("kernel32")  # a PyDLL keeps the GIL, so reading the clock never waits
 
 
 def _builtin(typer: Callable[..., Any]) -> Any:
@@ -91,21 +96,32 @@ def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(bits), generate
 
 
-@_builtin
-def clock_ns(_: Any) -> Any:
-    """`clock_ns()`: `time.time_ns()`."""
+def clock_ns() -> int:
+    """Nanoseconds since 1970, in compiled code and in Python: the clock of `time.time_ns()`.
 
-    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-        # C11's clock is the one that every system has.
-        name = "_timespec64_get" if sys.platform == "win32" else "timespec_get"
-        int32 = ir.IntType(32)
-        parts = cgutils.alloca_once(builder, ir.LiteralStructType([_INT64, int32]))
-        kind = ir.FunctionType(int32, [parts.type, int32])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [parts, int32(1)])
-        seconds, rest = cgutils.unpack_tuple(builder, builder.load(parts), 2)
-        return builder.add(builder.mul(seconds, _INT64(10**9)), builder.zext(rest, _INT64))
+    It resolves a microsecond on every system. On Windows before Python 3.13, `time.time_ns()` moves
+    only with the system's timer, every 15.6 ms, which is most of a frame.
+    """
+    if sys.platform == "win32":
+        ticks = ctypes.c_int64()  # of 100 ns, since 1601
+        _kernel32.GetSystemTimePreciseAsFileTime(ctypes.byref(ticks))
+        return ticks.value * 100 - _NS_FROM_1601_TO_1970
+    return time.time_ns()
 
-    return types.int64(), generate
+
+def _compiled_clock(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+    # C11's clock is the one that every system has. On Windows it is the precise one too.
+    name = "_timespec64_get" if sys.platform == "win32" else "timespec_get"
+    int32 = ir.IntType(32)
+    parts = cgutils.alloca_once(builder, ir.LiteralStructType([_INT64, int32]))
+    kind = ir.FunctionType(int32, [parts.type, int32])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [parts, int32(1)])
+    seconds, rest = cgutils.unpack_tuple(builder, builder.load(parts), 2)
+    return builder.add(builder.mul(seconds, _INT64(10**9)), builder.zext(rest, _INT64))
+
+
+type_callable(clock_ns)(lambda _context: lambda: types.int64)
+lower_builtin(clock_ns)(_compiled_clock)
 
 
 @_builtin

@@ -1,12 +1,11 @@
 """What a bot sees. Every engine keeps a View for each seat with the functions here."""
 
-import time
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from sparring.core.intrinsics import assign, blank, uninitialised
+from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, entry_point, inlined
 from sparring.core.records import Byte, Int64, Record, record
 from sparring.fightingice.actions import Action, Key, State
@@ -42,7 +41,7 @@ class View(Record):
     ready: bool
     """Whether the last action's keys have all been sent, so that another would be accepted."""
     deadline_ns: Int64
-    """In real time, the `time.time_ns()` by which to answer; otherwise 0."""
+    """In real time, the `clock_ns()` or `time.time_ns()` by which to answer; otherwise 0."""
     keys: Annotated[list[Byte], DELAY]
     """This seat's keys since the delayed frame, oldest first."""
     pad: Pad
@@ -77,7 +76,7 @@ class View(Record):
     @property
     def seconds_left(self) -> float:
         """Until the deadline, in real time; otherwise infinity."""
-        return (self.deadline_ns - time.time_ns()) / 1e9 if self.deadline_ns else float("inf")
+        return (self.deadline_ns - clock_ns()) / 1e9 if self.deadline_ns else float("inf")
 
     def present(self) -> Simulation:
         """A fresh estimate of the present, to read or to search from."""

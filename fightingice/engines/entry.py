@@ -85,8 +85,8 @@ class Appearance:
         return Pilot(self._seat, rules, ALLOWANCES_NS[self._entry.version])
 
     def ready(self, since: float) -> None:
-        """Say how long the start took, from a `time.monotonic()`: the rules limit it."""
-        print(f"Initialised in {time.monotonic() - since:.2f} s.", flush=True)
+        """Say how long the start took, from a `time.perf_counter()`: the rules limit it."""
+        print(f"Initialised in {time.perf_counter() - since:.2f} s.", flush=True)
 
     def fail(self, error: Exception) -> None:
         """Report it, and play on."""

@@ -1,12 +1,13 @@
 """A bot's side of the wire, for every bridge and exported entry: delayed frames in, keys out."""
 
 import ctypes
+import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sparring.core import InputError, Round, Seat
+from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
 from sparring.core.records import Record, record
 from sparring.fightingice.engines.reports import Past, Report, read_report
@@ -56,6 +57,10 @@ class Pilot:
         self._view, self._report = self._cockpit.shown, ctypes.addressof(self._cockpit.report)
         self._take_report, self._take_fight, self._press = compile_pilot()
         self._on_time: dict[tuple[int, int], int] = {}
+        if allowance_ns and sys.platform == "win32":
+            # A bot may compare its deadline with `time.time_ns()`, which before Python 3.13 moves
+            # only with the system's timer. This makes that tick every millisecond until we exit.
+            ctypes.WinDLL("winmm").timeBeginPeriod(1)
         seat.start(rules)
 
     @property
@@ -111,7 +116,7 @@ class Pilot:
         key = self._press(self._cockpit, code)
         if self._allowance:
             # A frame's time includes the bridge's.
-            taken = self.seat.think_times[-1] = max(time.time_ns() - arrived, 0)
+            taken = self.seat.think_times[-1] = max(clock_ns() - arrived, 0)
             if taken <= FRAME_NS:
                 self._on_time[self._view.round, self._view.frame + DELAY + 1] = key
         return key

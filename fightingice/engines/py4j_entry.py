@@ -28,7 +28,7 @@ class Py4jEntry(Py4jPlayer):
 
     def initialize(self, game_data: Any, first: bool) -> int:
         """Start a game."""
-        began = time.monotonic()
+        began = time.perf_counter()
         super().initialize(game_data, first)
         self._appearance.ready(began)
         return 0

@@ -3,13 +3,13 @@
 
 import queue
 import threading
-import time
 from collections.abc import Callable
 from typing import Any
 
 from py4j.java_gateway import CallbackServerParameters, GatewayParameters, JavaGateway, set_field
 
 from sparring.core import Round
+from sparring.core.intrinsics import clock_ns
 from sparring.fightingice.actions import Key
 from sparring.fightingice.engines.java import LOOPBACK, SILENCE_SECONDS
 from sparring.fightingice.engines.pilot import Boarding, Pilot, reporting
@@ -62,7 +62,7 @@ class Py4jPlayer:
 
     def getInformation(self, frame: Any, control: bool) -> None:
         """Read the delayed frame."""
-        arrived, self._frame = time.time_ns(), None
+        arrived, self._frame = clock_ns(), None
         with reporting(self._fail), self._reading:
             if self._reader and (report := self._reader.frame(frame._get_object_id())):
                 self._frame = report, control, arrived

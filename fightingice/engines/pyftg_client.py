@@ -6,13 +6,13 @@ decodes sound that nobody hears, and misses the engine's refusal of a game.
 
 import socket
 import threading
-import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
 from pyftg.protoc import enum_pb2, message_pb2, service_pb2
 
+from sparring.core.intrinsics import clock_ns
 from sparring.fightingice.engines.java import LOOPBACK, SILENCE_SECONDS
 from sparring.fightingice.engines.pilot import Boarding, reporting
 from sparring.fightingice.engines.pyftg_frames import answer_frame, key_fields, round_from
@@ -65,7 +65,7 @@ class _Player:
         """Whether more will come."""
         if self._link.read(1) != _STATE_FOLLOWS:
             return False
-        arrived = time.time_ns()
+        arrived = clock_ns()
         state = self._link.receive(service_pb2.PlayerGameState)
         if state.state_flag == enum_pb2.INITIALIZE:
             self._pilot = self._board(self._seat, self._session.terms.rules())

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import pyftg
 
 from sparring.core import InputError
+from sparring.core.intrinsics import clock_ns
 from sparring.fightingice.engines.entry import Appearance, Entry
 from sparring.fightingice.engines.installed import CHARACTERS, rule_set_of
 from sparring.fightingice.engines.pilot import Pilot, reporting
@@ -44,7 +45,7 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def initialize(self, game_data: Any, player_number: bool) -> None:
         """The engine names the characters, and sends no tables."""
-        began = time.monotonic()
+        began = time.perf_counter()
         first, second = (read_tables(self._characters / name) for name in game_data.character_names)
         terms = Terms((first, second), rule_set_of(self.entry.version), tuple(game_data.max_hps))
         self._pilot = self._appearance.board(int(not player_number), terms.rules())
@@ -52,7 +53,7 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def get_non_delay_frame_data(self, frame_data: Any) -> None:
         """The first news of a frame. The bot never sees it."""
-        self._present, self._arrived = frame_data, time.time_ns()
+        self._present, self._arrived = frame_data, clock_ns()
 
     def get_information(self, frame_data: Any, is_control: bool) -> None:
         """The delayed frame."""

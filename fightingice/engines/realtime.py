@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from queue import SimpleQueue
 
 from sparring.core import Round, Seat
+from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
 from sparring.core.own_process import ProcessSeat, settle_heap
 from sparring.fightingice.duel import first_view
@@ -110,16 +111,16 @@ def _play_round(rules: Rules, number: int, controllers: list[_Controller], book:
     fight, past = Fight(), []
     entry_point(start_round, Rules, Fight)(rules, fight)
     play_frame = entry_point(_play_frame, Rules, Fight, Logbook, int, int)
-    due = time.monotonic_ns()
+    due = time.perf_counter_ns()
     while play_frame(rules, fight, book, controllers[0].key, controllers[1].key):
         # As in the engines, a frame that is itself late does not shorten the next.
-        due, now = max(due, time.monotonic_ns() - FRAME_NS // 20) + FRAME_NS, time.time_ns()
+        due, now = max(due, time.perf_counter_ns() - FRAME_NS // 20) + FRAME_NS, clock_ns()
         past.append(Fight.from_buffer_copy(fight))
         if len(past) > DELAY:
             delayed = past.pop(0)
             for controller, fighter in zip(controllers, fight.fighters, strict=True):
                 controller.offer(number, delayed, fighter.control, now)
-        time.sleep(max(due - time.monotonic_ns(), 0) / 1e9)
+        time.sleep(max(due - time.perf_counter_ns(), 0) / 1e9)
 
 
 @compiled
