@@ -1,8 +1,8 @@
-"""Fills the templates. They escape every value, so a bot's name is only ever text."""
+"""Fills the templates. Every value is escaped, and loses the folders of its absolute paths."""
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import jinja2
 from sparring.core import Drawing, DrawingEntry, Game, InputError
 from sparring.core.files import replacing
 from sparring.core.leagues import POINTS, sum_points
+from sparring.core.local_paths import shortener
 from sparring.core.registry import installed
 from sparring.core.standings import Series
 from sparring.core.store import Store
@@ -31,6 +32,7 @@ def write_report(
     drawing = _drawing_if_any(store.event.game)
     page = _render(
         "report",
+        [line.label for line in summary.standings],
         summary=summary,
         event=store.event,
         settings={name: it for name, it in store.event.settings.items() if _is_plain(it)},
@@ -47,19 +49,39 @@ def write_report(
 def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) -> None:
     """The points over several leagues. It links to their reports, in folders beside it."""
     overall = sum_points({each.name: each.placings for each in summaries})
-    page = _render("overall", game=game, summaries=summaries, overall=overall, points=POINTS)
+    labels = [line.label for each in summaries for line in each.standings]
+    page = _render(
+        "overall", labels, game=game, summaries=summaries, overall=overall, points=POINTS
+    )
     write_page(path, page)
 
 
 def replay_page(drawing: Drawing, reel: Reel, note: str | None = None) -> str:
     """The viewer alone."""
-    return _render("replay", drawing=drawing, reels=[reel], note=note)
+    return _render("replay", reel.labels, drawing=drawing, reels=[reel], note=note)
 
 
 def write_page(path: Path, page: str) -> None:
     """Save a page whole, or not at all."""
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")
+
+
+def is_report(path: Path) -> bool:
+    """Whether a file is the report of a league, or of several."""
+    return _opening_of(path).startswith(b"<h2>")
+
+
+def is_replay_page(path: Path) -> bool:
+    """Whether a file is from `replay_page`."""
+    return _opening_of(path).startswith((b'<div id="viewer"', b'<p class="warning">'))
+
+
+def _opening_of(path: Path) -> bytes:
+    """What follows the header in a page of ours. It is empty for any other file."""
+    with path.open("rb") as file:
+        _, _, page = file.read(1 << 20).partition(b'<p class="brand">sparring</p>')
+    return page.partition(b"<section>")[2].lstrip()
 
 
 def _drawing_if_any(game: str) -> Drawing | None:
@@ -92,8 +114,16 @@ def _as_time(power: int) -> str:
     return f"{10 ** (power + 6 - 3 * unit)} {('ns', 'µs', 'ms', 's')[unit]}"
 
 
-def _render(template: str, **values: Any) -> str:
-    return _environment().get_template(f"{template}.html.jinja").render(values)
+def _render(template: str, labels: Iterable[str], **values: Any) -> str:
+    page = _environment().get_template(f"{template}.html.jinja")
+    return page.render(values, shorten=shortener(labels))
+
+
+@jinja2.pass_context
+def _without_local_paths(context: jinja2.runtime.Context, value: object) -> object:
+    """Every value passes through here. Markup is made of values that have passed already."""
+    is_text = isinstance(value, str | Path) and not hasattr(value, "__html__")
+    return context["shorten"](str(value)) if is_text else value
 
 
 @cache
@@ -101,6 +131,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
+        finalize=_without_local_paths,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
