@@ -75,6 +75,12 @@ def add_out_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help=usage)
 
 
+def add_force_argument(parser: ArgumentParser) -> None:
+    """`--force`, for `out_files.check_out`."""
+    usage = "replace an existing file even if this command did not make it"
+    parser.add_argument("--force", action="store_true", help=usage)
+
+
 def add_json_argument(parser: ArgumentParser) -> None:
     """`--json`."""
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")

@@ -16,6 +16,7 @@ from sparring.bots.action_sequence.settings import Settings
 from sparring.core.extras import require
 from sparring.tools import arguments
 from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.out_files import check_out
 from sparring.tools.output import print_json
 
 _FLAGS = {
@@ -37,6 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help="default: a new file, named after the character"
     )
+    arguments.add_force_argument(parser)
     parser.add_argument(
         "--actions", nargs="+", metavar="ACTION", help="the genes (default: the paper's 16)"
     )
@@ -57,7 +59,7 @@ def run(args: Namespace) -> int:
     """Evolve, and list the archive."""
     require("evolve", "deap")
     from sparring.bots.action_sequence.evolve import plan_evolution
-    from sparring.tools.sequences.evolving import evolve_with_progress, print_archive
+    from sparring.tools.sequences.evolving import evolve_with_progress, is_archive, print_archive
 
     given = {name: getattr(args, name) for name in Settings.__struct_fields__}
     if args.actions:
@@ -65,6 +67,7 @@ def run(args: Namespace) -> int:
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     job = plan_evolution(settings, arguments.game_options(args))
     out = args.out or _unused_file(job.tables.name)
+    check_out(out, "archive", is_archive, args.force)
     archive = evolve_with_progress(job, out, args.workers, args.cluster)
     if args.json:
         print_json({"file": out, "archive": archive})

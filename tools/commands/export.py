@@ -8,6 +8,8 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from sparring.tools import arguments
+
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
@@ -32,12 +34,30 @@ def configure(parser: ArgumentParser) -> None:
         metavar="PACKAGE",
         help="more lines for requirements.txt",
     )
+    parser.add_argument(
+        "--allow",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="files or options to pack although they are hidden or look private",
+    )
+    arguments.add_force_argument(parser)
 
 
 def run(args: Namespace) -> int:
     """Write the zip."""
     from sparring.tools.export.package import export
 
-    out = export(args.bot, args.engine, args.out, args.name, args.include, args.requires)
+    out = export(
+        args.bot,
+        args.engine,
+        args.out,
+        args.name,
+        args.include,
+        args.requires,
+        args.allow,
+        args.force,
+    )
     print(f"Entry: {out} ({out.stat().st_size / 1e6:.1f} MB). Its README says how to run it.")
     return 0

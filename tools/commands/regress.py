@@ -24,6 +24,7 @@ from typing import TYPE_CHECKING
 from sparring.core.errors import EngineError, InputError, unknown
 from sparring.tools import arguments
 from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.out_files import check_out
 from sparring.tools.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def configure(parser: ArgumentParser) -> None:
         "--only", nargs="+", action="extend", metavar="NAME", help="play only these matches"
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML too")
+    arguments.add_force_argument(parser)
     parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
     add_cluster_argument(parser)
     arguments.add_json_argument(parser)
@@ -45,10 +47,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Check all the input, then play."""
-    from sparring.core.regression.junit import write_junit
+    from sparring.core.regression.junit import is_junit, write_junit
 
-    if args.junit and (args.junit.is_dir() or args.junit.suffix.lower() in {".toml", ".py"}):
+    if args.junit and args.junit.suffix.lower() in {".toml", ".py"}:
         raise InputError(f"--junit would replace {args.junit}: name a file such as junit.xml.")
+    if args.junit:
+        check_out(args.junit, "report of sparring regress", is_junit, args.force)
     checks = _planned(args.suites, args.only)
     games = sum(check.event.total for suite in checks.values() for check in suite)
     with progress_bar("Playing", games) as advance:

@@ -12,6 +12,7 @@ from pathlib import Path
 from random import Random
 
 from sparring.core import InputError
+from sparring.tools import arguments
 
 MOST = 0.9
 
@@ -20,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument("names", nargs="+", metavar="CHARACTER")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for --data")
+    arguments.add_force_argument(parser)
     parser.add_argument("--data", type=Path, metavar="DIR", help="where your own characters are")
     parser.add_argument(
         "--amount", type=float, default=0.25, metavar="F", help="the largest change (default: 0.25)"
@@ -39,10 +41,12 @@ def run(args: Namespace) -> int:
     originals = [find_tables(name, args.data) for name in args.names]
     taken = {each.name.upper(): each for each in args.out.glob("*")}
     for tables in originals:
-        if tables.name in taken:
-            raise InputError(f"{taken[tables.name]} exists already: choose another --out.")
+        if (folder := taken.get(tables.name)) and not (args.force and folder.is_dir()):
+            advice = ", or give --force to replace its tables" * folder.is_dir()
+            raise InputError(f"{folder} exists already: choose another --out{advice}.")
     for tables in originals:
         rng = Random(f"{args.seed} {tables.name}")
-        write_tables(args.out / tables.name, vary(tables, args.amount, rng))
+        folder = taken.get(tables.name, args.out / tables.name)
+        write_tables(folder, vary(tables, args.amount, rng))
     print(f"Play them with --data {args.out}")
     return 0

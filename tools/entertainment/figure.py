@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from sparring.core.files import replacing
 from sparring.tools.entertainment.findings import PAPER_SHARES
 from sparring.tools.entertainment.paper import Runs
+from sparring.tools.out_files import figure_label
 
 PANELS = {"(a) Rewards": ("R1", "R2"), "(b) Opponents": ("O1", "O2"), "(c) No learning": ("pr",)}
 ROWS = {"both": "Both colours", "white": "White only"}
@@ -31,4 +32,4 @@ def draw_figure_1(runs: Runs, file: Path) -> None:
     figure.supxlabel("Difference in discs")
     figure.supylabel("Games within that difference (%)")
     with replacing(file) as draft:
-        figure.savefig(draft, dpi=90)
+        figure.savefig(draft, dpi=90, metadata=figure_label(file))

@@ -71,12 +71,19 @@ def module_name(file: Path) -> str | None:
     return None
 
 
+def is_ours(file: Path) -> bool:
+    """Whether a file is one of sparring's: a module, or data such as a built-in bot's weights."""
+    return any(file.is_relative_to(_folder_of(layer)) for layer in _LAYERS)
+
+
 def _folder_of(layer: str) -> Path:
     return Path(str(import_module(f"sparring.{layer}").__file__)).parent
 
 
 def _data(folder: Path) -> Iterator[Path]:
     for path in folder.iterdir():
+        if path.name.startswith(".") or path.name == "__pycache__":
+            continue
         if path.is_dir() and not (path / "__init__.py").exists():
             yield from _data(path)
         elif path.is_file() and path.suffix not in {".py", ".pyc", ".typed", ".java"}:

@@ -8,7 +8,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from importlib.metadata import entry_points
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,17 +20,22 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from sparring.core import InputError
+from sparring.core.credentials import refuse_credentials, refuse_credentials_in
 from sparring.core.errors import unknown
 from sparring.core.extras import require
-from sparring.core.files import replacing
+from sparring.core.files import replacing, shown
+from sparring.core.processes import start_process, stop_process
 from sparring.core.registry import installed
 from sparring.core.seat import LOADING_SECONDS
 from sparring.fightingice.engines.installed import VERSIONS, library_of
 from sparring.plugins.fightingice import GAME
 from sparring.tools.export import needs
 from sparring.tools.export.bundle import Bundle
+from sparring.tools.export.fixed_paths import refuse_local_paths
+from sparring.tools.out_files import check_out
 
 LAUNCHER = "Main"
+_PLUGINS = "sparring-0.dist-info"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
     undefined=jinja2.StrictUndefined,
@@ -47,11 +53,16 @@ def export(
     name: str | None = None,
     includes: Sequence[Path] = (),
     requires: Sequence[str] = (),
+    allowed: Collection[str] = (),
+    force: bool = False,
 ) -> Path:
-    """Write an entry's zip, once the bot is seen to load from its contents alone."""
+    """Write an entry's zip, once the bot is seen to load from its contents alone.
+
+    `allowed` names files and options that go in although they look private.
+    """
     if version not in VERSIONS:
         raise unknown("engine", version, VERSIONS)
-    require(*library_of(version))
+    require(*library_of(version), "detect_secrets")
     player = installed().player(bot, GAME)
     if player.bot is None:
         raise InputError(f"{bot} is a Java entry already: only Python bots can be exported.")
@@ -59,8 +70,19 @@ def export(
     out = out or Path(f"{name}.zip")
     if out.suffix.lower() != ".zip" or out.is_dir() or not out.parent.is_dir():
         raise InputError(f"--out must be a .zip file in a folder that exists, not {out}.")
-    bundle = Bundle(player, includes)
-    bundle.files = {at: file for at, file in bundle.files.items() if file != out.resolve()}
+    check_out(out, "exported entry", _is_entry, force)
+    bundle = Bundle(player, includes, allowed)
+    bundle.files = {
+        place: file
+        for place, file in bundle.files.items()
+        if file.resolve() != out.resolve() and not (file.suffix == ".zip" and _is_entry(file))
+    }
+    refuse_credentials(bundle.files.values(), allowed)
+    refuse_credentials_in(bundle.options, allowed)
+    refuse_credentials_in({"requires": list(requires)}, allowed)
+    refuse_local_paths(bundle.files.values(), allowed)
+    packed = "".join(f"\n  {shown(file)}" for file in sorted(bundle.files.values()))
+    log.info("Packing these files of yours:%s", packed or " none")
     facts = {
         "name": name,
         "version": version,
@@ -73,8 +95,14 @@ def export(
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for file in sorted(filter(Path.is_file, folder.rglob("*"))):
                 archive.write(file, file.relative_to(scratch))
-        _try_loading(folder, name)
+        _try_loading(bot, folder, name)
     return out
+
+
+def _is_entry(file: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+        return any(it.partition("/")[2] == f"{_PLUGINS}/METADATA" for it in archive.namelist())
+    return False
 
 
 def _checked_name(name: str) -> str:
@@ -114,7 +142,7 @@ def _list_plugins(folder: Path) -> None:
         place = folder.joinpath(*point.module.split("."))
         if (place / "__init__.py").exists() or place.with_suffix(".py").exists():
             lines.append(f"{point.name} = {point.value}\n")
-    info = folder / "sparring-0.dist-info"
+    info = folder / _PLUGINS
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: sparring\nVersion: 0\n")
     (info / "entry_points.txt").write_text("".join(lines))
@@ -128,25 +156,37 @@ def _requirements(found: set[str], given: Sequence[str]) -> list[str]:
             requirement = Requirement(line)
         except InvalidRequirement:
             raise InputError(f"--requires takes packages as in 'torch>=2', not '{line}'.") from None
+        if requirement.url and not re.match(r"(\w+\+)?(https?|ssh|git)://", requirement.url):
+            raise InputError(f"'{line}' is only on this machine: pack it with --include instead.")
         by_name[canonicalize_name(requirement.name)] = str(requirement)
     return [by_name[name] for name in sorted(by_name)]
 
 
-def _try_loading(folder: Path, name: str) -> None:
+def _try_loading(bot: str, folder: Path, name: str) -> None:
     log.info("Checking that the bot loads from the entry's own files.")
-    code = f"from {name} import ENTRY; ENTRY.player.bot(**ENTRY.player.options)"
+    made, printed = folder.parent / "made.txt", folder.parent / "printed.txt"
+    # A bot may exit with status 0, so only a file shows success. Its threads are not waited for.
+    code = (
+        f"import os; from {name} import ENTRY; ENTRY.player.bot(**ENTRY.player.options);"
+        f" open({str(made)!r}, 'x').close(); os._exit(0)"
+    )
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-    try:
-        subprocess.run(
-            [sys.executable, "-c", code],
+    with printed.open("wb") as output:
+        process = start_process(
+            [sys.executable, "-X", "faulthandler", "-c", code],
             cwd=folder,
             env=environment,
-            capture_output=True,
-            timeout=LOADING_SECONDS,
-            check=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=output,
         )
-    except subprocess.SubprocessError as error:
-        trace = (getattr(error, "stderr", None) or b"").decode(errors="replace")[-2000:]
-        raise InputError(
-            f"The bot does not load from the entry. Does it need --include?\n{trace or error}"
-        ) from None
+    try:
+        cause = f"making it ended the process, with status {process.wait(LOADING_SECONDS)}"
+    except subprocess.TimeoutExpired:
+        cause = f"it was still being made after {LOADING_SECONDS} s"
+    finally:
+        stop_process(process)
+    if not made.exists():
+        trace = printed.read_bytes()[-2000:].decode(errors="replace").rstrip()
+        advice = f" Does it need --include?\n{trace}" if trace else ""
+        raise InputError(f"{bot} does not load from the entry: {cause}.{advice}")

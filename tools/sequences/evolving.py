@@ -3,11 +3,21 @@
 import logging
 from pathlib import Path
 
-from sparring.bots.action_sequence.archive import Archive
+from sparring.bots.action_sequence.archive import Archive, read_archive
 from sparring.bots.action_sequence.evolve import Job, checkpoint_of, evolve
+from sparring.core.errors import InputError
 from sparring.tools.output import print_table, progress_bar
 
 log = logging.getLogger(__name__)
+
+
+def is_archive(file: Path) -> bool:
+    """A damaged one does not count: it may be someone's edit, with a slip to mend."""
+    try:
+        read_archive(file)
+    except InputError:
+        return False
+    return True
 
 
 def evolve_with_progress(job: Job, out: Path, workers: int | None, cluster: str | None) -> Archive:

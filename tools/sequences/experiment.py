@@ -15,6 +15,7 @@ from sparring.core.errors import InputError
 from sparring.core.event import Entrant, plan_event
 from sparring.core.pool import checked_workers
 from sparring.plugins.fightingice import GAME
+from sparring.tools.out_files import check_results_folder
 from sparring.tools.output import print_table
 from sparring.tools.runs import new_results_folder, run_event
 from sparring.tools.sequences.evolving import evolve_with_progress
@@ -23,6 +24,7 @@ PAPER_WIN_RATE = 0.99
 PAPER_WINNERS = 4
 BASELINE = Entrant("mcts", "mcts")
 ARCHIVE = "archive.json"
+ALONE, TOGETHER = "alone", "together"
 log = logging.getLogger(__name__)
 
 
@@ -111,6 +113,8 @@ def reproduce(
         raise InputError("Give one character: both sides of the experiment play it.")
     job = plan_evolution(Settings(seed=seed, **size.evolution), options)
     folder = folder or new_results_folder()
+    for stage in ALONE, TOGETHER:
+        check_results_folder(folder / stage)
     log.info("Results go to %s. To resume, add: --out %s", folder, folder)
     archive = _archive_in(folder / ARCHIVE, job, workers)
     if not archive.chosen:
@@ -140,11 +144,9 @@ def reproduce(
                 leads[(result.p1, result.p2)[ours]].append(hp[ours] - hp[1 - ours])
         return [Match(firsts, tuple(leads[label])) for label, firsts in mounts.items()]
 
-    alone = against_baseline(
-        "alone", {each.actions[0]: each.actions[:1] for each in archive.chosen}
-    )
+    alone = against_baseline(ALONE, {each.actions[0]: each.actions[:1] for each in archive.chosen})
     # A game's seed comes from the labels, so these rounds are fresh.
-    (together,) = against_baseline("together", {"together": winners_of(alone)})
+    (together,) = against_baseline(TOGETHER, {"together": winners_of(alone)})
     return Findings(folder, archive, alone, together)
 
 

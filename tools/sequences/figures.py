@@ -9,9 +9,11 @@ from matplotlib.ticker import MaxNLocator
 
 from sparring.bots.action_sequence.archive import Archive
 from sparring.core.files import replacing
+from sparring.tools.out_files import figure_label
 from sparring.tools.sequences.experiment import PAPER_WIN_RATE, Findings, Match
 
 OURS, BASELINE, PAPER = "#1f6fb2", "#d9822b", "#777777"
+SCORES, FITNESS = "figure-2.png", "fitness.png"
 BAR = 0.4
 DOTS_PER_INCH = 90
 
@@ -25,13 +27,13 @@ def draw(findings: Findings) -> list[Path]:
     fitness = Figure(figsize=(6, 3.4), layout="constrained")
     _draw_fitness(fitness.subplots(), findings.archive)
 
-    figures = {findings.folder / "figure-2.png": scores, findings.folder / "fitness.png": fitness}
+    figures = {findings.folder / SCORES: scores, findings.folder / FITNESS: fitness}
     for file, figure in figures.items():
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         with replacing(file) as draft:
-            figure.savefig(draft, dpi=DOTS_PER_INCH)
+            figure.savefig(draft, dpi=DOTS_PER_INCH, metadata=figure_label(file))
     return list(figures)
 
 

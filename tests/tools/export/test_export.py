@@ -75,6 +75,9 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
         ("rules", {"version": "5"}, "Unknown engine"),
         ("rules", {"includes": [Path("absent")]}, "no absent to include"),
         ("rules", {"requires": ["-r more.txt"]}, "--requires takes packages"),
+        ("rules", {"requires": ["mine @ file:///home/me/mine"]}, "only on this machine"),
+        ("rules", {"requires": ["mine @ https://me:dummy1@localhost/m.zip"]}, "--allow requires"),
+        ("rules", {"force": False}, "would replace entry.zip"),
         ("rules", {"name": "My Bot"}, "cannot name"),
         ("rules", {"name": "Random"}, "has a module called"),
         ("rules", {"out": Path("motto.txt")}, r"must be a \.zip"),
@@ -83,7 +86,7 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
 def test_bad_input_leaves_the_last_entry_alone(bot, options, message):
     Path("entry.zip").write_text("the last one")
     with pytest.raises(InputError, match=message):
-        export(bot, **{"version": "4.5", "out": Path("entry.zip"), **options})
+        export(bot, **{"version": "4.5", "out": Path("entry.zip"), "force": True, **options})
     assert Path("entry.zip").read_text() == "the last one"
 
 

@@ -11,12 +11,14 @@ from argparse import ArgumentParser, Namespace
 
 from sparring.core.extras import require
 from sparring.tools import arguments
+from sparring.tools.out_files import check_figure
 from sparring.tools.output import print_json
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     arguments.add_out_argument(parser)
+    arguments.add_force_argument(parser)
     parser.add_argument("--quick", action="store_true", help="a small version, to try it out")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
@@ -29,6 +31,9 @@ def run(args: Namespace) -> int:
     require("evolve", "deap", "matplotlib")
     from sparring.tools.sequences import experiment, figures
 
+    if args.out:
+        for name in figures.SCORES, figures.FITNESS:
+            check_figure(args.out / name, args.force)
     size = experiment.QUICK if args.quick else experiment.FULL
     options = arguments.game_options(args)
     findings = experiment.reproduce(size, args.seed, options, args.out, args.workers)

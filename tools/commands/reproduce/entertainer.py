@@ -14,6 +14,7 @@ from sparring.core import InputError
 from sparring.core.event import Entrant, plan_event
 from sparring.core.extras import require
 from sparring.tools import arguments
+from sparring.tools.out_files import check_figure, check_results_folder
 from sparring.tools.output import print_json, progress_bar
 
 RUNS, MAX_RUNS = 20, 10_000
@@ -26,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--runs", type=int, metavar="N", help=f"of each variant (default: {RUNS})")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder")
+    arguments.add_force_argument(parser)
     arguments.add_json_argument(parser)
     trial = parser.add_argument_group("one bot's trial")
     trial.add_argument("--bot", metavar="BOT", help="as in a tournament")
@@ -57,6 +59,7 @@ def _reproduce(args: Namespace) -> None:
     from sparring.tools.runs import new_results_folder
 
     folder = args.out or new_results_folder()
+    check_figure(folder / FIGURE, args.force)
     folder.mkdir(parents=True, exist_ok=True)
     with progress_bar("Runs", count * len(LEARNERS) + len(FIXED)) as advance:
         runs = run_experiment(count, args.seed, advance)
@@ -88,6 +91,7 @@ def _try_bot(args: Namespace) -> None:
         seed=args.seed,
     )
     folder = args.out or new_results_folder()
+    check_results_folder(folder)
     with run_event(event, folder, args.workers):
         lines = closeness_in([folder], [args.bot])
     if args.json:

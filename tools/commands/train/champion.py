@@ -16,6 +16,7 @@ from typing import get_args
 from sparring.bots.champion.training.settings import Against, Settings
 from sparring.core import InputError
 from sparring.core.extras import require
+from sparring.tools import arguments
 from sparring.tools.output import progress_bar
 
 ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD") * 2 + ("KESTREL", "BASALT")
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: champion.npz")
+    arguments.add_force_argument(parser)
     parser.add_argument(
         "--character",
         nargs="+",
@@ -67,7 +69,7 @@ def run(args: Namespace) -> int:
     from sparring.bots.champion.weights import KIND, SHIPPED, load_weights
     from sparring.core.pool import checked_workers
     from sparring.fightingice.roster import character_folders, find_tables, folders_in
-    from sparring.tools.models import model_path
+    from sparring.tools.out_files import check_out, head_of, model_path
 
     known = character_folders()
     names = list(folders_in(args.data)) if args.data else [it for it in ROSTER if it in known]
@@ -76,12 +78,18 @@ def run(args: Namespace) -> int:
     start = load_weights(start_file) if start_file else None
     usual = Path("champion.npz")
     unfinished = Path(f"{usual}.checkpoint").exists()
-    out = model_path(args.out or (usual if unfinished else None), usual.name, KIND)
+    out = model_path(args.out or (usual if unfinished else None), usual.name, KIND, args.force)
     if start_file and out.exists() and out.samefile(start_file):
         raise InputError(f"Going on from a checkpoint needs {out} unchanged: choose another --out.")
+    plot = out.with_name(f"{out.name}.png")
+    # A plot is only ever saved after the weights, or their checkpoint.
+    begun = out.exists() or out.with_name(f"{out.name}.checkpoint").exists()
+    check_out(
+        plot, "plot of this run", lambda it: begun and b"Matplotlib" in head_of(it), args.force
+    )
     device = "cpu" if args.cpu else best_device()
     training = Training(settings, roster, start, out, checked_workers(args.workers), device)
-    done, plot = training.state.update, out.with_name(f"{out.name}.png")
+    done = training.state.update
     if done:
         log.info("Going on from update %s.", f"{done:,}")
     log.info("Characters: %s.", ", ".join(dict.fromkeys(tables.name for tables in roster)))

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sparring.core import InputError
+from sparring.tools import arguments
 from sparring.tools.output import progress_bar
 
 SIZES = (6, 8)
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--games", type=int, default=GAMES, metavar="N", help=f"default: {GAMES}")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: a new entertainer.npz")
+    arguments.add_force_argument(parser)
 
 
 def run(args: Namespace) -> int:
@@ -32,9 +34,9 @@ def run(args: Namespace) -> int:
 
     from sparring.bots.entertainer.training import train
     from sparring.bots.entertainer.weights import KIND, Origin, save_network
-    from sparring.tools.models import model_path
+    from sparring.tools.out_files import model_path
 
-    path = model_path(args.out, "entertainer.npz", KIND)
+    path = model_path(args.out, "entertainer.npz", KIND, args.force)
     with progress_bar("Training", args.games) as advance:
         network = train(args.size, args.games, args.seed, advance)
     save_network(path, network, Origin(args.size, args.games, args.seed))

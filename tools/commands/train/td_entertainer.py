@@ -34,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help="default: a new td-entertainer.npz"
     )
+    arguments.add_force_argument(parser)
     for name, (metavar, words) in FLAGS.items():
         usual = getattr(Settings(), name)
         parser.add_argument(f"--{name}", metavar=metavar, help=f"{words} (default: {usual})")
@@ -50,7 +51,7 @@ def run(args: Namespace) -> int:
     from sparring.bots.td_entertainer.learner import learn
     from sparring.bots.td_entertainer.model import KIND, Model, Origin, describe
     from sparring.core.turns import TurnGame
-    from sparring.tools.models import model_path
+    from sparring.tools.out_files import model_path
 
     given = {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
     settings = Settings(**convert_options(Settings, given, "td-entertainer"))
@@ -58,7 +59,7 @@ def run(args: Namespace) -> int:
     game = installed().game(args.game, usual | arguments.game_options(args))
     if not isinstance(game, TurnGame):
         raise InputError(f"The table learner needs a turn-based game, and {args.game} is not one.")
-    path = model_path(args.out, "td-entertainer.npz", KIND)
+    path = model_path(args.out, "td-entertainer.npz", KIND, args.force)
     graph = graph_of(game.rules)
     with progress_bar("Training", settings.games) as advance:
         values = learn(graph, settings, args.seed, advance)
