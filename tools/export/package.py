@@ -170,7 +170,8 @@ def _try_loading(bot: str, folder: Path, name: str) -> None:
         f"import os; from {name} import ENTRY; ENTRY.player.bot(**ENTRY.player.options);"
         f" open({str(made)!r}, 'x').close(); os._exit(0)"
     )
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    # The entry changes the working folder, so its own folder must be on the path by name.
+    environment = {**os.environ, "PYTHONPATH": str(folder)}
     with printed.open("wb") as output:
         process = start_process(
             [sys.executable, "-X", "faulthandler", "-c", code],

@@ -27,6 +27,13 @@ class Mine(Bot):
     def act(self, view):
         return view.legal_actions[0]
 """
+HOOKS = """
+from sparring.core import BotEntry, hookimpl
+
+@hookimpl
+def sparring_bots():
+    return [BotEntry("mine", "mine_plugin.bot:Mine")]
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -95,6 +102,17 @@ def test_a_hidden_file_that_is_not_asked_for_is_refused(options, files, includes
     Path("link").symlink_to(write(".private/notes"))
     with pytest.raises(InputError, match=r"hidden files.*--allow"):
         packed(bot(files=files) + options.format(here=Path.cwd()), *includes)
+
+
+def test_a_plugin_loads_from_the_entry_without_its_hidden_files(install_plugins, monkeypatch):
+    write("src/mine_plugin/.notes"), bot(name="src/mine_plugin/bot.py")
+    write("src/mine_plugin/__init__.py", HOOKS)
+    install_plugins(mine="mine_plugin")
+    monkeypatch.syspath_prepend(Path("src").absolute())
+    assert not packed("mine")
+    with zipfile.ZipFile("entry.zip") as entry:
+        names = {Path(it).name for it in entry.namelist() if "/mine_plugin/" in it}
+    assert names == {"__init__.py", "bot.py"}
 
 
 def test_a_built_in_bots_weights_stay_with_sparring():
