@@ -2,6 +2,9 @@
 
 The fit is penalised by Jeffreys' prior (Firth's method). That keeps a bot that wins everything
 finite, and takes out the bias of the plain estimate, where a fixed prior would add one.
+
+Games put no upper limit on a gap that the weaker side never scored across. The fit's own interval
+ends not far past the smallest gap that explains such a whitewash, so that end is moved further out.
 """
 
 import math
@@ -17,6 +20,8 @@ _Z_95 = NormalDist().inv_cdf(0.975)
 _MAX_ITERATIONS = 500
 _MAX_STEP = 2.0
 _PRECISION = 0.01 / ELO_PER_LOGIT
+_MAX_HIDDEN_GAP = 6000 / ELO_PER_LOGIT
+"""Chosen by simulation, to cover fields whose true Elo has a standard deviation of up to 2,000."""
 
 Array = NDArray[np.float64]
 
@@ -70,7 +75,33 @@ def _fit(wins: Array, draws: Array) -> Array:
     noise = np.maximum(games * spread - draws / 4, 0) + virtual * spread
     errors = np.sqrt((inverse @ _laplacian(noise) * inverse).sum(axis=1))
     skews = _skews(inverse, (games + virtual) * spread * (1 - 2 * expected))
-    return np.array([strengths + errors * _quantile(z, skews) for z in (0, -_Z_95, _Z_95)])
+    below, above = (errors * _quantile(z, skews) for z in (-_Z_95, _Z_95))
+    down, up = _hidden_gaps(points)
+    return np.array([strengths, strengths - np.hypot(below, down), strengths + np.hypot(above, up)])
+
+
+def _hidden_gaps(points: Array) -> tuple[Array, Array]:
+    """How far each bot may lie below its estimate, and above it, with no game to show it.
+
+    A bot can rise, together with all who scored against it directly or through others, and every
+    result only becomes likelier. It then gains on the mean by the share of the field left behind.
+    The more pairs lie across such gaps, the wider the field is likely to be, and the gaps with it.
+    """
+    reaches = _transitive_closure(points > 0)
+    met = points + points.T > 0
+    unbounded = (met & ~(reaches & reaches.T)).sum() / met.sum()
+    gap = _MAX_HIDDEN_GAP * math.sqrt(unbounded)
+    return gap * (1 - reaches.mean(axis=1)), gap * (1 - reaches.mean(axis=0))
+
+
+def _transitive_closure(edges: NDArray[np.bool]) -> NDArray[np.bool]:
+    """Whether a chain of edges leads from each bot to each other. Every bot reaches itself."""
+    reaches = edges | np.eye(len(edges), dtype=bool)
+    while True:
+        paths = reaches.astype(np.float32)  # numpy multiplies floats far faster than booleans
+        shorter, reaches = reaches, paths @ paths > 0
+        if (reaches == shorter).all():
+            return reaches
 
 
 def _skews(inverse: Array, third_cumulants: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from simulated_ratings import coverage
 
 from sparring.core.ratings import rate
 
@@ -27,8 +28,18 @@ def test_a_bot_that_wins_everything_is_finite_and_surely_better():
     winner = rate([("a", "b", 10, 0, 0)])["a"]
     # For two bots, Jeffreys' prior adds half a win to each.
     assert 2 * winner.elo == pytest.approx(400 * math.log10(10.5 / 0.5), abs=0.1)
-    assert 0 < winner.low < winner.elo < winner.high < 1000
+    assert 0 < winner.low < winner.elo < winner.high < 4000
     assert winner.high - winner.elo > 2 * (winner.elo - winner.low)
+
+
+def test_only_the_end_that_no_game_limits_is_far():
+    ratings = rate([("a", "b", 50, 0, 50), ("a", "c", 100, 0, 0), ("b", "c", 100, 0, 0)])
+    a, c = ratings["a"], ratings["c"]
+    assert a.elo - a.low < 200 < 1000 < a.high - a.elo
+    assert c.high - c.elo < 400 < 2000 < c.elo - c.low
+    # One draw is enough to limit the gap, also for a bot that did not play in it.
+    ratings = rate([("a", "b", 50, 0, 50), ("a", "c", 100, 0, 0), ("b", "c", 99, 1, 0)])
+    assert all(it.high - it.low < 800 for it in ratings.values())
 
 
 def test_a_strict_order_of_many_bots_is_kept():
@@ -49,30 +60,35 @@ def test_any_results_give_finite_ratings_around_zero(results):
 
 
 @pytest.mark.parametrize(
-    ("bots", "games", "spread", "draws", "gauntlet", "events"),
+    ("bots", "games", "spread", "draws", "shape", "events", "width"),
     [
-        (2, 100, 100, 0, False, 2000),
-        (3, 10, 200, 0, False, 1000),
-        (3, 10, 350, 0, False, 1000),
-        (8, 2, 200, 0.3, False, 400),
-        (4, 100, 50, 0.8, False, 1000),
-        (8, 20, 200, 0, True, 400),
-        (300, 2, 300, 0.1, False, 8),
+        (2, 100, 100, 0, "round-robin", 2000, 80),
+        (3, 10, 200, 0, "round-robin", 1000, 300),
+        (8, 2, 200, 0.3, "round-robin", 400, 420),
+        (4, 100, 50, 0.8, "round-robin", 1000, 40),
+        (8, 20, 200, 0, "gauntlet", 400, 380),
+        (300, 2, 300, 0.1, "round-robin", 8, 80),
     ],
 )
-def test_intervals_cover_the_truth_about_95_times_in_100(
-    bots, games, spread, draws, gauntlet, events
+def test_ordinary_fields_are_covered_95_times_in_100_by_narrow_intervals(
+    bots, games, spread, draws, shape, events, width
 ):
-    """`spread` is the deviation of the true Elo, and `draws` their rate between equal bots."""
-    rng, covered = np.random.default_rng(0), []
-    one, other = (side[: bots - 1 if gauntlet else None] for side in np.triu_indices(bots, 1))
-    for _ in range(events):
-        truth = rng.normal(0, spread, bots)
-        truth -= truth.mean()
-        expected = 1 / (1 + 10 ** ((truth[other] - truth[one]) / 400))
-        half = draws * np.minimum(expected, 1 - expected)
-        results = rng.multinomial(games, np.c_[expected - half, 2 * half, 1 - expected - half])
-        ratings = rate(zip(one.tolist(), other.tolist(), *results.T.tolist(), strict=True))
-        covered += [it.low <= truth[bot] <= it.high for bot, it in ratings.items()]
-    print(f"{bots=} {games=} {spread=} {draws=} {gauntlet=}: {np.mean(covered):.1%}")
-    assert 0.93 <= np.mean(covered) <= 0.97
+    covered, median_width = coverage(bots, games, spread, draws, shape, events)
+    assert 0.935 <= covered <= 0.97
+    assert median_width < width
+
+
+@pytest.mark.parametrize(
+    ("bots", "games", "spread", "shape"),
+    [
+        (2, 10, 1000, "round-robin"),
+        (3, 100, 2000, "round-robin"),
+        (5, 10, 700, "round-robin"),
+        (8, 2, 700, "round-robin"),
+        (30, 2, 2000, "round-robin"),
+        (8, 10, 700, "gauntlet"),
+        (8, 10, 2000, "outlier"),
+    ],
+)
+def test_wide_fields_are_covered_too(bots, games, spread, shape):
+    assert coverage(bots, games, spread, 0, shape, events=1500 // bots)[0] >= 0.94
