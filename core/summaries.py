@@ -6,23 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparring.core.forfeits import Forfeits, stored_forfeits
 from sparring.core.game import Game
 from sparring.core.leagues import Placing, placings
 from sparring.core.standings import Series, Standing, Tally, cross_table, standings
 from sparring.core.store import Store
 from sparring.core.tournaments import Stage
-
-
-@dataclass(frozen=True)
-class Forfeits:
-    """The games that one bot lost in one way."""
-
-    label: str
-    ending: str
-    games: int
-    first_game: int
-    detail: str
-    """Of that first game."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +56,7 @@ def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) 
         standings=sorted(lines, key=lambda line: order.get(line.label, len(order))),
         cross_table=cross_table(played),
         duplicates=_duplicates(played),
-        faults=_faults(store, played),
+        faults=stored_forfeits(store) if any(series.culprit for series in played) else [],
     )
 
 
@@ -77,17 +66,3 @@ def _duplicates(played: Sequence[Series]) -> list[Duplicates]:
         if series.duplicates:
             counts[min(series.p1, series.p2), max(series.p1, series.p2)] += series.duplicates
     return [Duplicates(*each) for each in counts.most_common()]
-
-
-def _faults(store: Store, played: Sequence[Series]) -> list[Forfeits]:
-    counts: Counter[tuple[str, str]] = Counter()
-    firsts: dict[tuple[str, str], int] = {}
-    for series in played:
-        if series.culprit:
-            kind, first = (series.culprit, series.ending), series.examples[0]
-            counts[kind] += series.games
-            firsts[kind] = min(first, firsts.get(kind, first))
-    return [
-        Forfeits(*kind, games, firsts[kind], store.result(firsts[kind]).detail)
-        for kind, games in counts.most_common()
-    ]

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sparring.core.forfeits import Forfeits
 from sparring.core.leagues import Placing
 from sparring.core.standings import Tally
 from sparring.core.summaries import Summary
 from sparring.tools.output import print_table
 
-MAX_FAULTS_PRINTED = 10
+MAX_FAULTS_PRINTED = 100
 MAX_CROSS_PRINTED = 8
 MAX_PAIRS_NAMED = 3
 
@@ -114,10 +115,16 @@ def print_summary(summary: Summary) -> None:
         print_table(["Won-drawn-lost", *others], rows)
     print()
     print_table(*times_table(summary))
-    for fault in summary.faults[:MAX_FAULTS_PRINTED]:
-        print(f"\n{fault.label} forfeited {fault.games:,} ({fault.ending}).", end=" ")
-        print(f"In game {fault.first_game}:\n{fault.detail.rstrip()}")
+    print_faults(summary.faults)
     print()
+
+
+def print_faults(faults: Sequence[Forfeits]) -> None:
+    """Each kind of forfeit, with its count and its first traceback."""
+    for fault in faults[:MAX_FAULTS_PRINTED]:
+        print(f"\n{fault}")
+    if rest := faults[MAX_FAULTS_PRINTED:]:
+        print(f"\nFurther kinds of fault: {len(rest):,}. --json lists them all.")
 
 
 def _figure(value: float | None) -> str:

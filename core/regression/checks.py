@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sparring.core.errors import InputError
 from sparring.core.event import Limits, plan_event
+from sparring.core.forfeits import Forfeits, group_forfeits
 from sparring.core.registry import installed
 from sparring.core.regression.recordings import (
     first_difference,
@@ -137,8 +138,7 @@ class _Tally:
     def __init__(self, label: str, report: Report) -> None:
         self._label, self._report = label, report
         self._times = TimeHistogram()
-        self._forfeits = 0
-        self._first_forfeit: Result | None = None
+        self._forfeits: list[Forfeits] = []
 
     def add(self, results: list[Result]) -> None:
         times = []
@@ -149,17 +149,14 @@ class _Tally:
             self._report.draws += lead == 0
             self._report.losses += lead < 0
             times.append(result.p1_times if is_first else result.p2_times)
-            if result.ending != "normal":
-                self._forfeits += 1
-                self._first_forfeit = min(result, self._first_forfeit or result)
         self._times.add(b"".join(times))
+        if forfeits := [
+            Forfeits(it.culprit, it.ending, 1, it.number, it.detail) for it in results if it.culprit
+        ]:
+            self._forfeits = group_forfeits(self._forfeits + forfeits)
 
     def finish(self) -> Report:
         """A forfeit by either bot fails the match: a broken opponent proves nothing."""
         self._report.think_ms = self._times.summary()
-        if game := self._first_forfeit:
-            self._report.failures.append(
-                f"{game.culprit} forfeited game {game.number} ({game.ending})."
-                f" Games forfeited: {self._forfeits}.\n{game.detail.rstrip()}"
-            )
+        self._report.failures += map(str, self._forfeits)
         return self._report
