@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
 from typing import NamedTuple
 
 from sparring.core.errors import InputError
@@ -58,7 +59,10 @@ class Matchup:
 
 
 class Comparison:
-    """Takes results in any order, but judges them in the schedule's, so workers change nothing."""
+    """Takes results in any order, but judges them in the schedule's, so workers change nothing.
+
+    A forfeit says nothing about strength, so one that comes before a verdict ends it without any.
+    """
 
     def __init__(self, event: Event, test: Sprt) -> None:
         self.event, self.test = event, test
@@ -72,6 +76,18 @@ class Comparison:
         self.llr = 0.0
         self.verdict: str | None = None
         self._waiting: dict[int, _Played] = {}
+        self._cycle = 2 * len(event.pairs)
+        self._first_forfeit = inf
+
+    @property
+    def forfeited(self) -> bool:
+        """Whether a forfeit is among the next games to judge, so that no verdict can come."""
+        return not self.verdict and self._first_forfeit < self.games + self._cycle
+
+    @property
+    def finished(self) -> bool:
+        """Whether further games would change nothing."""
+        return bool(self.verdict) or self.forfeited
 
     @property
     def duplicates(self) -> int:
@@ -79,18 +95,20 @@ class Comparison:
         return 2 * self._links * sum(len(matchup.held) for matchup in self.matchups)
 
     def add(self, results: Iterable[Result]) -> None:
-        """Count games in, until there is a verdict."""
-        cycle = 2 * len(self.event.pairs)
+        """Count games in, until it is finished."""
         for result in results:
-            if self.verdict:
+            if self.finished:
                 return
-            self._waiting[result.number] = self._played(result)
+            if result.culprit:
+                self._first_forfeit = min(self._first_forfeit, result.number)
+            else:
+                self._waiting[result.number] = self._played(result)
             # Whole cycles only, so that no opponent weighs more than another.
-            while not self.verdict and all(
-                number in self._waiting
-                for number in reversed(range(self.games, self.games + cycle))
-            ):
-                self._judge([self._waiting.pop(self.games + place) for place in range(cycle)])
+            while not self.verdict:
+                numbers = range(self.games, self.games + self._cycle)
+                if not all(number in self._waiting for number in reversed(numbers)):
+                    break
+                self._judge([self._waiting.pop(number) for number in numbers])
 
     def _played(self, result: Result) -> _Played:
         version, _ = self.event.pairs[result.number % len(self.event.pairs)]
@@ -107,7 +125,7 @@ class Comparison:
                 self.counts[value] += 1
         self.games += len(cycle)
         self.llr = self.test.llr(self.counts)
-        self.verdict = self.test.verdict(self.llr)
+        self.verdict = self.test.verdict(self.llr, self.counts)
         stuck = all(len(matchup.held) + 1 >= ALIKE_ENOUGH for matchup in self.matchups)
         if not self.verdict and (stuck or self.games >= self.event.total):
             self.verdict = "inconclusive"

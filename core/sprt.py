@@ -7,7 +7,7 @@ a pair of each version against one opponent, the old version's losses counting a
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log, log10, sqrt
+from math import asinh, log, log10, sqrt
 from statistics import NormalDist
 
 from sparring.core.errors import InputError, unknown
@@ -15,6 +15,10 @@ from sparring.core.errors import InputError, unknown
 MAX_ELO = {"logistic": 800, "normalised": 100}
 _Z95 = NormalDist().inv_cdf(0.975)
 _NORMALISED_SCALE = 800 / log(10)
+_PRINTED_PRECISION = 0.1
+"""An interval must clear a bound by this much Elo, so that it still does when it is rounded."""
+_LOOSEST_ALPHA = 0.1
+"""The 95% interval holds "better" to about this error rate, however large `alpha` is."""
 _UNSEEN = 1e-3
 """Stands in for a count of 0, so that either hypothesis can be fitted."""
 
@@ -46,7 +50,16 @@ class Sprt:
     @property
     def bounds(self) -> tuple[float, float]:
         """Wald's limits on the log-likelihood ratio."""
-        return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
+        lower = log(self.beta / (1 - min(self.alpha, _LOOSEST_ALPHA)))
+        return lower, log((1 - self.beta) / self.alpha)
+
+    def logistic_elos(self, counts: Sequence[int]) -> tuple[float, float]:
+        """`elo0` and `elo1` on the scale of `estimate_elo`, at the spread of these results."""
+        if self.model == "logistic":
+            return self.elo0, self.elo1
+        _, variance = _moments(_with_spread(counts))
+        edge = sqrt(variance * _games(counts)) / _NORMALISED_SCALE / _links(counts)
+        return _gain(0.5 + self.elo0 * edge, counts), _gain(0.5 + self.elo1 * edge, counts)
 
     def llr(self, counts: Sequence[int]) -> float:
         """The log-likelihood ratio of the best fit with `elo1` to the best fit with `elo0`."""
@@ -56,10 +69,15 @@ class Sprt:
         low, high = (self._fit(weights, elo) for elo in (self.elo0, self.elo1))
         return sum(w * log(one / zero) for w, zero, one in zip(weights, low, high, strict=True))
 
-    def verdict(self, llr: float) -> str | None:
-        """None while the test must go on."""
+    def verdict(self, llr: float, counts: Sequence[int]) -> str | None:
+        """None while the test must go on, as it does until the estimate agrees with the LLR."""
         lower, upper = self.bounds
-        return "better" if llr >= upper else "not better" if llr <= lower else None
+        if lower < llr < upper:
+            return None
+        (elo, margin), (low, high) = estimate_elo(counts), self.logistic_elos(counts)
+        if llr >= upper:
+            return "better" if elo - margin > low + _PRINTED_PRECISION else None
+        return "not better" if elo < high else None
 
     def _fit(self, weights: list[float], elo: float) -> list[float]:
         """The likeliest distribution of samples among those with this gain."""
@@ -82,21 +100,27 @@ class Sprt:
 
 
 def estimate_elo(counts: Sequence[int]) -> tuple[float, float]:
-    """The gain in logistic Elo, and half the width of its 95% interval. Both are finite."""
-    weights = list(counts)
-    while True:
-        mean, variance = _moments(weights) if any(weights) else (0.5, 0.0)
-        reach = _Z95 * sqrt(variance / max(sum(weights), 1))
-        if 0 < reach < min(mean, 1 - mean):
-            break
-        # Too one-sided for the normal approximation: suppose one more sample at each end.
-        weights[0] += 1
-        weights[-1] += 1
-    low, middle, high = (
-        _links(counts) * 400 * log10(score / (1 - score))
-        for score in (mean - reach, mean, mean + reach)
-    )
-    return middle, (high - low) / 2
+    """The gain in logistic Elo, and half the width of its 95% interval. Both are finite.
+
+    The interval is Wilson's, with the variance of the samples. It is symmetric on the Elo scale,
+    however one-sided the results are.
+    """
+    weights = _with_spread(counts)
+    mean, variance = _moments(weights)
+    logits = 2 * asinh(_Z95 * sqrt(variance / sum(weights)) / (2 * mean * (1 - mean)))
+    return _gain(mean, counts), _links(counts) * 400 / log(10) * logits
+
+
+def _with_spread(counts: Sequence[int]) -> Sequence[int]:
+    """Samples that are all equal show no variance, so suppose one more at each end."""
+    if sum(map(bool, counts)) > 1:
+        return counts
+    return [counts[0] + 1, *counts[1:-1], counts[-1] + 1]
+
+
+def _gain(score: float, counts: Sequence[int]) -> float:
+    """The logistic Elo for a mean score of samples such as these."""
+    return _links(counts) * 400 * log10(score / (1 - score))
 
 
 def _games(counts: Sequence[float]) -> int:

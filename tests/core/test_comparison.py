@@ -42,6 +42,21 @@ def test_the_order_in_which_games_finish_changes_nothing(opponents):
     assert judged(event, games) == in_order
 
 
+@pytest.mark.parametrize("opponents", [0, 2])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_only_a_forfeit_before_the_verdict_prevents_it(opponents, shuffled):
+    event = event_with(opponents, 3000)
+    clean = list(games_of(event, 0.1, Random(0)))
+    needed = judged(event, clean)[1]
+    for number, verdict in (0, None), (needed - 1, None), (needed, "better"):
+        games = [game._replace(culprit="old" * (game.number == number)) for game in clean]
+        if shuffled:
+            Random(0).shuffle(games)
+        comparison = Comparison(event, Sprt())
+        comparison.add(games)
+        assert (comparison.verdict, comparison.forfeited) == (verdict, not verdict)
+
+
 def test_it_is_inconclusive_at_its_cap():
     event = event_with(max_games=21)
     assert judged(event, games_of(event, 0.1, Random(0)))[:2] == ("inconclusive", 20)

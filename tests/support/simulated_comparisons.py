@@ -18,6 +18,7 @@ class Played(NamedTuple):
     p1_score: int
     p2_score: int
     digest: int
+    culprit: str = ""
 
 
 def event_with(opponents=0, max_games=1_000_000):
@@ -72,6 +73,7 @@ if __name__ == "__main__":
         (Sprt(0, 60, alpha=0.01, beta=0.1), 0),
         (Sprt(0, 60, model="normalised"), 0),
         (Sprt(0, 60), 2),
+        (Sprt(0, 60, alpha=0.3, beta=0.05), 0),
     ]:
         rates = error_rates(test, opponents, int(sys.argv[1]))
         print(

@@ -68,8 +68,28 @@ def test_deterministic_bots_prove_nothing(compare):
     assert "98 duplicate games do not count" in printed.err
 
 
-def test_forfeits_are_shown(compare):
-    assert "ZeroDivisionError" in compare("b.py:Broken", "random", code=1).out
+@pytest.mark.parametrize(
+    "bots",
+    [
+        ["b.py:Broken", "random"],
+        ["random", "b.py:Broken", "--workers", "2"],
+        ["b.py:Corners", "random", "--pool", "random", "b.py:Broken"],
+    ],
+)
+def test_a_forfeit_stops_it_with_no_verdict(compare, tmp_path, bots):
+    text = compare(*bots, "--out", "out", code=1).out
+    assert ": no verdict\n" in text
+    assert "b.py:Broken forfeited" in text
+    assert "ZeroDivisionError" in text
+    assert "Elo" not in text
+    games = (tmp_path / "out/games.csv").read_text()
+    assert ",error," in games
+
+    resumed = json.loads(compare(*bots, "--out", "out", "--json", code=1).out)
+    assert (resumed["verdict"], resumed["elo"]) == (None, None)
+    (fault,) = resumed["faults"]
+    assert (fault["label"], fault["games"]) == ("b.py:Broken", games.count(",error,"))
+    assert (tmp_path / "out/games.csv").read_text() == games
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,15 @@ examples:
   sparring compare mcts:iterations=50 mcts:iterations=23
   sparring compare new.py:Bot old.py:Bot --game reversi --pool greedy novice --elo 0 10
 
-The exit code is 0 for "better", and 1 for "not better" or "inconclusive".
+The exit code is 0 for "better", and 1 for "not better" or "inconclusive". If any bot forfeits
+a game, the comparison stops with no verdict, shows the fault, and exits with 1.
 """
 
 import logging
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparring.core.event import plan_event
@@ -21,6 +23,7 @@ from sparring.tools.output import print_json, progress_bar
 
 if TYPE_CHECKING:
     from sparring.core.comparison import Comparison
+    from sparring.core.forfeits import Forfeits
     from sparring.core.store import Store
 
 MAX_GAMES = 20_000
@@ -76,6 +79,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """Play until the test decides."""
     from sparring.core.comparison import Comparison, schedule_for
+    from sparring.core.forfeits import stored_forfeits
     from sparring.core.games_csv import GAMES_CSV, write_games_csv
     from sparring.core.pool import checked_workers
     from sparring.core.store import write_store
@@ -96,10 +100,19 @@ def run(args: Namespace) -> int:
     comparison = Comparison(event, test)
     with write_store(args.out or new_results_folder(), event, outputs=[GAMES_CSV]) as store:
         comparison.add(store.results())
-        if not comparison.verdict:
+        if not comparison.finished:
             _play_on(comparison, store, args.workers, args.cluster)
         write_games_csv(store, store.path.parent / GAMES_CSV)
-        figures = _figures(comparison, store)
+        faults = stored_forfeits(store)
+    if not comparison.forfeited:
+        _warn(comparison, faults)
+    figures = _figures(comparison, faults, store.path.parent)
+    (print_json if args.json else _print)(figures)
+    return 0 if comparison.verdict == "better" else 1
+
+
+def _warn(comparison: "Comparison", faults: list["Forfeits"]) -> None:
+    """Name the games that were played but are no part of the verdict."""
     if alike := [matchup.opponent for matchup in comparison.matchups if matchup.held]:
         log.warning(
             "Against %s, every pair of games was the same: the bots are deterministic."
@@ -107,8 +120,8 @@ def run(args: Namespace) -> int:
             " and ".join(alike),
             comparison.duplicates,
         )
-    (print_json if args.json else _print)(figures)
-    return 0 if comparison.verdict == "better" else 1
+    for fault in faults:
+        log.warning("After the games that the verdict rests on, %s", fault)
 
 
 def _play_on(
@@ -130,25 +143,19 @@ def _play_on(
                 comparison.add(results)
                 # The way to the nearest end, which can shrink as well as grow.
                 way = comparison.llr / lower, comparison.llr / upper, comparison.games / event.total
-                percent = 100 if comparison.verdict else int(100 * max(way))
+                percent = 100 if comparison.verdict else min(int(100 * max(way)), 99)
                 advance(percent - shown)
                 shown = percent
-                if comparison.verdict:
+                if comparison.finished:
                     break
     except KeyboardInterrupt:
         log.info("To go on, run the same command with --out %s", folder)
         raise
 
 
-def _figures(comparison: "Comparison", store: "Store") -> dict[str, Any]:
+def _figures(comparison: "Comparison", faults: list["Forfeits"], out: Path) -> dict[str, Any]:
     new, old, *pool = (entrant.label for entrant in comparison.event.entrants)
-    elo, margin = estimate_elo(comparison.counts)
-    forfeits = store.query(
-        "SELECT culprit, ending, count(*), min(number), detail FROM games"
-        " WHERE ending != 'normal' AND number < ? GROUP BY culprit, ending",
-        comparison.games,
-    )
-    names = "label", "ending", "games", "first_game", "detail"
+    elo, margin = (None, None) if comparison.forfeited else estimate_elo(comparison.counts)
     return {
         "verdict": comparison.verdict,
         "new": new,
@@ -159,11 +166,12 @@ def _figures(comparison: "Comparison", store: "Store") -> dict[str, Any]:
         "counts": comparison.counts,
         "elo": elo,
         "elo_margin": margin,
+        "elo_bounds": comparison.test.logistic_elos(comparison.counts),
         "llr": comparison.llr,
         "llr_bounds": comparison.test.bounds,
         "test": asdict(comparison.test),
-        "faults": [dict(zip(names, forfeit, strict=True)) for forfeit in forfeits],
-        "out": store.path.parent,
+        "faults": faults if comparison.forfeited else [],
+        "out": out,
     }
 
 
@@ -172,15 +180,26 @@ _REPORT = """\
 
 Elo     {elo:+.1f} ± {elo_margin:.1f} (95%)
 LLR     {llr:.2f}, to leave ({llr_bounds[0]:.2f}, {llr_bounds[1]:.2f}), \
-for {test[model]} Elo [{test[elo0]:g}, {test[elo1]:g}]
+for {test[model]} Elo [{test[elo0]:g}, {test[elo1]:g}]{converted}
 Games   {games:,}
 Counts  {counts}, from worst for {new} to best"""
+_CONVERTED = ", which here is logistic Elo [{:.1f}, {:.1f}]"
+_NO_VERDICT = """\
+{new} against {old}{through}: no verdict
+
+A forfeit says nothing about strength. Fix {culprits}, and compare again in a new results folder."""
 
 
 def _print(figures: dict[str, Any]) -> None:
+    from sparring.tools.summary import print_faults
+
     through = f", through {', '.join(figures['pool'])}" if figures["pool"] else ""
-    print(_REPORT.format(**figures, through=through))
-    for fault in figures["faults"]:
-        print("\n{label} forfeited {games:,} ({ending}). In game {first_game}:".format(**fault))
-        print(fault["detail"].rstrip())
+    if faults := figures["faults"]:
+        culprits = " and ".join(dict.fromkeys(fault.label for fault in faults))
+        print(_NO_VERDICT.format(**figures, through=through, culprits=culprits))
+        print_faults(faults)
+    else:
+        is_logistic = figures["test"]["model"] == "logistic"
+        converted = "" if is_logistic else _CONVERTED.format(*figures["elo_bounds"])
+        print(_REPORT.format(**figures, through=through, converted=converted))
     print(f"\nResults: {figures['out']}")
