@@ -1,96 +1,27 @@
-"""An event: who plays whom at what, how often, and from which seed."""
+"""Planning an event: every name and option is checked before any game."""
 
-import hashlib
-import inspect
 import json
-import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import isfinite
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from sparring.core.errors import InputError
-from sparring.core.names import refuse_clashing_neighbours
+from sparring.core.fork_server import fork_server
+from sparring.core.inspection import inspect_bots
 from sparring.core.options import convert_options
-from sparring.core.player import Player
 from sparring.core.registry import Registry, installed
+from sparring.core.schedule import Entrant, Event, derive_seed
+from sparring.core.seat import Limits
 from sparring.core.sources import digest, source_files
+
+__all__ = ["Entrant", "Event", "Limits", "derive_seed", "label_bots", "plan_event"]
 
 MAX_ENTRANTS = 1_000
 MAX_GAMES = 100_000_000
-
-
-class Entrant(msgspec.Struct, frozen=True):
-    """A bot in an event."""
-
-    label: str
-    bot: str
-    """Its name, as on the command line."""
-    options: dict[str, Any] = {}
-    code: str = ""
-    """A hash of the files that decide its play."""
-
-
-class Limits(msgspec.Struct, frozen=True):
-    """A bot that passes one of these forfeits the game."""
-
-    call_seconds: float = 10
-    memory_mb: int = 2048
-
-    def __post_init__(self) -> None:
-        if not (0 < self.call_seconds <= 1e9 and 0 < self.memory_mb <= 1e9):
-            raise InputError("The time and memory limits must be above 0, and at most 1e9.")
-
-
-class Fixture(NamedTuple):
-    """One scheduled game."""
-
-    number: int
-    """Its place in the schedule, from 0."""
-    entrants: tuple[Entrant, Entrant]
-    repeat: int
-    seed: int
-
-
-class Event(msgspec.Struct, frozen=True):
-    """Everything that decides a run's results. Make one with `plan_event`."""
-
-    game: str
-    settings: dict[str, Any]
-    entrants: tuple[Entrant, ...]
-    pairs: tuple[tuple[int, int], ...]
-    """Who meets whom, as places in `entrants`."""
-    games: int
-    """For each pair."""
-    seed: int
-    limits: Limits
-    realtime: bool = False
-    code: str = ""
-    """A hash of the game's source."""
-
-    @property
-    def total(self) -> int:
-        """The number of games in the schedule."""
-        return self.games * len(self.pairs)
-
-    def fixture(self, number: int) -> Fixture:
-        """A game of the schedule. All pairs meet before any meets again, so more games append."""
-        repeat, pair = divmod(number, len(self.pairs))
-        one, other = (self.entrants[place] for place in self.pairs[pair])
-        # Seats go by label, so that the order in which bots are listed changes no game.
-        if (one.label > other.label) != bool(repeat % 2):
-            one, other = other, one
-        seed = derive_seed(self.seed, one.label, other.label, repeat)
-        return Fixture(number, (one, other), repeat, seed)
-
-
-def derive_seed(*parts: int | str) -> int:
-    """A seed that is the same on every machine, and short enough for a spreadsheet to keep."""
-    return int.from_bytes(hashlib.blake2b(msgspec.json.encode(parts), digest_size=6).digest())
 
 
 def label_bots(bots: Sequence[str | Entrant]) -> list[Entrant]:
@@ -121,6 +52,7 @@ def plan_event(
     registry: Registry | None = None,
 ) -> Event:
     """Check every name and option, and return the event. Without `pairs` it is a round robin."""
+    fork_server()  # it loads while the names are checked
     registry = registry or installed()
     kind = registry.game_class(game)
     entrants = label_bots(bots or kind.default_bots or registry.bot_names(game))
@@ -135,18 +67,11 @@ def plan_event(
     given = _spread_over_bots(game, options or {}, entrants, registry)
     arguments = convert_options(kind, given, game)
     adapter = kind(**arguments)
-    checked = []
-    for entrant in entrants:
-        player = registry.player(entrant.bot, game, entrant.options)
-        adapter.admit(entrant.label, player)
-        if player.bot:
-            player.bot.check_game(adapter, **player.options)
-        checked.append(
-            msgspec.structs.replace(
-                entrant, options=_storable(entrant.options), code="-".join(code_of(player))
-            )
-        )
-    refuse_clashing_neighbours([entrant.bot for entrant in entrants])
+    limits = limits or Limits()
+    checked = [
+        msgspec.structs.replace(entrant, options=_storable(entrant.options))
+        for entrant in inspect_bots(entrants, game, arguments, adapter, limits, registry)
+    ]
     settings = _storable(adapter.settings() or arguments)
     event = Event(
         game,
@@ -155,29 +80,12 @@ def plan_event(
         schedule,
         games,
         seed,
-        limits or Limits(),
+        limits,
         adapter.realtime,
         digest(source_files(kind.__module__)),
     )
     # As it would come back from storage, so that the two compare equal.
     return msgspec.json.decode(msgspec.json.encode(event, enc_hook=str), type=Event)
-
-
-def files_of(player: Player) -> list[Path]:
-    """The files that decide a player's play."""
-    classes = inspect.getmro(player.bot) if player.bot else ()
-    modules = {kind.__module__ for kind in classes} - sys.stdlib_module_names
-    sources = [file for module in sorted(modules) for file in source_files(module)]
-    paths = [value for value in player.options.values() if isinstance(value, Path)]
-    named = player.bot.files(**player.options) if player.bot else ()
-    return [*sources, *player.files, *named, *filter(Path.is_file, paths)]
-
-
-def code_of(player: Player) -> tuple[str, str]:
-    """Hashes of a player's source, and of its other files, which a learner may write to."""
-    files = files_of(player)
-    sources = [file for file in files if file.suffix == ".py"]
-    return digest(sources), digest(set(files) - set(sources))
 
 
 def _storable(options: dict[str, Any]) -> dict[str, Any]:

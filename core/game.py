@@ -37,6 +37,8 @@ class Game(ABC):
     """What a seat scores when the other one forfeits."""
     realtime: bool = False
     """Whether the clock shapes play, so that a seed does not fix the game."""
+    mirrors: bool = False
+    """Whether each bot's process can step a copy of the game, and swap answers by `Seat.link`."""
 
     @abstractmethod
     def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:

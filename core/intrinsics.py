@@ -53,6 +53,17 @@ def uninitialised(_: Any, kind: Any) -> Any:
 
 
 @_builtin
+def record_at(_: Any, kind: Any, address: Any) -> Any:
+    """`record_at(Kind, address)`: the record that lies at an address."""
+    record = kind.instance_type
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[1], context.get_value_type(record))
+
+    return record(kind, types.int64), generate
+
+
+@_builtin
 def clone(_: Any, record: Any) -> Any:
     """`clone(record)`: a copy on the stack, valid until the calling function returns."""
 
@@ -134,6 +145,30 @@ def store_at(_: Any, address: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(types.int64, types.int64), generate
+
+
+@_builtin
+def load_at(_: Any, address: Any) -> Any:
+    """`load_at(address)`: read an int64 that another process is writing."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        place = builder.inttoptr(arguments[0], _INT64.as_pointer())
+        return builder.load_atomic(place, "acquire", 8)
+
+    return types.int64(types.int64), generate
+
+
+@_builtin
+def yield_core(_: Any) -> Any:
+    """`yield_core()`: let another process that is waiting for this core run."""
+
+    def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+        kind = ir.FunctionType(ir.IntType(32), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [])
+        return context.get_dummy_value()
+
+    return types.none(), generate
 
 
 @_builtin

@@ -3,20 +3,19 @@
 import hashlib
 import importlib.util
 import inspect
+import os
 import re
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import chdir, redirect_stdout
-from functools import partial
-from itertools import permutations
+from contextlib import chdir, redirect_stdout, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from sparring.core.bot import Bot
 from sparring.core.errors import InputError, unknown
-from sparring.core.sources import imports_in, source_files
+from sparring.core.sources import is_library
 
 _OPTIONS = re.compile(r"[:,](\w+)=")
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
@@ -32,6 +31,14 @@ def split_file(name: str) -> tuple[Path, str] | None:
     """The file and the class name (maybe empty) in `file.py:Class`; None for other names."""
     match = _FILE.fullmatch(name)
     return (Path(match["path"]).expanduser(), match["name"] or "") if match else None
+
+
+def file_in(name: str) -> Path | None:
+    """The Python file in `file.py:Class` or `scheme:file.py:Class`, if there is such a file."""
+    base = split_options(name)[0]
+    found = (split_file(text) for text in (base, base.partition(":")[2]))
+    # `os.path`, since Path's methods raise for text that cannot be a path.
+    return next((it[0] for it in found if it and os.path.isfile(it[0])), None)  # noqa: PTH113
 
 
 def load_bot_class(path: Path, name: str) -> type[Bot]:
@@ -88,51 +95,48 @@ def load_file(path: Path) -> ModuleType:
     return module
 
 
-def refuse_clashing_neighbours(bots: list[str]) -> None:
-    """An import inside a function runs when any bot's folder may be the one that is searched."""
-    named = (split_file(split_options(bot)[0]) for bot in bots)
-    files = {it[0].resolve() for it in named if it and it[0].is_file()}  # not `scheme:file.py`
-    late: dict[Path, set[str]] = {file.parent: set() for file in files}
-    for file in files:
-        for source in source_files(load_file(file).__name__):
-            if source.is_relative_to(file.parent):
-                text = source.read_bytes()
-                names = {*imports_in(text, "", True)} - {*imports_in(text, "", False)}
-                tops = {name.partition(".")[0] for name in names} - sys.stdlib_module_names
-                late[file.parent] |= {top for top in tops if _holds(file.parent, top)}
-    for folder, other in permutations(late, 2):
-        for name in filter(partial(_holds, other), late[folder]):
-            raise InputError(
-                f"A bot in {folder} imports '{name}' inside a function, and might get the one in"
-                f" {other}. Move that import to the top of its file."
-            )
+def can_share_modules(path: Path) -> bool:
+    """Whether a file can be imported here without getting, or replacing, another folder's modules."""
+    folder = path.resolve().parent
+    if _bot_folders:
+        return _bot_folders == [folder]
+    loaded = (sys.modules.get(name) for name in _modules_in(folder))
+    files = [Path(file) for it in loaded if (file := getattr(it, "__file__", None))]
+    return all(is_library(file) or file.resolve().is_relative_to(folder) for file in files)
 
 
-def _holds(folder: Path, module: str) -> bool:
-    return (folder / f"{module}.py").exists() or (folder / module).is_dir()
+def _modules_in(folder: Path) -> set[str]:
+    with suppress(OSError):
+        found = {it.stem for it in folder.iterdir() if it.suffix == ".py" or it.is_dir()}
+        return found - {"__pycache__", "__main__", "sparring"}
+    return set()
 
 
 _bot_folders: list[Path] = []
 
 
 def _prefer_neighbours(folder: Path) -> None:
-    """Two entrants may each have a `helpers.py`: let the next import find this folder's."""
-    for other in _bot_folders:
-        if other == folder:
-            continue
-        for name in list(sys.modules):
-            top = name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            theirs = file == other / f"{top}.py" or file.is_relative_to(other / top)
-            if theirs and _holds(folder, top):
-                del sys.modules[name]
-    if folder in _bot_folders:
-        _bot_folders.remove(folder)
-    _bot_folders.insert(0, folder)
-    # After the libraries, so that a neighbour called random.py breaks nothing.
-    folders = list(dict.fromkeys(map(str, [folder, Path.cwd(), *_bot_folders])))
-    added = set(folders) - (set(sys.path) - set(map(str, _bot_folders)))
-    sys.path[:] = [it for it in sys.path if it not in added] + [it for it in folders if it in added]
+    """Let the next import find this folder's `helpers.py`, not that of another of the user's."""
+    names = _modules_in(folder)
+    others = [it for it in _bot_folders if it != folder]
+    for name, module in list(sys.modules.items()) if others else ():
+        top, file = name.partition(".")[0], Path(getattr(module, "__file__", None) or "")
+        if top in names and any(file == it / f"{top}.py" or it / top in file.parents for it in others):
+            del sys.modules[name]
+    _bot_folders[:] = [folder, *others]
+    # Libraries stay in front, so that a neighbour called random.py breaks nothing.
+    places = list(dict.fromkeys([*sys.path, str(folder), str(Path.cwd())]))
+    sys.path[:] = sorted(places, key=lambda place: _would_hide(Path(place), folder, names))
+
+
+def _would_hide(place: Path, folder: Path, names: set[str]) -> bool:
+    """Whether a place on the path holds a module of the user's with the name of one in `folder`."""
+    if place.resolve() == folder or is_library(place / "__init__.py"):
+        return False
+    return any(
+        not is_library(place / f"{name}.py") and not is_library(place / name / "__init__.py")
+        for name in _modules_in(place) & names
+    )
 
 
 def _traceback_from(path: Path, error: BaseException) -> str:

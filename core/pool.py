@@ -1,6 +1,5 @@
 """Spreads games over supervised workers on this machine."""
 
-import os
 import queue
 import threading
 import time
@@ -8,22 +7,19 @@ from collections.abc import Generator, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-import psutil
-
 from sparring.core.errors import InputError
-from sparring.core.event import Event
+from sparring.core.host import CLOSING_SECONDS, MAX_BOT_PROCESSES, Job
+from sparring.core.pins import Pins, pinning
+from sparring.core.processes import available_cores
+from sparring.core.repeats import RepeatCheck
 from sparring.core.result import Result
+from sparring.core.schedule import Event
 from sparring.core.supervisor import Supervisor
 
 MAX_WORKERS = 1024
 BATCH_SECONDS = 0.1
 GATHER_SECONDS = 0.05
-
-
-def available_cores() -> int:
-    """The cores that this process may use."""
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+_GAMES_IN_A_ROW = 16
 
 
 def checked_workers(workers: int | None, event: Event | None = None) -> int:
@@ -40,15 +36,35 @@ def play_games(
     *,
     workers: int | None = None,
     log_file: Path | None = None,
+    pins: Pins | None = None,
 ) -> Generator[list[Result], None, None]:
     """Play games (by default all), and yield the results as they come, in any order.
 
-    Closing the generator stops the workers. What bots print goes to `log_file`.
+    Closing the generator stops the workers. What bots print goes to `log_file`. Events that are
+    given the same `pins` play with the same version of each bot.
     """
-    schedule = iter(range(event.total) if numbers is None else numbers)
-    first = list(islice(schedule, checked_workers(workers, event)))
-    supervisors = [Supervisor(event, log_file) for _ in first]
-    pool = _Pool(chain(first, schedule))
+    with pinning(event.entrants, pins) as pinned:
+        schedule = _by_locality(event, iter(range(event.total) if numbers is None else numbers))
+        yield from _play(Job(event, pinned, log_file), schedule, checked_workers(workers, event))
+
+
+def _by_locality(event: Event, numbers: Iterator[int]) -> Iterator[int]:
+    """With more bots than a worker keeps processes for, those that it has meet each other first."""
+    if sum(entrant.own_code for entrant in event.entrants) < MAX_BOT_PROCESSES:
+        yield from numbers
+
+    def groups(number: int) -> list[int]:
+        places = event.pairs[number % len(event.pairs)]
+        return [*(place // (MAX_BOT_PROCESSES // 2 - 1) for place in places), *places]
+
+    while window := list(islice(numbers, _GAMES_IN_A_ROW * len(event.pairs))):
+        yield from sorted(window, key=groups)
+
+
+def _play(job: Job, schedule: Iterator[int], workers: int) -> Iterator[list[Result]]:
+    first = list(islice(schedule, workers))
+    supervisors = [Supervisor(job) for _ in first]
+    pool = _Pool(chain(first, schedule), RepeatCheck(job))
     threads = [
         threading.Thread(target=pool.serve, args=(each, each is supervisors[0]), daemon=True)
         for each in supervisors
@@ -68,8 +84,8 @@ def play_games(
 class _Pool:
     """What the threads that feed the workers share."""
 
-    def __init__(self, schedule: Iterator[int]) -> None:
-        self._schedule = schedule
+    def __init__(self, schedule: Iterator[int], repeats: RepeatCheck) -> None:
+        self._schedule, self._repeats = schedule, repeats
         self._dealing = threading.Lock()
         self._prepared = threading.Event()
         self._finished: queue.SimpleQueue[Result | Exception | None] = queue.SimpleQueue()
@@ -84,7 +100,6 @@ class _Pool:
                 supervisor.prepare()
                 self._prepared.set()
             else:
-                supervisor.start()
                 self._prepared.wait()
             size = 1
             while batch := self._deal(size):
@@ -98,21 +113,20 @@ class _Pool:
         finally:
             if leads:
                 self._prepared.set()
-            supervisor.close(patience=5)
+            supervisor.close(CLOSING_SECONDS)
             self._finished.put(None)
 
     def results(self, serving: int) -> Iterator[list[Result]]:
         """Whatever has finished, a few times a second, until every thread has."""
         while serving:
             try:
-                news = [
-                    self._finished.get(timeout=1)
-                ]  # a wait without end ignores Ctrl-C on Windows
+                # A wait without end would ignore Ctrl-C on Windows.
+                news = [self._finished.get(timeout=1)]
             except queue.Empty:
                 continue
             news += [self._finished.get() for _ in range(self._finished.qsize())]
             serving -= news.count(None)
-            if results := [each for each in news if isinstance(each, Result)]:
+            if results := self._repeats.marked([it for it in news if isinstance(it, Result)]):
                 self.room.clear()
                 yield results
                 self.room.set()

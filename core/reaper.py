@@ -5,11 +5,15 @@ each child could not do this: a bot stuck in compiled code never lets that threa
 """
 
 import os
+import shutil
 import signal
 import sys
 from contextlib import suppress
 
 import psutil
+
+SCRATCH = "SPARRING_SCRATCH"
+"""The variable in which children find the runner's scratch folder."""
 
 
 def kill_tree(process: psutil.Process) -> None:
@@ -30,7 +34,7 @@ def kill_group(leader: int) -> None:
 
 
 def main() -> None:
-    """Collect ids, then kill."""
+    """Collect ids, then kill those processes and remove the folders given as arguments."""
     adopted: list[psutil.Process] = []
     for line in sys.stdin:
         adopted = [process for process in adopted if process.is_running()]
@@ -40,6 +44,12 @@ def main() -> None:
         kill_tree(process)
         if process.is_running() or not psutil.pid_exists(process.pid):  # its id is not reused
             kill_group(process.pid)
+    for folder in sys.argv[1:]:
+        # A daemon that a bot started has left its parent and group, but has kept its environment.
+        for process in psutil.process_iter(["environ"]):
+            if (process.info["environ"] or {}).get(SCRATCH) == folder:
+                kill_tree(process)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ from sparring.core.player import BotEntry, Player
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_left_out: set[str] = set()
+"""Plugins that this process must not import, because they hold the code of other bots."""
 
 
 class Registry:
@@ -30,7 +32,8 @@ class Registry:
         self._manager = pluggy.PluginManager("sparring")
         self._manager.add_hookspecs(hookspecs)
         for point in entry_points(group="sparring"):
-            self._register(point.name, point.value)
+            if point.name not in _left_out:
+                self._register(point.name, point.value)
         for module in plugins:
             self._register(module.__name__, module)
 
@@ -84,19 +87,44 @@ class Registry:
 
     def bot_class(self, name: str, game: str) -> type[Bot]:
         """An installed bot."""
+        if offers := [(plugin, entry.bot) for plugin, entry in self._offers(name, game)]:
+            return checked_bot(*load_offer(f"bot '{name}'", offers))
         namesakes = [(plugin, entry) for plugin, entry in self.bots if entry.name == name]
-        for scope in (game, None):
-            if offers := [
-                (plugin, each.bot)
-                for plugin, each in namesakes
-                if each.game == scope and self._plays(each, game)
-            ]:
-                return checked_bot(*load_offer(f"bot '{name}'", offers))
         if namesakes:
             plugin, entry = namesakes[0]
             fix = f"use --game {entry.game}" if entry.game else f"it needs a {entry.needs}"
             raise InputError(f"Bot '{name}' of plugin '{plugin}' does not play {game}: {fix}.")
         raise unknown(f"{game} bot", name, self.bot_names(game))
+
+    def is_built_in(self, name: str, game: str, options: Mapping[str, Any]) -> bool:
+        """Whether a bot runs only sparring's code. Nothing is imported to find that out."""
+        base, given = split_options(name)
+        offers = [entry.bot for _, entry in self._offers(base, game)]
+        homes = [it if isinstance(it, str) else it.__module__ for it in offers]
+        if not homes or not all(home.startswith("sparring.") for home in homes):
+            return False
+        # An option may name a Python file, or another bot.
+        texts = (split_options(it)[0] for it in {**given, **options}.values() if isinstance(it, str))
+        return all(
+            self.is_built_in(text, game, {}) if self._offers(text, game) else not split_file(text)
+            for text in texts
+        )
+
+    @cached_property
+    def own_plugins(self) -> set[str]:
+        """The names of those that are part of sparring."""
+        plugins = self._manager.list_name_plugin()
+        return {name for name, it in plugins if getattr(it, "__name__", "").startswith("sparring.")}
+
+    def plugin_of(self, name: str, game: str) -> str:
+        """The plugin that offers a bot. It is empty for a file, a scheme or an unknown name."""
+        return next((plugin for plugin, _ in self._offers(split_options(name)[0], game)), "")
+
+    def _offers(self, name: str, game: str) -> list[tuple[str, BotEntry]]:
+        """A game's own bot shadows a generic namesake."""
+        namesakes = [(plugin, entry) for plugin, entry in self.bots if entry.name == name]
+        playing = [(plugin, entry) for plugin, entry in namesakes if self._plays(entry, game)]
+        return [offer for offer in playing if offer[1].game] or playing
 
     def player(self, name: str, game: str, options: Mapping[str, Any] | None = None) -> Player:
         """What a bot's name stands for. `options` add to those in the name."""
@@ -155,6 +183,14 @@ class Registry:
 def installed() -> Registry:
     """The registry of the installed plugins."""
     return Registry()
+
+
+def prepare_child(plugins_of_others: set[str]) -> None:
+    """In a child process: load all other plugins. The parent has reported the broken ones."""
+    _left_out.update(plugins_of_others)
+    log.disabled = True
+    installed()
+    log.disabled = False
 
 
 def load_offer(what: str, offers: list[tuple[str, Any]]) -> tuple[Any, str]:

@@ -4,8 +4,16 @@ import hashlib
 from typing import NamedTuple
 
 from sparring.core.bot import Outcome, Round
-from sparring.core.event import Fixture
+from sparring.core.schedule import Fixture
 from sparring.core.seat import Fault
+
+
+class FileRead(NamedTuple):
+    """One of the user's files that a bot reads."""
+
+    label: str
+    path: str
+    version: str
 
 
 class Result(NamedTuple):
@@ -28,11 +36,14 @@ class Result(NamedTuple):
     """Equal for games that went the same way."""
     rounds: tuple[Round, ...]
     replay: bytes
-    repeatable: bool = True
+    repeatable: bool = False
+    """Whether each of its bots has repeated a game in a fresh process."""
     p1_times: bytes = b""
     p2_times: bytes = b""
     p1_missed: int = 0
     p2_missed: int = 0
+    files: tuple[FileRead, ...] = ()
+    """The files that its bots were first seen to read. The database keeps them with the event."""
 
 
 def result_of(fixture: Fixture, end: Outcome | Fault, full_score: int) -> Result:

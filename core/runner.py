@@ -3,9 +3,12 @@
 from collections.abc import Generator, Iterable
 from pathlib import Path
 
-from sparring.core.event import Event
+from sparring.core.cluster import Cluster, connect
+from sparring.core.host import Job
+from sparring.core.pins import Pins, pinning
 from sparring.core.pool import play_games
 from sparring.core.result import Result
+from sparring.core.schedule import Event
 
 
 def play(
@@ -14,15 +17,16 @@ def play(
     *,
     workers: int | None = None,
     log_file: Path | None = None,
-    cluster: str | None = None,
+    cluster: str | Cluster | None = None,
+    pins: Pins | None = None,
 ) -> Generator[list[Result], None, None]:
     """`pool.play_games`; or, given a Dask scheduler's address, the same on all of its workers."""
     if cluster is None:
-        yield from play_games(event, numbers, workers=workers, log_file=log_file)
+        yield from play_games(event, numbers, workers=workers, log_file=log_file, pins=pins)
         return
-    from sparring.core.cluster import connect
 
-    with connect(cluster) as client:
+    address, allowed = Cluster.of(cluster)
+    with pinning(event.entrants, pins) as pinned, connect(address) as client:
         from sparring.core.cluster.dealer import play_on_cluster
 
-        yield from play_on_cluster(client, event, numbers, log_file)
+        yield from play_on_cluster(client, Job(event, pinned, log_file), numbers, allowed)

@@ -1,6 +1,7 @@
 """The results database: one SQLite file that holds an event and its finished games."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -8,23 +9,28 @@ from typing import Any
 
 import filelock
 import msgspec
+from msgspec.structs import replace
 
 from sparring.core.bot import Round
+from sparring.core.bot_files import LEARNT, WRITTEN, home_of, version_of
 from sparring.core.errors import InputError
-from sparring.core.event import Entrant, Event
+from sparring.core.files import shown
 from sparring.core.names import split_options
-from sparring.core.result import Result
+from sparring.core.result import FileRead, Result
+from sparring.core.resuming import changes_between, continued, with_files_read
+from sparring.core.schedule import Entrant, Event
 
 DATABASE = "results.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SPAR")
 
+_COLUMNS = Result._fields[: Result._fields.index("files")]
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE event (json TEXT NOT NULL);
-CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(Result._fields[1:])});
+CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(_COLUMNS[1:])});
 """
 _ROUNDS = Result._fields.index("rounds")
 decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
@@ -46,7 +52,7 @@ class Store:
         return int(self._value("SELECT count(*) FROM games"))
 
     def query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
-        """Rows of any query. The table `games` has a column for each field of Result."""
+        """Rows of any query. The table `games` has the fields of Result, but for `files`."""
         return self._connection.execute(sql, parameters)
 
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
@@ -54,7 +60,7 @@ class Store:
         for row in self.query(f"SELECT * FROM games WHERE {where} ORDER BY number", *parameters):
             rounds, replay, repeatable, *timing = row[_ROUNDS:]
             decoded = decode_rounds(rounds), replay, bool(repeatable)
-            yield Result._make((*row[:_ROUNDS], *decoded, *timing))
+            yield Result._make((*row[:_ROUNDS], *decoded, *timing, ()))
 
     def result(self, number: int) -> Result:
         """One game."""
@@ -71,13 +77,18 @@ class Store:
 
     def add(self, results: Iterable[Result]) -> None:
         """Store games, all or none."""
-        insert = f"INSERT INTO games VALUES ({', '.join('?' * len(Result._fields))})"
+        results = list(results)
+        event = with_files_read(self.event, results)
+        insert = f"INSERT INTO games VALUES ({', '.join('?' * len(_COLUMNS))})"
         with self._connection:
             self._connection.executemany(insert, map(_row_of, results))
+            if event is not self.event:
+                self._connection.execute("UPDATE event SET json = ?", [_json(event)])
+        self.event = event
 
     def continue_as(self, event: Event) -> None:
         """Go on with an event that differs from the stored one in its number of games at most."""
-        changes = _changes(self.event, event)
+        changes = changes_between(self.event, event)
         last = self._value("SELECT max(number) FROM games") or 0
         if not changes and last >= event.total:
             changes = [f"--games must be at least {last // len(event.pairs) + 1} to keep them all"]
@@ -86,9 +97,10 @@ class Store:
                 f"{self.path.parent} holds another event's results: {'; '.join(changes)}."
                 " Choose a new --out folder, or run the same event to resume it."
             )
+        entrants = map(continued, self.event.entrants, event.entrants)
+        self.event = replace(event, entrants=tuple(entrants))
         with self._connection:
-            self._connection.execute("UPDATE event SET json = ?", [_json(event)])
-        self.event = event
+            self._connection.execute("UPDATE event SET json = ?", [_json(self.event)])
 
     def _value(self, sql: str) -> Any:
         return next(self.query(sql))[0]
@@ -141,15 +153,15 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
             connection.commit()
         store = Store(connection, file)
         store.continue_as(event)
-        # A commit then survives a killed process without waiting for the disk.
-        connection.execute("PRAGMA journal_mode = WAL")
+        # WAL would need memory shared through a file, which a network file system cannot give.
+        connection.execute("PRAGMA journal_mode = TRUNCATE")
         connection.execute("PRAGMA synchronous = NORMAL")
         try:
             yield store
         finally:
             with suppress(sqlite3.OperationalError):  # someone is reading it
                 connection.execute("PRAGMA busy_timeout = 0")
-                connection.execute("PRAGMA journal_mode = DELETE")  # WAL needs a writable folder
+                connection.execute("PRAGMA journal_mode = DELETE")  # which removes the journal
 
 
 @contextmanager
@@ -169,41 +181,6 @@ def _json(value: object) -> str:
 
 
 def _row_of(result: Result) -> tuple[object, ...]:
-    return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 :])
+    return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 : len(_COLUMNS)])
 
 
-def _wherever(entrant: Entrant) -> dict[str, Any]:
-    """Its name and options without folders, since a project may move. `code` covers the files."""
-    base, options = split_options(entrant.bot)
-    named = {"": base, **options, **entrant.options}
-    return {
-        name: Path(it).name if isinstance(it, str) and (not name or Path(it).is_absolute()) else it
-        for name, it in named.items()
-    }
-
-
-def _changes(old: Event, new: Event) -> list[str]:
-    """In words, what keeps `new` from being a continuation of `old`."""
-    changes = [
-        f"{name} changed"
-        for name in sorted({*old.settings, *new.settings})
-        if old.settings.get(name) != new.settings.get(name)
-    ]
-    changes += [
-        f"{name} changed from {getattr(old, name)} to {getattr(new, name)}"
-        for name in ("game", "seed", "limits")
-        if getattr(old, name) != getattr(new, name)
-    ]
-    labels = [entrant.label for entrant in old.entrants]
-    if labels != [entrant.label for entrant in new.entrants]:
-        return [*changes, f"its bots are {', '.join(labels)}"]
-    for before, now in zip(old.entrants, new.entrants, strict=True):
-        if _wherever(before) != _wherever(now):
-            changes.append(f"the options of {now.label} changed")
-        elif before.code != now.code:
-            changes.append(f"the code of {now.label} changed")
-    if old.pairs != new.pairs:
-        changes.append("the format changed")
-    if old.game == new.game and old.code != new.code:
-        changes.append(f"the code of {new.game} changed")
-    return changes

@@ -1,246 +1,208 @@
-"""Runs games in a worker process, and decides who is to blame when that hangs or dies."""
+"""One worker: it plays games in child processes, and decides who is to blame for a failure.
+
+A bot with its own code has a process to itself, which it shares only with the game and a built-in
+opponent. Two such bots each step a copy of the game, if the game allows it. Otherwise, and whenever
+blame is in doubt, the game has a process and each bot has another.
+"""
 
 import logging
-import mmap
-import signal
-import struct
-import subprocess
-import tempfile
-import threading
-import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
-import psutil
-
+from sparring.core.child import Died
 from sparring.core.errors import EngineError
-from sparring.core.event import Event
-from sparring.core.processes import start_python, stop_process
+from sparring.core.fork_server import fork_server
+from sparring.core.host import HostProcesses, Job
+from sparring.core.pins import FileChanged
+from sparring.core.processes import scratch_folder
+from sparring.core.registry import installed
 from sparring.core.result import Result, result_of
-from sparring.core.seat import IDLE, LOADING, LOADING_SECONDS, Fault
-
-log = logging.getLogger(__name__)
+from sparring.core.seat import Fault, LoadError
 
 ATTEMPTS = 3
-WATCH_SECONDS = 0.02
-# Exit statuses that usually come from outside: an operator, or a system short of memory.
-_KILLED = {-signal.SIGTERM, -getattr(signal, "SIGKILL", signal.SIGTERM)}
+_LIMITS = {"timeout", "memory"}
+"""The endings that a built-in bot can have through the user's options, with no fault of ours."""
+_NO_LIMIT = float("inf")
+log = logging.getLogger(__name__)
 
 
-class Died(Exception):
-    """The worker is gone. `seat` is whose call was running, if anyone's was."""
-
-    def __init__(self, seat: int | None, ending: str, detail: str, killed: bool = False) -> None:
-        super().__init__(detail)
-        self.seat, self.ending, self.detail, self.killed = seat, ending, detail, killed
-
-
-class WorkerProcess:
-    """One worker, watched by a thread that kills it when a bot passes a limit."""
-
-    def __init__(self, log_file: Path | None, folder: Path | None) -> None:
-        self._process, self._channel = start_python("sparring.core.worker", log_file)
-        self._folder = folder
-        with tempfile.NamedTemporaryFile(prefix="sparring-", delete=False) as file:
-            file.write(bytes(16))
-            file.flush()
-            self._markers = mmap.mmap(file.fileno(), 0)
-        self._marker_file = Path(file.name)
-        self._verdict: Died | None = None
-        self._memory_cap = float("inf")
-        self._memory_checked = 0.0
-        self.begun = False
-
-    def begin(self, event: Event, metered: bool) -> int:
-        """Have it set the game up. Returns its full score."""
-        self.send((event, self._marker_file, self._folder))
-        pid, full_score = self.receive()
-        self._handle = psutil.Process(pid)  # on Windows, what we started is only a launcher
-        self._remove_marker_file()
-        self.begun = True
-        self._limits = event.limits
-        # Metered seats stop at their own limit between calls; past both, the running one is over.
-        allowance = (event.limits.memory_mb << 20) * (2 if metered else 1)
-        self._memory_cap = self._memory_used() + allowance
-        threading.Thread(target=self._watch, daemon=True).start()
-        return int(full_score)
-
-    def send(self, request: object) -> None:
-        """If the worker has died, the next `receive` says so."""
-        with suppress(OSError):
-            self._channel.send(request)
-
-    def receive(self) -> Any:
-        """Its next answer."""
-        try:
-            while isinstance(message := self._channel.receive(), logging.LogRecord):
-                logger = logging.getLogger(message.name)
-                logger.log(message.levelno, "%s", message.msg)
-        except EOFError:
-            raise self._cause_of_death() from None
-        if isinstance(message, Exception):
-            raise message
-        return message
-
-    def check_memory(self) -> None:
-        """Catch a game that took too much and ended between two looks of the watching thread."""
-        if time.monotonic() - self._memory_checked > WATCH_SECONDS:
-            self._memory_checked = time.monotonic()
-            if self._memory_used() > self._memory_cap:
-                raise self._out_of_memory()
-
-    def kill(self) -> None:
-        """End it at once. Any thread may call this."""
-        stop_process(self._process)
-
-    def close(self, patience: float = 0) -> None:
-        """End it, after giving it some seconds to stop its engines."""
-        self.send(None)
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience)
-        self.kill()
-        self._channel.close()
-        self._markers.close()
-        self._remove_marker_file()
-
-    def _watch(self) -> None:
-        last: tuple[int, ...] = ()
-        waited = 0.0
-        while self._verdict is None and self._process.poll() is None:
-            time.sleep(WATCH_SECONDS)
-            markers = self._read_markers()
-            # Counted in ticks, so that a suspended machine makes nobody late.
-            waited = waited + WATCH_SECONDS if markers == last else 0.0
-            last = markers
-            limit = LOADING_SECONDS if LOADING in markers else self._limits.call_seconds
-            if any(markers) and waited > limit:
-                self._verdict = Died(self._running(), "timeout", f"One call took over {limit:g} s.")
-            elif self._memory_used() > self._memory_cap:
-                self._verdict = self._out_of_memory()
-        self.kill()
-
-    def _running(self) -> int | None:
-        return next((seat for seat, it in enumerate(self._read_markers()) if it != IDLE), None)
-
-    def _read_markers(self) -> tuple[int, ...]:
-        try:
-            return struct.unpack("2q", self._markers[:])
-        except ValueError:  # closed, as the worker has gone
-            return IDLE, IDLE
-
-    def _memory_used(self) -> int:
-        try:
-            return self._handle.memory_info().rss
-        except psutil.Error:
-            return 0
-
-    def _out_of_memory(self) -> Died:
-        return Died(self._running(), "memory", f"It took more than {self._limits.memory_mb} MB.")
-
-    def _cause_of_death(self) -> Died:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(5)
-        status = stop_process(self._process)
-        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        crash = Died(self._running(), "crash", f"Its process ended: {how}.", status in _KILLED)
-        return self._verdict or crash
-
-    def _remove_marker_file(self) -> None:
-        with suppress(OSError):  # Windows keeps a file for as long as it is mapped
-            self._marker_file.unlink()
+class _InDoubt(Exception):
+    """A game failed in a process that several could have broken."""
 
 
 class Supervisor:
-    """Plays games in isolation: a bot's hang, crash or greed costs it that game and no other."""
+    """A bot's hang, crash or use of memory costs it that game and no other."""
 
-    def __init__(
-        self, event: Event, log_file: Path | None = None, folder: Path | None = None
-    ) -> None:
-        """Bots print to `log_file`, and find relative paths from `folder`."""
-        self._event = event
-        self._log_file = log_file
-        self._folder = folder
-        self._worker: WorkerProcess | None = None
+    def __init__(self, job: Job) -> None:
+        self._event = event = job.event
+        self._game = installed().game(event.game, event.settings)
+        self._hosts = HostProcesses(job)
+        self._own_code = {it.label for it in event.entrants if it.own_code}
+        self._built_in = {it.label for it in event.entrants if it.plugin and not it.own_code}
+        self._link = scratch_folder() / uuid4().hex
         self._cancelled = False
-
-    def start(self) -> None:
-        """Let the worker's interpreter start up ahead of its first game."""
-        if self._worker is None and not self._cancelled:
-            self._worker = WorkerProcess(self._log_file, self._folder)
 
     def prepare(self) -> None:
         """Fill the compiler's cache, so that other workers need only read it."""
-        try:
-            worker = self._running_worker()
-            worker.send(("prepare",))
-            worker.receive()
-        except (Died, EngineError):  # it will happen again in a game, and be judged there
-            self.close()
+        with suppress(Died, EngineError, Fault):  # it will happen again, and be judged, in a game
+            if self._built_in:
+                self._hosts.get(None).ask("prepare")
 
     def play(self, numbers: Iterable[int]) -> Iterator[Result]:
-        """The results of these games, in order."""
-        pending = deque(numbers)
-        while pending:
-            try:
-                for result in self._attempt(list(pending)):
-                    pending.popleft()
-                    yield result
-            except (Died, EngineError) as failure:
-                yield self._settle(pending.popleft(), failure)
+        """The results of these games. Those of one pair are in order."""
+        by_owners: dict[tuple[str, ...], deque[int]] = {}
+        for number in numbers:
+            by_owners.setdefault(self._owners(number), deque()).append(number)
+        for owners, pending in by_owners.items():
+            while pending:
+                try:
+                    for result in self._attempt(owners, list(pending)):
+                        if result.culprit and self._is_ours(result):
+                            raise _InDoubt(result.detail)
+                        pending.popleft()
+                        yield result
+                except (_InDoubt, EngineError) as failure:
+                    for label in *owners, None:
+                        self._hosts.drop(label)
+                    yield self._settle(pending.popleft(), failure)
 
     def cancel(self) -> None:
         """From another thread: make `play` fail now."""
         self._cancelled = True
-        if worker := self._worker:
-            worker.kill()
+        self._hosts.kill()
+        if server := fork_server():
+            server.interrupt()
 
     def close(self, patience: float = 0) -> None:
-        """End the worker."""
-        if self._worker:
-            self._worker.close(patience)
-            self._worker = None
+        """End its processes."""
+        self._hosts.close(patience)
+        with suppress(OSError):
+            self._link.unlink()
 
-    def _attempt(self, numbers: list[int], metered: bool = False) -> Iterator[Result]:
-        worker = self._running_worker(metered)
-        worker.send(("play", numbers, metered))
-        for _ in numbers:
-            result = worker.receive()
-            if not metered:
-                worker.check_memory()
-            yield result
+    def _owners(self, number: int) -> tuple[str, ...]:
+        """The bots of a game that bring their own code."""
+        entrants = (self._event.entrants[at] for at in self._event.pairs[number % len(self._event.pairs)])
+        return tuple(entrant.label for entrant in entrants if entrant.own_code)
 
-    def _settle(self, number: int, failure: Died | EngineError) -> Result:
-        """A forfeit if a bot is surely to blame; otherwise the game again, in a new worker."""
-        metered = False
-        for attempt in range(ATTEMPTS + 1):
-            self.close()
-            if isinstance(failure, Died) and failure.ending == "memory" and not metered:
-                metered = True  # both bots share the process: find out whose memory it was
-            elif isinstance(failure, Died) and failure.seat is not None:
-                if attempt or not failure.killed:
-                    fault = Fault(failure.seat, failure.ending, failure.detail)
-                    result = result_of(self._event.fixture(number), fault, self._full_score)
-                    return result._replace(repeatable=not self._event.realtime)
-            elif not self._cancelled and attempt < ATTEMPTS:
+    def _attempt(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
+        """The results of the first games, at least one."""
+        if self._event.realtime or (len(owners) == 2 and not self._game.mirrors):
+            return self._play_apart(numbers, final=False)
+        if len(owners) == 2:
+            return self._play_mirrored(owners, numbers)
+        return self._play_together(owners[0] if owners else None, numbers)
+
+    def _play_together(self, owner: str | None, numbers: list[int]) -> Iterator[Result]:
+        limits = self._event.limits
+        seconds = limits.idle_seconds if self._game.mirrors else limits.loading_seconds
+        results = self._stream(owner, "play_here", numbers, seconds=seconds if owner else _NO_LIMIT)
+        done = 0
+        try:
+            for result in results:
+                done += 1
+                yield result
+        except Died as death:
+            if done < len(numbers):
+                yield self._forfeit(numbers[done], death, owner, is_alone=False)
+
+    def _play_apart(self, numbers: list[int], final: bool) -> Iterator[Result]:
+        try:
+            yield from self._stream(None, "play_apart", numbers, final, seconds=_NO_LIMIT)
+        except Died as death:
+            raise EngineError(f"The game's process failed. {death}") from None
+
+    def _play_mirrored(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
+        from sparring.core.link import clear_link  # it needs numba
+
+        first, second = (self._hosts.get(owner).pid for owner in owners)
+        clear_link(self._link, (first, second))
+        seconds = self._event.limits.idle_seconds
+        streams = [
+            self._stream(owner, "play_mirrored", numbers, self._link, side, seconds=seconds)
+            for side, owner in enumerate(owners)
+        ]
+        for number in numbers:
+            sides = [self._next_side(number, *each) for each in zip(owners, streams, strict=True)]
+            if not all(side and side.ending == "normal" for side in sides):
+                break
+            yield _joined(*sides)
+        else:
+            sides = []
+        for stream in streams:
+            with suppress(Died):  # it is replaced before its next game
+                deque(stream, maxlen=0)
+        if sides:
+            yield _first_fault(sides)
+
+    def _next_side(self, number: int, owner: str, stream: Iterator[Any]) -> Any:
+        """One process's result. It is None if the other process gave the game up."""
+        try:
+            return next(stream, None)
+        except Died as death:
+            return self._forfeit(number, death, owner, is_alone=True)
+
+    def _stream(self, owner: str | None, method: str, *arguments: Any, seconds: float) -> Iterator[Any]:
+        child = self._hosts.get(owner)
+        if self._cancelled:
+            raise EngineError("The run was stopped.")
+        return child.stream(method, *arguments, seconds=seconds)
+
+    def _forfeit(self, number: int, death: Died, owner: str | None, is_alone: bool) -> Result:
+        """The result of a game in which a process died, if its owner is surely to blame."""
+        fixture = self._event.fixture(number)
+        seat = next((at for at, it in enumerate(fixture.entrants) if it.label == owner), None)
+        is_owners = death.seat == seat or (is_alone and death.ending == "crash")
+        # Memory may have built up over earlier games, and a kill may have come from outside.
+        if seat is None or not is_owners or death.killed or death.ending == "memory":
+            raise _InDoubt(f"In the process of {owner or 'the game'}: {death}")
+        if death.loading:
+            raise LoadError(str(owner), death.ending, death.detail)
+        return result_of(fixture, Fault(seat, death.ending, death.detail), self._game.full_score)
+
+    def _is_ours(self, result: Result) -> bool:
+        return result.culprit in self._built_in and result.ending not in _LIMITS
+
+    def _settle(self, number: int, failure: Exception) -> Result:
+        """Play a game again, with the game and each bot in a new process of its own."""
+        for _ in range(ATTEMPTS):
+            if isinstance(failure, FileChanged) or self._cancelled:
+                raise failure if isinstance(failure, EngineError) else EngineError(str(failure))
+            try:
+                (result,) = self._play_apart([number], final=True)
+            except EngineError as again:
                 log.warning("Game %d is played again, as no bot was at fault: %s", number, failure)
-            if attempt < ATTEMPTS:
-                try:
-                    (result,) = self._attempt([number], metered)
-                except (Died, EngineError) as again:
-                    failure = again
-                else:
-                    if metered:
-                        self.close()
-                    return result
+                failure = again
+                continue
+            finally:
+                self._hosts.drop(None)
+            if self._is_ours(result):
+                raise EngineError(
+                    f"The built-in bot {result.culprit} failed in game {number}. This is a fault"
+                    f" of sparring or of its installation, so it is not scored.\n{result.detail}"
+                )
+            if not result.culprit:
+                log.warning("Game %d was played again, and then ended well: %s", number, failure)
+            return result
         raise EngineError(f"Game {number} cannot be played, through no bot's fault: {failure}")
 
-    def _running_worker(self, metered: bool = False) -> WorkerProcess:
-        self.start()
-        if self._worker is None or self._cancelled:
-            raise EngineError("The run was stopped.")
-        if not self._worker.begun:
-            self._full_score = self._worker.begin(self._event, metered)
-        return self._worker
+
+def _joined(first: Result, second: Result) -> Result:
+    """Each process has the think times and the files of its own bot."""
+    return first._replace(
+        p1_times=first.p1_times + second.p1_times,
+        p2_times=first.p2_times + second.p2_times,
+        files=first.files + second.files,
+    )
+
+
+def _first_fault(sides: list[Result | None]) -> Result:
+    """If both bots fail on one step, the first seat does so first."""
+    faults = [side for side in sides if side and side.culprit]
+    if not faults:
+        raise _InDoubt("The two copies of the game lost touch.")
+    first = min(faults, key=lambda result: result.culprit != result.p1)
+    others = [side for side in sides if side and side is not first]
+    return _joined(first, *others) if others else first

@@ -1,5 +1,6 @@
 """Think times, kept as small histograms that add up over any number of games."""
 
+import gc
 from array import array
 from dataclasses import dataclass
 
@@ -31,6 +32,13 @@ def pack_times(nanoseconds: "array[int]") -> bytes:
         used = (counts > 0).nonzero()[0]
         words.append((used << _COUNT_BITS | counts[used]).astype("<u4").tobytes())
     return b"".join(words)
+
+
+def settle_heap() -> None:
+    """Hide what is loaded from the collector, whose pass over numba's objects lasts for frames."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 class TimeHistogram:

@@ -142,10 +142,15 @@ class TurnGame(Game):
 
     rules: TurnRules
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.mirrors = cls.play is TurnGame.play  # a loop of its own knows nothing of links
+
     def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
         """Nothing in the game is random, so the seed is the bots' alone."""
         position: Position = self.rules.first
         played: list[int] = []
+        link = seats[0].link or seats[1].link
         try:
             for seat in seats:
                 seat.start(self.rules)
@@ -154,9 +159,14 @@ class TurnGame(Game):
                     scores = position.scores
                     return Outcome(scores, len(played), _pack(played, scores))
                 seat = seats[position.seat]
-                action = seat.act(position)
-                if type(action) is not int or action not in position.legal_actions:
-                    action = checked_answer(action, position, seat)
+                if link and not seat.link:
+                    action = link.swap(0)
+                else:
+                    action = seat.act(position)
+                    if type(action) is not int or action not in position.legal_actions:
+                        action = checked_answer(action, position, seat)
+                    if link:
+                        link.swap(action)
                 played.append(action)
                 position = position.after(action)
         except Fault as fault:

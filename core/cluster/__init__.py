@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sparring.core.cluster.fingerprint import check_fingerprints, fingerprints, own_packages
 from sparring.core.errors import EngineError, InputError
@@ -22,13 +22,26 @@ CONNECT_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
+class Cluster(NamedTuple):
+    """A scheduler's address, with what the user allows to be sent there."""
+
+    address: str
+    allowed: tuple[str, ...] = ()
+    """Names of hidden files, and of files or options that look like credentials."""
+
+    @staticmethod
+    def of(cluster: "str | Cluster") -> "Cluster":
+        """A plain address allows none of those."""
+        return Cluster(cluster) if isinstance(cluster, str) else cluster
+
+
 @contextmanager
 def connect(address: str) -> Iterator["Client"]:
     """A client of the scheduler at an address or in a scheduler file.
 
     Its workers run the same sparring as we do. Losing the cluster raises EngineError.
     """
-    require("cluster", "distributed")
+    require("cluster", "distributed", "detect_secrets")
     from distributed import KilledWorker
     from distributed.comm import CommClosedError
 

@@ -12,8 +12,7 @@ from typing import Any
 from sparring.core import Fault, Outcome, Player, Round, Seat
 from sparring.core.names import load_bot_class, split_file
 from sparring.core.options import convert_options
-from sparring.core.own_process import settle_heap
-from sparring.core.timing import TimeHistogram, pack_times
+from sparring.core.timing import TimeHistogram, pack_times, settle_heap
 from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.base import scores_of
 from sparring.fightingice.engines.pilot import (

@@ -4,11 +4,12 @@ import ctypes
 from typing import Annotated
 
 from sparring.core import InputError, Seat
-from sparring.core.intrinsics import clock_ns, store_at
+from sparring.core.intrinsics import clock_ns, record_at, store_at
 from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.link import PENDING, Link, LinkState, try_swap
 from sparring.core.records import Int64, Record, record
 from sparring.core.seat import IDLE
-from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.duel import Duel, look, play_keys, play_replies, sighted, start_duel
 from sparring.fightingice.engines.base import Engine, round_of
 from sparring.fightingice.log import Logbook, RoundLog, write_frame
 from sparring.fightingice.policy import Policy, ask, policy_of
@@ -17,7 +18,11 @@ from sparring.fightingice.simulator import round_over
 from sparring.fightingice.state import MAX_PROJECTILES
 from sparring.fightingice.tables import ROUND_FRAMES, RULE_SETS, Rules
 from sparring.fightingice.terms import Terms
-from sparring.fightingice.view import View, snapshot
+from sparring.fightingice.view import View, key_for, snapshot
+
+
+_OVER, _ASKING, _WAITING = range(3)
+"""Why the compiled loop has returned: the round has ended, or it needs a Python bot or the link."""
 
 
 @record
@@ -43,6 +48,10 @@ class Bout(Record):
     duel: Duel
     corners: Annotated[list[Corner], 2]
     book: Logbook
+    link: Int64
+    """The address of a LinkState, if another process plays one seat in its own copy of the game."""
+    own_seat: int
+    """With a link, the seat that this process plays."""
 
 
 class NativeEngine(Engine):
@@ -59,10 +68,15 @@ class NativeEngine(Engine):
         """Play a game."""
         bout = Bout(rules=terms.rules())
         in_python = []
+        link = seats[0].link or seats[1].link
         for seat, corner, view in zip(seats, bout.corners, bout.duel.views, strict=True):
             rules = corner.rules = terms.rules()
             seat.start(rules)
-            if policy := seat.call(policy_of, seat.bot, loading=True):
+            if seat.link:
+                bout.link, bout.own_seat = ctypes.addressof(seat.link.state), seat.index
+            elif link:
+                continue
+            if policy := seat.call(policy_of, getattr(seat, "bot", None), loading=True):
                 corner.policy = policy
                 corner.marker = ctypes.addressof(ctypes.c_int64.from_buffer(seat.marker))
             else:
@@ -70,7 +84,7 @@ class NativeEngine(Engine):
         for number in range(1, terms.rounds + 1):
             entry_point(_start_round, Bout, int)(bout, number)
             try:
-                _play_round(bout, in_python)
+                _play_round(bout, in_python, link)
             except Exception as error:
                 raise _blamed(error, seats) from None
             finally:
@@ -83,9 +97,14 @@ class NativeEngine(Engine):
                 seat.end_round(round_of(logs[-1], terms))
 
 
-def _play_round(bout: Bout, in_python: list[tuple[Seat, Corner, View, Rules]]) -> None:
+def _play_round(
+    bout: Bout, in_python: list[tuple[Seat, Corner, View, Rules]], link: Link | None
+) -> None:
     advance = entry_point(_advance, Bout)
-    while advance(bout):
+    while reason := advance(bout):
+        if link and reason == _WAITING:
+            link.wait()
+            continue
         for seat, corner, view, rules in in_python:
             reply = seat.act(snapshot(view, rules))
             try:
@@ -112,20 +131,38 @@ def _start_round(bout: Bout, number: int) -> None:
 
 
 @compiled
-def _advance(bout: Bout) -> bool:
-    """Play until a Python bot must answer (True), or the round ends (False)."""
+def _advance(bout: Bout) -> int:
+    """Play until Python is needed or the round ends, and say which."""
     duel, first, second = bout.duel, bout.corners[0], bout.corners[1]
+    seats = range(bout.own_seat, bout.own_seat + 1) if bout.link else range(2)
     while True:
-        play_replies(bout.rules, duel, first.reply, second.reply)
+        if not bout.link:
+            play_replies(bout.rules, duel, first.reply, second.reply)
+        elif not _play_linked(bout):
+            return _WAITING
         write_frame(bout.book, duel.fight)
         if round_over(bout.rules, duel.fight):
-            return False
+            return _OVER
         if sighted(duel):
-            for seat in range(2):
+            needs_python = False
+            for seat in seats:
                 look(duel, seat)
                 _consult(bout.corners[seat], duel.views[seat])
-            if not (first.policy.function and second.policy.function):
-                return True
+                needs_python |= not bout.corners[seat].policy.function
+            if needs_python:
+                return _ASKING
+
+
+@inlined
+def _play_linked(bout: Bout) -> bool:
+    """Swap keys with the other process and play a frame, unless its keys have yet to come."""
+    link, seat = record_at(LinkState, bout.link), bout.own_seat
+    view, reply = bout.duel.views[seat], bout.corners[seat].reply
+    mine = link.value if link.posted else key_for(bout.rules, view, reply)
+    theirs = try_swap(link, mine)
+    if theirs != PENDING:
+        play_keys(bout.rules, bout.duel, theirs if seat else mine, mine if seat else theirs)
+    return theirs != PENDING
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Real time: a process for each bot, and our simulator on the engines' clock."""
+"""Real time: our simulator on the engines' clock."""
 
 import gc
 import threading
@@ -10,7 +10,6 @@ from queue import SimpleQueue
 from sparring.core import Round, Seat
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
-from sparring.core.own_process import ProcessSeat, settle_heap
 from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.base import Engine, round_of
 from sparring.fightingice.engines.pilot import ALLOWANCES_NS, FRAME_NS, Pilot, compile_pilot
@@ -21,23 +20,6 @@ from sparring.fightingice.state import Fight
 from sparring.fightingice.tables import RULE_SETS, Rules
 from sparring.fightingice.terms import Terms
 from sparring.fightingice.view import DELAY
-
-
-@contextmanager
-def in_own_processes(terms: Terms, seats: tuple[Seat, Seat]) -> Iterator[tuple[Seat, Seat]]:
-    """The seats of a real-time game, warmed up. Those that the engine hosts stay as they are."""
-    with ExitStack() as stack:
-        first, second = (
-            stack.enter_context(closing(ProcessSeat(seat))) if seat.player.bot else seat
-            for seat in seats
-        )
-        view = first_view(terms.rules())
-        for seat in first, second:
-            if isinstance(seat, ProcessSeat):
-                seat.load(rehearse, view.rules, view)
-        settle_heap()
-        stack.callback(gc.unfreeze)
-        yield first, second
 
 
 class _Controller:

@@ -6,10 +6,10 @@ from typing import Any
 
 from sparring.core import Fault, Game, InputError, Outcome, Player, Seat, Verdict
 from sparring.core.errors import unknown
+from sparring.core.timing import settle_heap
 from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.base import round_of, scores_of
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
-from sparring.fightingice.engines.realtime import in_own_processes
 from sparring.fightingice.engines.rehearsal import rehearse
 from sparring.fightingice.log import RoundLog
 from sparring.fightingice.replays.playthrough import playthrough
@@ -51,6 +51,7 @@ class Fighting(Game):
             raise InputError(f"A game has 1 to {MAX_ROUNDS:,} rounds, not {rounds}.")
         self._engine_name, self._engine = engine, make_engine(engine, realtime, window)
         self.realtime, self._window = realtime, window
+        self.mirrors = engine == "native" and not realtime
         self._rule_set = rules or self._engine.rule_sets[0]
         if self._rule_set not in RULE_SETS:
             raise unknown("rule set", self._rule_set, RULE_SETS)
@@ -114,12 +115,8 @@ class Fighting(Game):
         logs: list[RoundLog] = []
         try:
             if self.realtime:
-                with in_own_processes(terms, seats) as separate:
-                    self._engine.play(terms, separate, logs)
-                    for seat in separate:
-                        seat.finish(outcome_of(terms, logs))
-            else:
-                self._engine.play(terms, seats, logs)
+                settle_heap()
+            self._engine.play(terms, seats, logs)
         except Fault as fault:
             fault.partial = outcome_of(terms, logs)
             raise
