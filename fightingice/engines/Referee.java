@@ -9,7 +9,7 @@ import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.*;
-import py4j.GatewayServer;
+import python.PyGatewayServer;
 import setting.*;
 import struct.*;
 
@@ -35,7 +35,7 @@ public class Referee {
     public static void main(String[] arguments) {
         FlagSetting.enableWindow = false;
         FlagSetting.muteFlag = true;
-        new GatewayServer(new Referee(), Integer.parseInt(arguments[0])).start(); // on loopback
+        PyGatewayServer.listen(new Referee(), Integer.parseInt(arguments[0]));
     }
 
     /** The seat whose entry is being called: who is to blame for a silence. */

@@ -31,9 +31,9 @@ class HeadlessEngine(JavaEngine):
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """This engine needs `javac` too, once."""
         super().admit(label, player, tables)
-        from sparring.fightingice.engines.referee import compiled_class
+        from sparring.fightingice.engines.py4j_jvm import compiled_classes
 
-        compiled_class()
+        compiled_classes()
 
     def try_out(self, jar: Path, terms: Terms) -> None:
         """Against a fighter that stands still."""

@@ -48,11 +48,18 @@ def release(target: str) -> str:
 class Pipeline:
     """Answers are numbers, booleans and text; an object is given as its id."""
 
-    def __init__(self, host: str, port: int, timeout: float) -> None:
+    def __init__(self, host: str, port: int, timeout: float, token: str | None) -> None:
+        """`token` is None for a gateway that demands none."""
         self._socket = socket.create_connection((host, port), timeout)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self._answers = self._socket.makefile("rb")
         self.local_port: int = self._socket.getsockname()[1]
+        if token:
+            try:
+                self.ask([f"{protocol.AUTH_COMMAND_NAME}\n{token}\n"])
+            except BaseException:
+                self.close()
+                raise
 
     def ask(self, commands: Sequence[str]) -> list[Any]:
         """An answer for each command. Raises OSError if the engine has gone, or is silent."""

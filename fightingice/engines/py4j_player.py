@@ -19,12 +19,17 @@ from sparring.fightingice.macros import KEYS
 from sparring.fightingice.terms import Terms
 
 
-def open_gateway(port: int, timeout: float | None = None) -> Any:
-    """A connection to the engine, which calls back on a port that no other game has."""
+def open_gateway(port: int, timeout: float | None = None, token: str | None = None) -> Any:
+    """A connection to the engine, which calls back on a port that no other game has.
+
+    Both directions demand the token. An engine that an organiser starts has none.
+    """
     gateway = JavaGateway(
-        gateway_parameters=GatewayParameters(LOOPBACK, port, read_timeout=timeout),
+        gateway_parameters=GatewayParameters(
+            LOOPBACK, port, read_timeout=timeout, auth_token=token
+        ),
         callback_server_parameters=CallbackServerParameters(
-            LOOPBACK, 0, daemonize=True, daemonize_connections=True
+            LOOPBACK, 0, daemonize=True, daemonize_connections=True, auth_token=token
         ),
     )
     server = gateway.java_gateway_server
@@ -124,7 +129,7 @@ def _open_pipeline(gateway: Any) -> Pipeline:
     server, listener = gateway.java_gateway_server, _Listener()
     server.addListener(listener)
     where = gateway.gateway_parameters
-    pipeline = Pipeline(where.address, where.port, SILENCE_SECONDS)
+    pipeline = Pipeline(where.address, where.port, SILENCE_SECONDS, where.auth_token)
     ends = iter(lambda: listener.connections.get(timeout=SILENCE_SECONDS).getSocket(), None)
     next(end for end in ends if end.getPort() == pipeline.local_port).setTcpNoDelay(True)
     server.removeListener(listener)

@@ -1,24 +1,17 @@
 """Referee.java, from Python."""
 
-import os
 import re
-import subprocess
 from binascii import a2b_base64
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from filelock import FileLock
-
-from sparring.core import EngineError, Fault, InputError
-from sparring.core.jit import cache_folder
-from sparring.core.sources import digest
+from sparring.core import EngineError, Fault
 from sparring.fightingice.engines import java
 from sparring.fightingice.engines.pipeline import ENTRY_POINT, Pipeline, call
+from sparring.fightingice.engines.py4j_jvm import VERSION, Py4jJvm
 from sparring.fightingice.engines.stage import Stage
 from sparring.fightingice.terms import Terms
 
-VERSION = "4.5"
-SOURCE = Path(__file__).with_name("Referee.java")
 _BLAME_SECONDS = 5
 _OUR_FRAMES = re.compile(r"^\tat (Referee\.|py4j\.|.*reflect\.|.*Thread\.run).*\n", re.MULTILINE)
 
@@ -28,9 +21,9 @@ class Referee:
 
     def __init__(self, quiet: bool = False) -> None:
         with ExitStack() as stack:
-            jars, self._port = [*java.class_path(VERSION), compiled_class()], java.free_port()
+            self._port = java.free_port()
             self.stage = stack.enter_context(closing(Stage(VERSION)))
-            jvm = java.Jvm(jars, [SOURCE.stem, self._port], self.stage.folder, quiet=quiet)
+            jvm = Py4jJvm(["Referee", self._port], self.stage.folder, quiet=quiet)
             self.jvm = stack.enter_context(closing(jvm))
             self._pipeline = stack.enter_context(closing(jvm.wait_for(self._connect)))
             self.close = stack.pop_all().close
@@ -61,39 +54,16 @@ class Referee:
 
     def _connect(self) -> Pipeline | None:
         with suppress(ConnectionError):
-            return Pipeline(java.LOOPBACK, self._port, java.SILENCE_SECONDS)
+            return Pipeline(java.LOOPBACK, self._port, java.SILENCE_SECONDS, self.jvm.token)
         return None
 
     def _silence(self) -> Fault | EngineError:
         seconds = f"{java.SILENCE_SECONDS:g} s"
         with (
             suppress(OSError),
-            closing(Pipeline(java.LOOPBACK, self._port, _BLAME_SECONDS)) as side,
+            closing(Pipeline(java.LOOPBACK, self._port, _BLAME_SECONDS, self.jvm.token)) as side,
         ):
             (seat,) = side.ask([call(ENTRY_POINT, "running")])
             if seat in {0, 1}:
                 return Fault(seat, "timeout", f"One call took over {seconds}.")
         return self.jvm.failure(f"was silent for {seconds}")
-
-
-def compiled_class() -> Path:
-    """The folder of Referee.class, which is compiled once for each Java."""
-    folder = cache_folder().absolute() / "java" / f"{digest([SOURCE])}-{java.check_java(VERSION)}"
-    done = folder / "done"
-    if not done.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        jars = os.pathsep.join(map(str, java.class_path(VERSION)))
-        command = [java.java_tool("javac"), "-implicit:none", "-cp", jars, "-d", str(folder)]
-        with FileLock(folder / "lock"):
-            if not done.exists():
-                javac = subprocess.run(
-                    [*command, str(SOURCE)],
-                    capture_output=True,
-                    text=True,
-                    timeout=300,
-                    check=False,
-                )
-                if javac.returncode:
-                    raise InputError(f"{command[0]} cannot compile {SOURCE}:\n{javac.stderr}")
-                done.touch()
-    return folder

@@ -17,22 +17,28 @@ class Py4jEngine(StockEngine):
 
     def __init__(self, window: bool) -> None:
         super().__init__("4.5")
-        self._window = window
+        self._window, self._token = window, ""
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
-        """This engine needs a display too."""
+        """This engine needs a display too, and `javac` once."""
         check_display()
         super().admit(label, player, tables)
+        from sparring.fightingice.engines.py4j_jvm import compiled_classes
+
+        compiled_classes()
 
     def launch(self, session: Session, flags: list[object], quiet: bool) -> java.Jvm:
-        """Its gateway listens on loopback only."""
+        """Its gateway listens on loopback only, and demands a token."""
+        from sparring.fightingice.engines.py4j_jvm import Py4jJvm
+
         window = self._window and not quiet
         if window:
             session.stage.add_pictures({tables.name for tables in session.terms.tables})
         arguments = [*java.MAIN, "--py4j", "--mute" if window else "--disable-window"]
         environment = session.stack.enter_context(display()) | QUIET_GRAPHICS
-        jars = java.class_path(self.version)
-        return java.Jvm(jars, [*arguments, *flags], session.stage.folder, environment, quiet)
+        jvm = Py4jJvm([*arguments, *flags], session.stage.folder, environment, quiet)
+        self._token = jvm.token
+        return jvm
 
     def connect(self, session: Session, bots: dict[int, Boarding]) -> None:
         """Register our bots and run the game."""
@@ -42,7 +48,7 @@ class Py4jEngine(StockEngine):
 
         session.jvm.wait_for(lambda: java.is_listening(session.port))
         try:
-            gateway = open_gateway(session.port, java.SILENCE_SECONDS)
+            gateway = open_gateway(session.port, java.SILENCE_SECONDS, self._token)
             session.stack.callback(close_gateway, gateway)
             for seat, board in bots.items():
                 player = Py4jPlayer(gateway, board, session.failures.append)
