@@ -117,7 +117,7 @@ def clock_ns() -> int:
         ticks = ctypes.c_int64()  # of 100 ns, since 1601
         _kernel32.GetSystemTimePreciseAsFileTime(ctypes.byref(ticks))
         return ticks.value * 100 - _NS_FROM_1601_TO_1970
-    return time.time_ns()
+    return time.time_ns()  # noqa: TID251
 
 
 def _compiled_clock(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:

@@ -46,7 +46,7 @@ def test_only_the_holder_of_the_token_is_served(realtime):
 
     class Caller(Bot):
         def act(self, view):
-            if view.seat == 0:
+            if view.seat == 0 and not seen:  # in real time, frames go on until the JVM is stopped
                 started = set(us.children(recursive=True)) - children
                 (jvm,) = (it for it in started if it.name() == "java")
                 token = jvm.environ()["SPARRING_PY4J_TOKEN"]
