@@ -1,17 +1,16 @@
 """numba, with a disk cache that cannot go stale.
 
 numba keys a cached function on its own file alone, so it would keep the old code of anything that
-it calls in another. Here each module gets a cache folder named by a hash of all that it imports.
+it calls in another, and the old value of any global. `code_hash` covers all of those.
 """
 
 import logging
 import os
-import shutil
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
@@ -19,10 +18,10 @@ import platformdirs
 from numba.core import event
 from numba.core.types import Integer, unliteral
 
-from sparring.core.sources import digest, source_files
+from sparring.core.code_cache import CodeCache, forget_unused_code
+from sparring.core.code_hash import UncacheableError, code_hash, is_versioned
 
 F = TypeVar("F", bound=Callable[..., Any])
-KEPT_DAYS = 30
 log = logging.getLogger(__name__)
 
 
@@ -58,28 +57,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
 
 
-def _jit(function: Callable[..., Any], **options: bool) -> Any:
-    folder = _folder_for(function.__module__)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        dispatcher = numba.njit(
-            function, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, **options
-        )
-    finally:
-        numba.config.CACHE_DIR = usual
+def _code_folder() -> Path:
+    return cache_folder().absolute() / "numba"
+
+
+def _jit(function: Any, **options: bool) -> Any:
+    dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: resolve([*map(_widened, kinds)], named)
-    if folder:
-        dispatcher._cache.save_overload = partial(_save, folder, dispatcher._cache.save_overload)
+    dispatcher._cache = CodeCache(_code_folder(), function, dispatcher.targetoptions, _widened)
     return dispatcher
-
-
-def _save(folder: Path, save: Callable[..., None], *overload: Any) -> None:
-    """Two processes that saved at once could file one signature's code under another."""
-    from filelock import FileLock  # slow to import, and a warm start never needs it
-
-    with suppress(OSError), FileLock(folder / "lock"):  # a full disk only costs the next start time
-        save(*overload)
 
 
 def _widened(kind: Any) -> Any:
@@ -88,41 +75,24 @@ def _widened(kind: Any) -> Any:
     return numba.int64 if isinstance(kind, Integer) and kind.bitwidth < 64 else kind
 
 
-@cache
-def _folder_for(module: str) -> Path | None:
-    """None if there is nowhere safe to cache: numba's own fallback would go stale."""
-    files = source_files(module)
-    # Cached code imports its module by name, and a user's file may be imported under several.
-    folder = cache_folder() / "numba" / f"{module}-{digest(files)}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        os.utime(folder)
-    except OSError:
-        return None
-    return folder if files and os.access(folder, os.W_OK) else None
-
-
-def _forget_unused_code() -> None:
-    """Every edit of a compiled source leaves a folder behind."""
-    with suppress(OSError):
-        for folder in (cache_folder() / "numba").iterdir():
-            if time.time() - folder.stat().st_mtime > KEPT_DAYS * 24 * 3600:
-                shutil.rmtree(folder)
-
-
-class _FirstCompilation(event.Listener):  # type: ignore[misc]
+class _Compilations(event.Listener):  # type: ignore[misc]
     """Says why nothing seems to happen, and tidies up meanwhile."""
 
     announced = False
 
-    def on_start(self, _: object) -> None:
+    def on_start(self, started: Any) -> None:
         if not self.announced:
             self.announced = True
             log.info("Compiling. This happens once, and takes up to a minute.")
-            _forget_unused_code()
+            forget_unused_code(_code_folder())
+        # A cached function may call a plain `numba.njit` one, which freezes its globals now.
+        function = getattr(started.data["dispatcher"], "py_func", None)
+        if isinstance(function, FunctionType) and not is_versioned(function):
+            with suppress(UncacheableError):
+                code_hash(function)
 
     def on_end(self, _: object) -> None:
         pass
 
 
-event.register("numba:compile", _FirstCompilation())
+event.register("numba:compile", _Compilations())
