@@ -29,6 +29,7 @@ Names = tuple[str, ...]
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, range, slice})
 _VERSIONED = stdlib_module_names | {"numba", "numpy", "llvmlite"}
 """The cache's key holds the versions of these, so their functions need only be named."""
+_RECURSION = "still being hashed"
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _compiled_as: WeakKeyDictionary[FunctionType, set[str]] = WeakKeyDictionary()
 
@@ -50,9 +51,11 @@ def code_hash(function: FunctionType, *settings: object) -> str:
 
 def is_versioned(function: FunctionType) -> bool:
     """Whether it is Python's, numba's or numpy's own."""
-    file = function.__code__.co_filename
-    in_package = str(function.__globals__.get("__name__")).partition(".")[0] in _VERSIONED
-    return in_package and (file.startswith("<") or is_library(Path(file)))
+    package = str(function.__globals__.get("__name__")).partition(".")[0]
+    if package in stdlib_module_names:  # a user's module may have such a name too
+        file = function.__code__.co_filename
+        return file.startswith("<") or is_library(Path(file))
+    return package in _VERSIONED
 
 
 class _Hasher:
@@ -60,6 +63,7 @@ class _Hasher:
 
     def __init__(self) -> None:
         self._hashes: dict[FunctionType, str] = {}
+        self._described: dict[Dispatcher, str] = {}
         self._open: set[int] = set()
         registered = templates.builtin_registry.functions, templates.builtin_registry.attributes
         self._extensions = _extensions(
@@ -70,21 +74,27 @@ class _Hasher:
         """Of a module or an object, only the attributes in `names` count."""
         if type(value) in _PLAIN:
             return repr(value)
+        if isinstance(value, Dispatcher) and value in self._described:
+            return self._described[value]
         if id(value) in self._open:
             return f"<again {getattr(value, '__name__', '')}>"
         self._open.add(id(value))
         parts = [*self._parts(value, names), *self._extensions.get(id(value), ())]
         text = ",".join([self.describe(part, names) for part in parts])
         self._open.remove(id(value))
-        return f"{type(value).__name__}({text})"
+        text = f"{type(value).__name__}({text})"
+        if isinstance(value, Dispatcher):
+            text = self._described[value] = _hash(text)
+        return text
 
     def own_hash(self, function: FunctionType) -> str:
         """Of the function, if it were compiled now."""
         if function not in self._hashes:
-            self._hashes[function] = function.__qualname__  # what a recursive call stands as
+            self._hashes[function] = _RECURSION
             code, names, global_names = _read(function.__code__)
             scope = function.__globals__
-            parts = [function.__module__, code, function.__defaults__, function.__kwdefaults__]
+            parts: list[object] = [function.__module__, code]
+            parts += [function.__defaults__, function.__kwdefaults__]
             parts += [(name, scope[name]) for name in global_names if name in scope]
             parts += [each for name in names for each in self._extensions.get(name, ())]
             for cell in function.__closure__ or ():
@@ -102,6 +112,8 @@ class _Hasher:
                 yield from (value.py_func, value.targetoptions, value.locals)
                 if not value._can_compile:
                     yield [(each.return_type, each.args) for each in value.nopython_signatures]
+            case FunctionType() if self._hashes.get(value) == _RECURSION:
+                yield value.__qualname__
             case FunctionType() if not is_versioned(value):
                 # A caller is linked to code that was compiled earlier, with the globals of then.
                 yield from sorted({self.own_hash(value), *_compiled_as.get(value, ())})

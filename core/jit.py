@@ -8,7 +8,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -50,6 +50,11 @@ def _entry_point(function: F, *kinds: type) -> F:
 
 
 entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
+
+
+def deferred(function: F, *kinds: type) -> Callable[[], F]:
+    """What returns that `entry_point`, once first asked. It is quicker than looking it up again."""
+    return cache(partial(entry_point, function, *kinds))
 
 
 def cache_folder() -> Path:

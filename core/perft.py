@@ -1,17 +1,22 @@
 """Counting a game's lines of play: the usual check of a move generator."""
 
+import operator
+
 import numpy as np
 
 from sparring.core.portable import bound, legal, play, portable
-from sparring.core.turns import Actions, Functions, Position, State
+from sparring.core.turns import MAX_PLIES, Actions, Functions, Position, State
 
 
 def perft(position: Position, depth: int) -> int:
     """Lines of `depth` plies. A pass is a ply, and a game that ends sooner is one line."""
+    if (depth := operator.index(depth)) > MAX_PLIES:
+        raise ValueError(f"A depth is at most {MAX_PLIES:,} plies, not {depth:,}.")
     if depth < 1:
         return 1
-    states = np.tile(position.state, (depth, 1))
-    found = np.empty((depth, position.rules.actions), np.int64)
+    states = np.tile(position.copy_state(), (depth, 1))
+    # The spare row is for a `legal` that writes in batches, given a state that was made by hand.
+    found = np.empty((depth + 1, position.rules.actions), np.int64)
     return bound(_count, position.rules)(states, found, np.zeros(depth, np.int64))
 
 

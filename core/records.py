@@ -95,7 +95,14 @@ def _dtype(c_type: Any) -> np.dtype[Any]:
 def _enum_property(stored: str, enum: type[Enum]) -> property:
     members = {member.value: member for member in enum}
     number = attrgetter(stored)
-    return property(lambda self: members[number(self)], lambda self, it: setattr(self, stored, it))
+
+    def read(self: Record) -> object:
+        try:
+            return members[number(self)]
+        except KeyError:  # whoever stored an impossible value must be able to see it
+            return number(self)
+
+    return property(read, lambda self, it: setattr(self, stored, it))
 
 
 typeof_impl.register(Record, lambda value, _: value._numba_type_)

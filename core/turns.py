@@ -4,6 +4,7 @@ Such a game is deterministic and hides nothing. From its `TurnRules`, `TurnGame`
 the views, forfeits and replays, and the generic bots can search and learn it.
 """
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
+from numpy import empty, ndarray  # quicker than `np.` at each ply
 from numpy.typing import NDArray
 
 from sparring.core.bot import Outcome
@@ -23,6 +25,7 @@ Actions = NDArray[np.int64]
 
 REPLAY_VERSION = 1
 MAX_PLIES = 100_000
+_INT64 = np.dtype(np.int64)
 
 
 class Functions(NamedTuple):
@@ -46,20 +49,30 @@ class Position(NamedTuple):
     @property
     def scores(self) -> tuple[int, int]:
         """Each seat's score so far."""
-        score, state = self.rules.functions.score, self.state.copy()
+        score, state = self.rules.functions.score, self.copy_state()
         return int(score(state, 0)), int(score(state, 1))
 
     def after(self, action: int) -> Self:
         """The position that a legal action leads to."""
-        rules, state, _, legal_actions = self
-        if action not in legal_actions:
+        rules, legal_actions = self.rules, self.legal_actions
+        if type(action) is not int:
+            action = operator.index(action)
+        if action not in legal_actions or not 0 <= action < rules.actions:
             raise ValueError(self.objection(action))
         legal, play, _ = rules.functions
-        state, found = state.copy(), np.empty(rules.actions, np.int64)
+        state, found = self.copy_state(), empty(rules.actions, _INT64)
         seat = int(play(state, action))
         legal_actions = tuple(found[: legal(state, found)].tolist())
-        state.setflags(write=False)
+        # This is `write`, which is much slower as a keyword.
+        state.setflags(False)  # type: ignore[call-arg]
         return tuple.__new__(type(self), (rules, state, seat, legal_actions))
+
+    def copy_state(self) -> State:
+        """A state to change. It is checked, as compiled code would trust one made by hand."""
+        state, shape = self.state, self.rules.first.state.shape
+        if not (isinstance(state, ndarray) and state.shape == shape and state.dtype == _INT64):
+            raise ValueError(f"A state of this game is an int64 array of length {shape[0]}.")
+        return state.copy()
 
     def objection(self, action: int) -> str:
         """In words, why an action that is not legal is refused."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.intrinsics import assign, blank, uninitialised
-from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Byte, Float32, Record, record
 from sparring.fightingice.actions import Action, AttackKind, State
 from sparring.fightingice.geometry import centre, place
@@ -15,7 +15,8 @@ from sparring.fightingice.macros import ORDERS
 from sparring.fightingice.rollouts import count_legal
 from sparring.fightingice.state import Fight, Fighter
 from sparring.fightingice.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH, Box, Rules
-from sparring.fightingice.view import DELAY, View, estimate_present
+from sparring.fightingice.validation import check_rules
+from sparring.fightingice.view import DELAY, View, check_view, estimate_present, rules_of
 
 FEATURES_VERSION = 1
 """Raise it with any change to the features or the actions: trained policies depend on them."""
@@ -112,8 +113,15 @@ class Observation(Record):
 def observe(view: View) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
     """A view's features and action mask, just as the environments give them."""
     seen = Observation()
-    entry_point(write_observation, Rules, View, Observation)(view.rules, view, seen)
+    _observe()(rules_of(view), view, seen)
     return np.frombuffer(seen.features, np.float32), np.frombuffer(seen.mask, np.int8)  # type: ignore[call-overload]
+
+
+@compiled
+def _checked_observation(rules: Rules, view: View, seen: Observation) -> None:
+    check_rules(rules)
+    check_view(view)
+    write_observation(rules, view, seen)
 
 
 @compiled
@@ -227,3 +235,6 @@ def _describe_shots(
 def scaled(value: int, unit: int) -> float:
     """A value in units, kept from -1 to 1."""
     return min(max(value, -unit), unit) * (1 / unit)
+
+
+_observe = deferred(_checked_observation, Rules, View, Observation)

@@ -7,11 +7,12 @@ from typing import Any
 
 from sparring.core.bot import Bot
 from sparring.core.intrinsics import address_of, call_at
-from sparring.core.jit import inlined
+from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.replies import REPLIES, Reply, is_valid
 from sparring.fightingice.tables import Rules
-from sparring.fightingice.view import View
+from sparring.fightingice.validation import check_rules
+from sparring.fightingice.view import View, check_view, rules_of
 
 
 @record
@@ -40,7 +41,9 @@ class CompiledBot(Bot):
 
     def act(self, view: View) -> Reply:
         """Ask the compiled function. Runners that can, skip this and call it themselves."""
-        code = _entry(self.decide, type(self.memory))(view.rules, view, self.memory)
+        rules = rules_of(view)
+        _checker()(rules, view)
+        code = _entry(self.decide, type(self.memory))(rules, view, self.memory)
         return REPLIES.get(code, code)  # type: ignore[arg-type]
 
     def warm_up(self, view: View) -> None:
@@ -69,6 +72,12 @@ def ask(policy: Policy, rules: Rules, view: View) -> int:
     return code
 
 
+@compiled
+def _check(rules: Rules, view: View) -> None:
+    check_rules(rules)
+    check_view(view)
+
+
 def _kinds(memory: type[Record]) -> tuple[Any, ...]:
     return Rules._numba_type_, View._numba_type_, memory._numba_type_
 
@@ -77,3 +86,6 @@ def _kinds(memory: type[Record]) -> tuple[Any, ...]:
 def _entry(decide: Any, memory: type[Record]) -> Callable[[Rules, View, Record], int]:
     address_of(decide, *_kinds(memory))
     return decide.overloads[_kinds(memory)].entry_point  # type: ignore[no-any-return]
+
+
+_checker = deferred(_check, Rules, View)

@@ -35,6 +35,8 @@ def encode(reply: object) -> int:
         return RAW + reply
     if isinstance(reply, np.integer) and int(reply) in ORDERS:  # numpy's choice among Actions
         return int(reply)
+    if isinstance(reply, np.ndarray) and reply.ndim == 0 and reply.dtype.kind in "iu":
+        return encode(reply[()])
     raise ValueError("expected an Action, a Key or None")
 
 

@@ -8,6 +8,7 @@ from sparring.fightingice.actions import Action, State
 STAGE_WIDTH = 960
 FLOOR = 640
 MAX_ENERGY = 300
+MAX_REPERTOIRE = 32
 ROUND_FRAMES = 3600
 RULE_SETS = ("4.5", "7.1")
 
@@ -68,7 +69,7 @@ class Motion(Record):
 class Repertoire(Record):
     """The actions that can be ordered on the ground, or in the air, cheapest first."""
 
-    actions: Annotated[list[Byte], 32]
+    actions: Annotated[list[Byte], MAX_REPERTOIRE]
     affordable: Annotated[list[int], MAX_ENERGY + 1]
     """For each amount of energy, how many of them it pays for."""
 

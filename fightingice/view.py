@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
-from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Byte, Int64, Record, record
 from sparring.fightingice.actions import Action, Key, State
 from sparring.fightingice.commands import press
@@ -17,6 +17,7 @@ from sparring.fightingice.simulation import Simulation, distance_in
 from sparring.fightingice.simulator import step_as
 from sparring.fightingice.state import Fight, Fighter, Pad, Projectile, copy_fight
 from sparring.fightingice.tables import Box, Motion, Rules
+from sparring.fightingice.validation import check_fight, check_fighter, check_repertoire
 
 DELAY = 14
 """After frame N a bot sees frame N - DELAY, and its keys apply on frame N + 1."""
@@ -71,7 +72,7 @@ class View(Record):
     @property
     def legal_actions(self) -> tuple[Action, ...]:
         """What this fighter can pay for, on the ground or in the air, in the estimated present."""
-        return _actions_in(entry_point(legal_bits, Rules, View)(self.rules, self))
+        return _actions_in(_legal_bits()(rules_of(self), self))
 
     @property
     def seconds_left(self) -> float:
@@ -81,7 +82,7 @@ class View(Record):
     def present(self) -> Simulation:
         """A fresh estimate of the present, to read or to search from."""
         fight = Fight()
-        entry_point(estimate_present, Rules, View, Fight)(self.rules, self, fight)
+        _present()(rules_of(self), self, fight)
         return Simulation(self.rules, fight, self.seat)
 
     def delayed(self) -> Simulation:
@@ -94,6 +95,23 @@ def snapshot(view: View, rules: Rules) -> View:
     own = View.from_buffer_copy(view)
     own.rules = rules
     return own
+
+
+def rules_of(view: View) -> Rules:
+    """A view's rules, for an entry point, which would crash on an object of any other class."""
+    if not (isinstance(view, View) and type(rules := view.rules) is Rules):
+        raise TypeError("Expected a View, whose rules are Rules.")
+    return rules
+
+
+@compiled
+def check_view(view: View) -> None:
+    """Raise ValueError, naming the field, if a view was edited into one that cannot exist."""
+    if not 0 <= view.seat <= 1:
+        raise ValueError("A view's seat must be 0 or 1.")
+    check_fighter(view.me)
+    check_fighter(view.opponent)
+    check_fight(view.fight)
 
 
 @cache
@@ -131,14 +149,22 @@ def estimate_present(rules: Rules, view: View, fight: Fight) -> None:
 @compiled
 def legal_bits(rules: Rules, view: View) -> int:
     """The legal actions: bit n stands for action n."""
+    check_view(view)
     present = uninitialised(Fight)
     estimate_present(rules, view, present)
     character, me = rules.characters[view.seat], present.fighters[view.seat]
-    actions = character.repertoires[int(me.state == State.AIR)].actions
+    repertoire = character.repertoires[int(me.state == State.AIR)]
+    check_repertoire(repertoire)
     bits = 0
     for index in range(count_legal(character, me)):
-        bits |= 1 << int(actions[index])
+        bits |= 1 << int(repertoire.actions[index])
     return bits
+
+
+@compiled
+def _checked_present(rules: Rules, view: View, fight: Fight) -> None:
+    check_view(view)  # a step takes no index from the rules
+    estimate_present(rules, view, fight)
 
 
 @compiled
@@ -203,3 +229,7 @@ def _forget_spent_attack(fighter: Fighter) -> None:
         fighter.attack_action = Action.NEUTRAL
         fighter.attack_age = 0
         assign(fighter.attack_box, blank(Box))
+
+
+_legal_bits = deferred(legal_bits, Rules, View)
+_present = deferred(_checked_present, Rules, View, Fight)

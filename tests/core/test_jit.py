@@ -165,13 +165,12 @@ def test_a_global_set_after_a_callee_was_compiled_leaves_no_old_code_under_its_n
 def test_closures_that_different_processes_cached_stay_apart(tmp_path):
     (tmp_path / "maker.py").write_text(
         "from sparring.core.jit import compiled\n"
-        "def make(value):\n"
-        "    inner = compiled(lambda: value)\n"
-        "    return compiled(lambda: inner())"
+        "make = lambda value: compiled(lambda: value)\n"
+        "one, two = make(0.5), make(2.5)\n"
+        "both = compiled(lambda: (one(), two()))"
     )
-    for values in [1], [2], [1, 2]:
-        script = f"import maker; print([f() for f in list(map(maker.make, {values}))])"
-        assert run(tmp_path, tmp_path / "cache", script)[0] == values
+    for name, right in ("one", 0.5), ("two", 2.5), ("both", (0.5, 2.5)):
+        assert run(tmp_path, tmp_path / "cache", f"import maker; print(maker.{name}())")[0] == right
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path):
