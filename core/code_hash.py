@@ -29,6 +29,8 @@ Names = tuple[str, ...]
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, range, slice})
 _VERSIONED = stdlib_module_names | {"numba", "numpy", "llvmlite"}
 """The cache's key holds the versions of these, so their functions need only be named."""
+_SHARED = Dispatcher, np.ndarray, EnumMeta, type(Record)
+"""Many functions refer to one of these, so it is described only once."""
 _RECURSION = "still being hashed"
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _compiled_as: WeakKeyDictionary[FunctionType, set[str]] = WeakKeyDictionary()
@@ -63,7 +65,7 @@ class _Hasher:
 
     def __init__(self) -> None:
         self._hashes: dict[FunctionType, str] = {}
-        self._described: dict[Dispatcher, str] = {}
+        self._described: dict[int, tuple[object, str]] = {}
         self._open: set[int] = set()
         registered = templates.builtin_registry.functions, templates.builtin_registry.attributes
         self._extensions = _extensions(
@@ -74,8 +76,8 @@ class _Hasher:
         """Of a module or an object, only the attributes in `names` count."""
         if type(value) in _PLAIN:
             return repr(value)
-        if isinstance(value, Dispatcher) and value in self._described:
-            return self._described[value]
+        if id(value) in self._described:
+            return self._described[id(value)][1]
         if id(value) in self._open:
             return f"<again {getattr(value, '__name__', '')}>"
         self._open.add(id(value))
@@ -83,8 +85,9 @@ class _Hasher:
         text = ",".join([self.describe(part, names) for part in parts])
         self._open.remove(id(value))
         text = f"{type(value).__name__}({text})"
-        if isinstance(value, Dispatcher):
-            text = self._described[value] = _hash(text)
+        if isinstance(value, _SHARED):
+            text = _hash(text)
+            self._described[id(value)] = value, text  # holding the value keeps its id its own
         return text
 
     def own_hash(self, function: FunctionType) -> str:
@@ -93,9 +96,10 @@ class _Hasher:
             self._hashes[function] = _RECURSION
             code, names, global_names = _read(function.__code__)
             scope = function.__globals__
-            parts: list[object] = [function.__module__, code]
+            used = [name for name in global_names if name in scope]
+            parts: list[object] = [function.__module__, code, " ".join(used)]
             parts += [function.__defaults__, function.__kwdefaults__]
-            parts += [(name, scope[name]) for name in global_names if name in scope]
+            parts += [scope[name] for name in used]
             parts += [each for name in names for each in self._extensions.get(name, ())]
             for cell in function.__closure__ or ():
                 with suppress(ValueError):  # an empty cell
@@ -109,7 +113,7 @@ class _Hasher:
     def _parts(self, value: Any, names: Names) -> Iterator[object]:
         match value:
             case Dispatcher():
-                yield from (value.py_func, value.targetoptions, value.locals)
+                yield from (value.py_func, repr((value.targetoptions, value.locals)))
                 if not value._can_compile:
                     yield [(each.return_type, each.args) for each in value.nopython_signatures]
             case FunctionType() if self._hashes.get(value) == _RECURSION:
@@ -120,11 +124,11 @@ class _Hasher:
             case Enum():
                 yield from (type(value).__name__, value.value)
             case EnumMeta():
-                yield repr([(name, it._value_) for name, it in value.__members__.items()])  # type: ignore[var-annotated]
+                yield _members_of(value)
             case np.ndarray() | np.generic():
                 yield from (value.dtype, value.shape, value.strides, _hash(value.tobytes()))
             case np.dtype():
-                yield str(value)
+                yield str(value) if value.names else value.str
             case Record():
                 yield from (type(value), _hash(bytes(value)))
             case type() if issubclass(value, Record) and value is not Record:
@@ -154,7 +158,7 @@ def _attributes(value: object, names: Names) -> Iterator[object]:
     """Of a module, a class or some other object, such as an intrinsic or a vectorised function."""
     if isinstance(value, ModuleType):
         if value.__name__.partition(".")[0] in _VERSIONED:  # numpy warns about names that it lacks
-            names = tuple(name for name in names if name in vars(value))
+            names = tuple(filter(vars(value).__contains__, names))
     else:
         names = (*names, "__module__", "__wrapped__", "_fields", "_field_defaults", "class_type")
         names += ("types",) if hasattr(value, "ufunc") else ()
@@ -163,7 +167,12 @@ def _attributes(value: object, names: Names) -> Iterator[object]:
             attribute = getattr(value, name)
         except Exception:
             continue
-        yield name, attribute
+        yield from (name, attribute)
+
+
+@lru_cache(maxsize=256)
+def _members_of(enum: type[Enum]) -> str:
+    return _hash(repr([(name, member.value) for name, member in enum.__members__.items()]))
 
 
 @lru_cache(maxsize=4096)
