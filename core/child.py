@@ -106,7 +106,7 @@ class Child:
         self._handle: psutil.Process | None = None
         self._descendants: list[psutil.Process] = []
         self._next_scan = self._next_measure = 0.0
-        weakref.finalize(self, stop_process, self._process).atexit = False
+        weakref.finalize(self, _stop_if_ours, self._process, os.getpid()).atexit = False
         self.post(serving.attach, self._cells_file, folder or Path.cwd())
         threading.Thread(target=_watch, args=(weakref.ref(self), self._busy), daemon=True).start()
 
@@ -162,7 +162,9 @@ class Child:
         with suppress(OSError):
             self._cells_file.unlink()
 
-    def _begin(self, function: Callable[..., object], arguments: Any, seconds: float | None) -> None:
+    def _begin(
+        self, function: Callable[..., object], arguments: Any, seconds: float | None
+    ) -> None:
         self._idle_seconds = seconds or self.limits.loading_seconds
         self._busy.set()
         self.post(function, *arguments)
@@ -250,6 +252,12 @@ class Child:
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         crash = Died("crash", f"Its process ended: {how}.", self._markers(), status in _KILLED)
         return self._verdict or crash
+
+
+def _stop_if_ours(process: Process, parent: int) -> None:
+    """A user's own fork of the parent has copies of its children's objects."""
+    if os.getpid() == parent:
+        stop_process(process)
 
 
 def _watch(reference: "weakref.ref[Child]", busy: threading.Event) -> None:

@@ -10,8 +10,10 @@ from msgspec.structs import asdict, fields
 
 from sparring.core.errors import InputError
 from sparring.core.event import MAX_ENTRANTS, Entrant, Limits, label_bots
+from sparring.core.inspection import with_player
 from sparring.core.names import split_file, split_options
 from sparring.core.options import parameters_of
+from sparring.core.player import Player
 from sparring.core.registry import Registry, installed
 from sparring.core.toml_files import read_toml
 from sparring.core.tournaments import DEFAULT_FORMAT, Tournament
@@ -94,13 +96,13 @@ class EventFile:
         """The same entrant, with the paths in its name and options taken from the file's folder."""
         base, _ = split_options(entrant.bot)
         name = self._name_beside(base) + entrant.bot.removeprefix(base)
-        options = self._registry.player(name, game, entrant.options).options
+        given = {*entrant.options, *split_options(name)[1]}
+        moved = Entrant(entrant.label, name, entrant.options)
         paths: dict[str, Path | str] = {}
-        for key in {*entrant.options, *split_options(name)[1]}:
-            if isinstance(value := options[key], Path):
-                paths[key] = self._beside(value)
-            elif isinstance(value, str) and split_file(value):  # such as prompt=file.py:function
-                paths[key] = self._name_beside(value)
+        for key, value in with_player(moved, game, _paths_among, given).items() if given else ():
+            paths[key] = (
+                self._beside(value) if isinstance(value, Path) else self._name_beside(value)
+            )
         return Entrant(entrant.label, name, {**entrant.options, **dict(sorted(paths.items()))})
 
     def _name_beside(self, name: str) -> str:
@@ -113,6 +115,16 @@ class EventFile:
 
     def _beside(self, path: str | Path) -> Path:
         return (self._path.parent / Path(path).expanduser()).resolve()
+
+
+def _paths_among(player: Player, keys: set[str]) -> dict[str, Path | str]:
+    """The options that are paths, or text such as `file.py:function`."""
+    values = ((key, player.options[key]) for key in keys)
+    return {
+        key: it
+        for key, it in values
+        if isinstance(it, Path) or (isinstance(it, str) and split_file(it))
+    }
 
 
 def _layout(registry: Registry) -> type[msgspec.Struct]:

@@ -122,7 +122,7 @@ class FileGuard:
         if label is None or not isinstance(path, str | bytes | os.PathLike):
             return None
         with self._own_work():
-            file = absolute(os.fsdecode(path))
+            file = absolute(Path(os.fsdecode(path)))
             if str(file).startswith(self._ignored) or not is_users(file):
                 return None
             before = _bytes_written() if self._bytes_before is None or reads else None
@@ -195,14 +195,19 @@ class FileGuard:
         if version not in {WRITTEN, LEARNT} and version_of(file) != version:
             if file in bot.named:
                 raise self._changed(label, file)
-            log.info("%s has changed. %s goes on with the version it began with.", shown(file), label)
+            log.info(
+                "%s has changed. %s goes on with the version it began with.", shown(file), label
+            )
         self._report(bot, file, str(version))
 
     def _was_saved_here(self, bot: _Files, file: Path) -> bool:
         """Whether this process wrote enough to have saved the file natively, as torch.save does."""
         if self._bytes_before is None or file in bot.written:
             return False
-        size, *others = (sum(it.st_size for it in map(Path.stat, existing([each]))) for each in (file, *bot.written))
+        size, *others = (
+            sum(it.st_size for it in map(Path.stat, existing([each])))
+            for each in (file, *bot.written)
+        )
         return _MIN_SAVED_BYTES <= size <= _bytes_written() - self._bytes_before - sum(others)
 
     def _report(self, bot: _Files, file: Path, version: str) -> None:
@@ -253,7 +258,9 @@ def _bytes_written() -> int:
     if not hasattr(psutil.Process, "io_counters"):
         return 0
     counters = psutil.Process().io_counters()
-    return int(getattr(counters, "write_chars", counters.write_bytes)) - serving.server.bytes_written
+    return (
+        int(getattr(counters, "write_chars", counters.write_bytes)) - serving.server.bytes_written
+    )
 
 
 class _Wrapper:
@@ -295,6 +302,12 @@ def _wrap_file_functions(guard: FileGuard) -> None:
     wrapper = _Wrapper(guarded_open)
     # These modules keep a reference of their own to `open`.
     for module in builtins, io, *filter(None, map(sys.modules.get, ["bz2", "lzma", "tarfile"])):
-        vars(module).update({name: wrapper for name, it in vars(module).items() if it is plain_open})
-    os.open, os.rename, os.replace = _Wrapper(guarded_os_open), guarded_move(os.rename), guarded_move(os.replace)
+        vars(module).update(
+            {name: wrapper for name, it in vars(module).items() if it is plain_open}
+        )
+    os.open, os.rename, os.replace = (
+        _Wrapper(guarded_os_open),
+        guarded_move(os.rename),
+        guarded_move(os.replace),
+    )
     SourceFileLoader.get_code = guarded_get_code  # type: ignore[method-assign, assignment]

@@ -54,14 +54,15 @@ def fork_server() -> "ForkServer | None":
     if not CAN_FORK:
         return None
     with _choosing:
-        environment = frozenset(child_environment().items())
+        # A user's own fork of this process needs a server of its own.
+        environment = os.getpid(), frozenset(child_environment().items())
         if not _server_for(environment).child.is_alive:
             _server_for.cache_clear()
         return _server_for(environment)
 
 
 @lru_cache(maxsize=1)
-def _server_for(_environment: frozenset[tuple[str, str]]) -> "ForkServer":
+def _server_for(_environment: object) -> "ForkServer":
     return ForkServer()
 
 

@@ -6,7 +6,7 @@ import random
 import threading
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -96,8 +96,15 @@ def start_host(job: Job, label: str | None, kind: "type[ChildHost]") -> Child:
     """A new process for a bot, or for None one that runs no bot's own code."""
     event, preload, left_out = job.event, None, set[str]()
     if job.game is None:
-        game, left_out = installed().game_class(event.game), plugins_of_others(label, event.entrants, event.game)
-        preload = partial(_warm_up, game, event.settings) if game.__module__.startswith("sparring.") else None
+        game, left_out = (
+            installed().game_class(event.game),
+            plugins_of_others(label, event.entrants, event.game),
+        )
+        preload = (
+            partial(_warm_up, game, event.settings)
+            if game.__module__.startswith("sparring.")
+            else None
+        )
     child = new_child(event.limits, job.log_file, job.folder, preload)
     child.post(prepare_child, left_out)
     child.host(kind, job, label)
@@ -269,7 +276,9 @@ class ChildHost(Host):
         for number in numbers:
             yield self._guarded(self.event.fixture(number), partial(self.remote_seat, final=final))
 
-    def play_mirrored(self, numbers: Sequence[int], file: Path, side: int) -> Iterator[Result | None]:
+    def play_mirrored(
+        self, numbers: Sequence[int], file: Path, side: int
+    ) -> Iterator[Result | None]:
         """Play the owner's side of games, while its opponent's process plays the other side.
 
         This stops after a fault. If the fault was the opponent's, the last item is None.
@@ -333,13 +342,20 @@ class ChildHost(Host):
         if player.bot:
             player.bot.check_game(self.game, **player.options)
 
+    @contextmanager
+    def guarding(self) -> Iterator[list[FileRead]]:
+        """Around a game. Afterwards, the list holds the files that bots were first seen to read."""
+        files: list[FileRead] = []
+        if self._guard:
+            self._guard.begin_game()
+        yield files
+        if self._guard:
+            files += self._guard.end_game(self._labels)
+
     def _guarded(self, fixture: Fixture, seating: Seating) -> Result:
-        if not self._guard:
-            return self.play_fixture(fixture, seating)
-        self._guard.begin_game()
-        result = self.play_fixture(fixture, seating)
-        files = self._guard.end_game([result.p1, result.p2])
-        return result._replace(files=result.files + files) if files else result
+        with self.guarding() as files:
+            result = self.play_fixture(fixture, seating)
+        return result._replace(files=(*result.files, *files)) if files else result
 
     def _mirrored_seat(self, fixture: Fixture, index: int) -> Seat:
         if (label := fixture.entrants[index].label) != self._owner:
@@ -361,7 +377,9 @@ class ChildHost(Host):
     def _running(self) -> str | None:
         """A thread that is not the game's was started by the owner."""
         is_main = threading.current_thread() is threading.main_thread()
-        running = (label for label, it in zip(self._labels, self.markers, strict=True) if it != IDLE)
+        running = (
+            label for label, it in zip(self._labels, self.markers, strict=True) if it != IDLE
+        )
         if is_main or self._owner not in self._players:
             return next(running, None)
         return self._owner

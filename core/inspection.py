@@ -48,7 +48,9 @@ def inspect_bots(
     def in_child(entrant: Entrant) -> Entrant:
         left_out = plugins_of_others(entrant.label, apart, game)
         arguments = entrant, game, options, left_out
-        return call_apart(entrant.label, game, _inspect_apart, *arguments, limits=limits, started=children.append)
+        return _call_apart(
+            entrant.label, game, _inspect_apart, *arguments, limits=limits, started=children.append
+        )
 
     threads = ThreadPoolExecutor(available_cores())
     try:
@@ -65,7 +67,20 @@ def inspect_bots(
             child.kill()
 
 
-def call_apart(
+def with_player(entrant: Entrant, game: str, function: Callable[..., T], *arguments: Any) -> T:
+    """`function(player, *arguments)`, in a child process unless the bot is built in."""
+    if installed().is_built_in(entrant.bot, game, entrant.options):
+        return _with_player(entrant, game, function, arguments)
+    return _call_apart(entrant.label, game, partial(_with_player, entrant, game, function, arguments))
+
+
+def _with_player(
+    entrant: Entrant, game: str, function: Callable[..., T], arguments: Sequence[Any]
+) -> T:
+    return function(installed().player(entrant.bot, game, entrant.options), *arguments)
+
+
+def _call_apart(
     label: str,
     game: str,
     function: Callable[..., T],

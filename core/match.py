@@ -1,7 +1,7 @@
 """Plays an event's games from this process, as under a debugger."""
 
 from sparring.core.host import Host, Job
-from sparring.core.names import can_share_modules, file_in
+from sparring.core.names import can_share_modules, files_in
 from sparring.core.registry import Registry
 from sparring.core.result import Result
 from sparring.core.schedule import Event, Fixture
@@ -17,7 +17,10 @@ class Referee(Host):
 
     def __init__(self, event: Event, registry: Registry | None = None) -> None:
         super().__init__(Job(event), registry)
-        self._guest = next((it for it in event.entrants if it.own_code), None)
+        guests = (it for it in event.entrants if it.own_code)
+        self._guest = next(
+            (it for it in guests if all(map(can_share_modules, files_in(it.bot)))), None
+        )
 
     def play(self, number: int) -> Result:
         """Play one game of the schedule."""
@@ -25,7 +28,5 @@ class Referee(Host):
 
     def _seat(self, fixture: Fixture, index: int) -> Seat:
         entrant = fixture.entrants[index]
-        file = file_in(entrant.bot) if entrant is self._guest else None
-        fits = not entrant.own_code or (entrant is self._guest and (not file or can_share_modules(file)))
-        is_local = fits and not self.game.realtime
+        is_local = (entrant is self._guest or not entrant.own_code) and not self.game.realtime
         return (self.local_seat if is_local else self.remote_seat)(fixture, index)

@@ -41,6 +41,11 @@ def file_in(name: str) -> Path | None:
     return next((it[0] for it in found if it and os.path.isfile(it[0])), None)  # noqa: PTH113
 
 
+def files_in(name: str) -> list[Path]:
+    """The Python files in a bot's name and its options."""
+    return list(filter(None, map(file_in, [name, *split_options(name)[1].values()])))
+
+
 def load_bot_class(path: Path, name: str) -> type[Bot]:
     """The bot called `name` in a Python file."""
     return checked_bot(find_class(path, name, _is_bot), f"{path}:{name}")
@@ -96,7 +101,7 @@ def load_file(path: Path) -> ModuleType:
 
 
 def can_share_modules(path: Path) -> bool:
-    """Whether a file can be imported here without getting, or replacing, another folder's modules."""
+    """Whether a file can be imported here without its modules mixing with another folder's."""
     folder = path.resolve().parent
     if _bot_folders:
         return _bot_folders == [folder]
@@ -121,7 +126,9 @@ def _prefer_neighbours(folder: Path) -> None:
     others = [it for it in _bot_folders if it != folder]
     for name, module in list(sys.modules.items()) if others else ():
         top, file = name.partition(".")[0], Path(getattr(module, "__file__", None) or "")
-        if top in names and any(file == it / f"{top}.py" or it / top in file.parents for it in others):
+        if top in names and any(
+            file == it / f"{top}.py" or it / top in file.parents for it in others
+        ):
             del sys.modules[name]
     _bot_folders[:] = [folder, *others]
     # Libraries stay in front, so that a neighbour called random.py breaks nothing.

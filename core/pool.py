@@ -103,11 +103,13 @@ class _Pool:
                 self._prepared.wait()
             size = 1
             while batch := self._deal(size):
-                began = time.monotonic()
+                began = time.perf_counter()
                 for result in supervisor.play(batch):
                     self._finished.put(result)
                 # Long enough to hide the round trip, short enough for workers to end together.
-                size = 2 * size if time.monotonic() - began < BATCH_SECONDS else max(1, size // 2)
+                size = (
+                    2 * size if time.perf_counter() - began < BATCH_SECONDS else max(1, size // 2)
+                )
         except Exception as error:
             self._finished.put(error)
         finally:

@@ -104,7 +104,9 @@ class Registry:
         if not homes or not all(home.startswith("sparring.") for home in homes):
             return False
         # An option may name a Python file, or another bot.
-        texts = (split_options(it)[0] for it in {**given, **options}.values() if isinstance(it, str))
+        texts = (
+            split_options(it)[0] for it in {**given, **options}.values() if isinstance(it, str)
+        )
         return all(
             self.is_built_in(text, game, {}) if self._offers(text, game) else not split_file(text)
             for text in texts

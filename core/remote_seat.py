@@ -35,7 +35,7 @@ class RemoteSeat(Seat):
         final: bool = True,
     ) -> None:
         """Unless it is `final`, a death that a new process might not repeat is an EngineError."""
-        super().__init__(index, label, Player(Bot), seed)  # type: ignore[type-abstract]
+        super().__init__(index, label, Player(Bot), seed)
         self._child, self._game, self._final = child, game, final
         self._key, self._rules = next(_keys), None
         self._one_call = threading.Lock()
@@ -78,7 +78,9 @@ class RemoteSeat(Seat):
             if self._failure:
                 raise self._failure
             try:
-                return self._child.ask(method, self._key, *arguments, seconds=self._child.limits.idle_seconds)
+                return self._child.ask(
+                    method, self._key, *arguments, seconds=self._child.limits.idle_seconds
+                )
             except Died as death:
                 self._failure = self._judged(death)
             except SetupError:

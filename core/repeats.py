@@ -27,20 +27,22 @@ class RepeatCheck:
     def __init__(self, job: Job) -> None:
         self._job = replace(job, log_file=Path(os.devnull))
         self._repeats: dict[str, bool] = {}
+        self.warnings: list[str] = []
         self._checking = threading.Lock()
         self._running: Supervisor | None = None
         for entrant in job.event.entrants:
-            is_hosted = not (entrant.own_code or entrant.plugin)
-            if job.event.realtime or is_hosted:
+            if job.event.realtime or entrant.is_hosted:
                 self._repeats[entrant.label] = False
             elif LEARNT in entrant.files.values():
                 self._refute(entrant.label, "it changes a file that it reads")
-        self._hosted = {it.label for it in job.event.entrants if not (it.own_code or it.plugin)}
+        self._hosted = {it.label for it in job.event.entrants if it.is_hosted}
 
     def marked(self, results: list[Result]) -> list[Result]:
         """The results with their flags. A bot's first result takes some games to check."""
         with self._checking:
-            return [it._replace(repeatable=True) if self._is_repeatable(it) else it for it in results]
+            return [
+                it._replace(repeatable=True) if self._is_repeatable(it) else it for it in results
+            ]
 
     def cancel(self) -> None:
         """From another thread: make a check that is under way fail now."""
@@ -106,7 +108,8 @@ class RepeatCheck:
 
     def _refute(self, label: str, reason: str) -> None:
         if self._repeats.get(label, True):
-            log.warning("%s does not repeat its games: %s.", label, reason)
+            self.warnings.append(f"{label} does not repeat its games: {reason}.")
+            log.warning("%s", self.warnings[-1])
         self._repeats[label] = False
 
 

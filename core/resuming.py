@@ -23,7 +23,7 @@ def with_files_read(event: Event, results: Sequence[Result]) -> Event:
     changed: dict[str, Entrant] = {}
     for label in {it.p1 for it in results} | {it.p2 for it in results}:
         if label in by_label and by_label[label].own_code and not by_label[label].first_game_ns:
-            changed[label] = replace(by_label[label], first_game_ns=time.time_ns())
+            changed[label] = replace(by_label[label], first_game_ns=int(time.time() * 1e9))
     files: dict[str, dict[str, str]] = {}
     for label, path, version in (file for result in results for file in result.files):
         if label not in files:

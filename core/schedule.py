@@ -26,6 +26,11 @@ class Entrant(msgspec.Struct, frozen=True):
     first_game_ns: int = 0
     """When its first game was stored. A file that is newer was not there for that game."""
 
+    @property
+    def is_hosted(self) -> bool:
+        """Whether the game's engine runs it."""
+        return not (self.own_code or self.plugin)
+
 
 class Fixture(NamedTuple):
     """One scheduled game."""

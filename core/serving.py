@@ -71,9 +71,11 @@ class Server(logging.Handler):
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._printed = _Printed(2, "w", closefd=False)
-        sys.stdout = sys.stderr = io.TextIOWrapper(
-            self._printed, "utf-8", "backslashreplace", write_through=True
+        # Whole lines, so that those of two processes do not mix in the log.
+        self._output = io.TextIOWrapper(
+            self._printed, "utf-8", "backslashreplace", line_buffering=True
         )
+        sys.stdout = sys.stderr = self._output
         self.cells = memoryview(array("q", [0] * len(Cell)))
         self.resident: Any = None
 
@@ -94,6 +96,8 @@ class Server(logging.Handler):
                 for item in value:
                     self.channel.send((Reply.ITEM, item))
                 value = None
+            if not self._output.closed:
+                self._output.flush()
             self.channel.send((Reply.RETURN, value))
         except (InputError, EngineError, Fault) as error:
             self.channel.send((Reply.ERROR, error))

@@ -1,7 +1,6 @@
 """The results database: one SQLite file that holds an event and its finished games."""
 
 import sqlite3
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,13 +11,10 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.core.bot import Round
-from sparring.core.bot_files import LEARNT, WRITTEN, home_of, version_of
 from sparring.core.errors import InputError
-from sparring.core.files import shown
-from sparring.core.names import split_options
-from sparring.core.result import FileRead, Result
+from sparring.core.result import Result
 from sparring.core.resuming import changes_between, continued, with_files_read
-from sparring.core.schedule import Entrant, Event
+from sparring.core.schedule import Event
 
 DATABASE = "results.sqlite"
 FORMAT_VERSION = 1
@@ -182,5 +178,3 @@ def _json(value: object) -> str:
 
 def _row_of(result: Result) -> tuple[object, ...]:
     return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 : len(_COLUMNS)])
-
-

@@ -84,7 +84,9 @@ class Supervisor:
 
     def _owners(self, number: int) -> tuple[str, ...]:
         """The bots of a game that bring their own code."""
-        entrants = (self._event.entrants[at] for at in self._event.pairs[number % len(self._event.pairs)])
+        entrants = (
+            self._event.entrants[at] for at in self._event.pairs[number % len(self._event.pairs)]
+        )
         return tuple(entrant.label for entrant in entrants if entrant.own_code)
 
     def _attempt(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
@@ -144,7 +146,9 @@ class Supervisor:
         except Died as death:
             return self._forfeit(number, death, owner, is_alone=True)
 
-    def _stream(self, owner: str | None, method: str, *arguments: Any, seconds: float) -> Iterator[Any]:
+    def _stream(
+        self, owner: str | None, method: str, *arguments: Any, seconds: float
+    ) -> Iterator[Any]:
         child = self._hosts.get(owner)
         if self._cancelled:
             raise EngineError("The run was stopped.")

@@ -6,7 +6,7 @@ the views, forfeits and replays, and the generic bots can search and learn it.
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -125,6 +125,10 @@ class TurnRules:
     """For a compiled game that can do it quicker: `play_out(state, rng)` plays uniformly random
     actions to the end, drawing on a `sparring.core.rng.Rng`, and returns the seat to move."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Its fields alone, since compiled entry points cannot be pickled."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     @property
     def is_compiled(self) -> bool:
         """Whether all its functions on states are numba's."""
@@ -235,6 +239,8 @@ class _IllegalReplay(InputError):
 
 def checked_answer(answer: object, position: Position, seat: Seat) -> int:
     """An answer that is not plainly legal: numpy's integers are welcome, all else forfeits."""
+    if isinstance(answer, np.ndarray) and answer.ndim == 0:
+        answer = answer[()]
     if isinstance(answer, bool) or not isinstance(answer, int | np.integer):
         raise seat.illegal(answer, "an action is an integer from view.legal_actions")
     if int(answer) not in position.legal_actions:

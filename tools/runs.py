@@ -7,15 +7,18 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
+from sparring.core.cluster import Cluster
 from sparring.core.errors import InputError
 from sparring.core.event import Event
 from sparring.core.games_csv import GAMES_CSV, write_games_csv
+from sparring.core.pins import Pins, pinning
 from sparring.core.registry import installed
 from sparring.core.runner import play
 from sparring.core.standings import all_series
 from sparring.core.store import DATABASE, Store, write_store
 from sparring.core.summaries import Summary, summarise
 from sparring.core.tournaments import Stage
+from sparring.tools.out_files import check_results_folder
 from sparring.tools.output import progress_bar
 from sparring.tools.report.pages import write_overall_report, write_report
 
@@ -39,7 +42,10 @@ def new_results_folder() -> Path:
 
 
 def run_tournament(
-    stages: Sequence[Stage], folder: Path, workers: int | None = None, cluster: str | None = None
+    stages: Sequence[Stage],
+    folder: Path,
+    workers: int | None = None,
+    cluster: str | Cluster | None = None,
 ) -> list[Summary]:
     """Play what the folder lacks, and write the reports. Several leagues get a folder each."""
     try:
@@ -48,7 +54,10 @@ def run_tournament(
         resumed = any((folder / stage.name / DATABASE).exists() for stage in stages)
         if (folder / DATABASE).exists() or ((folder / REPORT).exists() and not resumed):
             raise InputError(f"{folder} holds other results: choose a new --out folder.")
-        summaries = [_run_stage(stage, folder / stage.name, workers, cluster) for stage in stages]
+        for place in folder, *(folder / stage.name for stage in stages):
+            check_results_folder(place)
+        with pinning(it for stage in stages for it in stage.event.entrants) as pins:
+            summaries = [_run_stage(it, folder / it.name, workers, cluster, pins) for it in stages]
     except KeyboardInterrupt:
         log.info("To play the rest, run the same command with --out %s", folder)
         raise
@@ -56,8 +65,14 @@ def run_tournament(
     return summaries
 
 
-def _run_stage(stage: Stage, folder: Path, workers: int | None, cluster: str | None) -> Summary:
-    with run_event(stage.event, folder, workers, cluster, title=stage.name) as store:
+def _run_stage(
+    stage: Stage,
+    folder: Path,
+    workers: int | None,
+    cluster: str | Cluster | None,
+    pins: Pins | None = None,
+) -> Summary:
+    with run_event(stage.event, folder, workers, cluster, stage.name, pins) as store:
         game = installed().game(store.event.game, store.event.settings)
         played = all_series(store)
         summary = summarise(stage, store, game, played)
@@ -70,15 +85,24 @@ def run_event(
     event: Event,
     folder: Path,
     workers: int | None = None,
-    cluster: str | None = None,
+    cluster: str | Cluster | None = None,
     title: str = "Playing",
+    pins: Pins | None = None,
 ) -> Iterator[Store]:
     """Play the games that the folder lacks, write games.csv, and give the results."""
+    check_results_folder(folder)
     with write_store(folder, event, outputs=[GAMES_CSV, REPORT]) as store:
         if done := len(store):
             log.info("Resuming: %s has %d of the %d games.", folder, done, event.total)
         log_file = folder / BOT_LOG
-        games = play(event, store.missing(), workers=workers, log_file=log_file, cluster=cluster)
+        games = play(
+            store.event,
+            store.missing(),
+            workers=workers,
+            log_file=log_file,
+            cluster=cluster,
+            pins=pins,
+        )
         with closing(games), progress_bar(title, event.total, done) as advance:
             for results in games:
                 store.add(results)

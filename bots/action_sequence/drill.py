@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sparring.bots.action_sequence.playing import Run, next_gene
 from sparring.core import GameInfo
-from sparring.core.intrinsics import uninitialised
+from sparring.core.intrinsics import store_at, uninitialised
 from sparring.core.jit import compiled
 from sparring.core.records import Record, record
 from sparring.fightingice import (
@@ -86,7 +86,13 @@ def range_of(rules: Rules, seat: int, action: Action) -> int:
 
 @compiled
 def play_drill(
-    rules: Rules, duel: Duel, number: int, seat: int, routine: Routine, opponent: Policy
+    rules: Rules,
+    duel: Duel,
+    number: int,
+    seat: int,
+    routine: Routine,
+    opponent: Policy,
+    marker: int,
 ) -> None:
     """A round against a compiled bot, without the clocks and the log that a match would keep."""
     start_duel(rules, duel, number)
@@ -97,6 +103,7 @@ def play_drill(
             return
         if sighted(duel):
             look(duel, 1 - seat)
+            store_at(marker, duel.fight.frame)  # so that each call has the whole time limit
             theirs = ask(opponent, rules, duel.views[1 - seat])
             mine = NOTHING
             if duel.fight.fighters[seat].control:

@@ -3,8 +3,8 @@
 import logging
 import shlex
 import time
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,12 @@ from sparring.bots.action_sequence.documents import read_document, write_documen
 from sparring.bots.action_sequence.genetics import Chromosome, Evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.bots.action_sequence.trials import Measure, measuring_here
+from sparring.core import host
+from sparring.core.cluster import Cluster
 from sparring.core.errors import InputError
 from sparring.core.event import Entrant, Event, plan_event
 from sparring.core.extras import require
+from sparring.core.pins import pinning
 from sparring.core.pool import checked_workers
 from sparring.core.registry import installed
 from sparring.fightingice.table_files import Tables
@@ -88,7 +91,7 @@ def evolve(
     out: Path,
     *,
     workers: int | None = None,
-    cluster: str | None = None,
+    cluster: str | Cluster | None = None,
     on_generation: Callable[[int], None] = lambda done: None,
 ) -> Archive:
     """Evolve, going on from `out`'s checkpoint if it has one, and save the archive as `out`."""
@@ -116,15 +119,19 @@ def checkpoint_of(out: Path) -> Path:
     return out.with_name(out.name + ".checkpoint")
 
 
-def _measuring(
-    job: Job, workers: int | None, cluster: str | None
-) -> AbstractContextManager[Measure]:
-    if cluster is None:
-        return measuring_here(job.event, min(checked_workers(workers), job.settings.population))
-    require("cluster", "distributed")
-    from sparring.bots.action_sequence.cluster import measuring_on_cluster
+@contextmanager
+def _measuring(job: Job, workers: int | None, cluster: str | Cluster | None) -> Iterator[Measure]:
+    with pinning(job.event.entrants) as pins:
+        work = host.Job(job.event, pins)
+        if cluster is None:
+            measuring = measuring_here(work, min(checked_workers(workers), job.settings.population))
+        else:
+            require("cluster", "distributed")
+            from sparring.bots.action_sequence.cluster import measuring_on_cluster
 
-    return measuring_on_cluster(job.event, cluster)
+            measuring = measuring_on_cluster(work, Cluster.of(cluster))
+        with measuring as measure:
+            yield measure
 
 
 def _logbook(evolution: Evolution) -> list[Generation]:

@@ -10,8 +10,9 @@ from deap import base, tools
 
 from sparring.bots.action_sequence import operators
 from sparring.bots.action_sequence.archive import Generation, Sequence
+from sparring.bots.action_sequence.fitness import Trial
 from sparring.bots.action_sequence.settings import Settings
-from sparring.bots.action_sequence.trials import Measure, Trial
+from sparring.bots.action_sequence.trials import Measure
 from sparring.core.event import derive_seed
 
 

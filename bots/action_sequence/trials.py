@@ -1,86 +1,66 @@
 """Spreads the measuring of fitness over worker processes on this machine."""
 
-import logging
 import queue
-import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
-from typing import NamedTuple
+from contextlib import ExitStack, contextmanager
 
-from sparring.core.errors import EngineError
-from sparring.core.event import Event
-from sparring.core.processes import start_python, stop_process
-
-CLOSING_SECONDS = 5
-
-
-class Trial(NamedTuple):
-    """A game for one chromosome. Its result depends on nothing else."""
-
-    actions: tuple[str, ...]
-    seat: int
-    seed: int
-
+from sparring.bots.action_sequence.fitness import Examiner, Trial
+from sparring.core import EngineError, Fault, InputError
+from sparring.core.child import Died
+from sparring.core.host import CLOSING_SECONDS, Job, start_host
 
 Measure = Callable[[Sequence[Trial]], list[float]]
 """Gives the fitness that each trial finds."""
 
 
-class Worker:
-    """A spawned process that measures one trial at a time."""
+class TrialWorker:
+    """A child process that measures trials, and holds the opponent to an event's limits."""
 
-    def __init__(self, event: Event, folder: Path | None = None) -> None:
-        """The opponent finds relative paths from `folder`."""
-        self._process, self._channel = start_python(f"{__package__}.fitness", None)
-        # Sent with the first trial, since the worker starts to compile as soon as it has them.
-        self._terms: tuple[Event, Path] | None = event, folder or Path.cwd()
+    def __init__(self, job: Job) -> None:
+        self._opponent = job.event.entrants[1]
+        self._child = start_host(job, self._opponent.label, Examiner)
 
-    def measure(self, trial: Trial) -> float:
-        """Pass on the worker's notices, and raise its errors."""
+    def prepare(self) -> None:
+        """The first trial compiles what is needed."""
+
+    def play(self, trials: Sequence[Trial]) -> list[float]:
+        """The fitness that each trial finds."""
         try:
-            if self._terms:
-                self._channel.send(self._terms)
-                self._terms = None
-            self._channel.send(trial)
-            while isinstance(answer := self._channel.receive(), logging.LogRecord):
-                logging.getLogger(answer.name).handle(answer)
-        except (EOFError, OSError):
-            status = stop_process(self._process)
-            raise EngineError(f"A worker died, with status {status}.") from None
-        if isinstance(answer, Exception):
-            raise answer
-        return float(answer)
+            return [float(self._child.ask("fitness", trial)) for trial in trials]
+        except (Died, Fault) as failure:
+            if isinstance(failure, Died) and failure.seat is None and not self._opponent.own_code:
+                raise EngineError(f"A worker died. {failure}") from None
+            raise InputError(
+                f"The opponent {self._opponent.bot} failed ({failure.ending}):\n{failure.detail}"
+            ) from None
 
-    def kill(self) -> None:
-        """End the process. A call of `measure` that waits for it then raises."""
-        stop_process(self._process)
+    def cancel(self) -> None:
+        """End the process. A call of `play` that waits for it then raises."""
+        self._child.kill()
 
-    def close(self) -> None:
+    def close(self, patience: float = 0) -> None:
         """Let the worker stop its engine, if it is free to, and then end it."""
-        with suppress(OSError, subprocess.TimeoutExpired):
-            if self._terms is None:
-                self._channel.send(None)
-                self._process.wait(CLOSING_SECONDS)
-        self.kill()
-        self._channel.close()
+        self._child.close(patience)
 
 
 @contextmanager
-def measuring_here(event: Event, workers: int) -> Iterator[Measure]:
+def measuring_here(job: Job, workers: int) -> Iterator[Measure]:
     """Workers, each of which takes the next trial as soon as it is free."""
-    idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+    idle: queue.LifoQueue[TrialWorker] = queue.LifoQueue()
 
     def measure_one(trial: Trial) -> float:
         worker = idle.get()
         try:
-            return worker.measure(trial)
+            return worker.play([trial])[0]
         finally:
             idle.put(worker)
 
     with ExitStack() as stack:
-        crew = [stack.enter_context(closing(Worker(event))) for _ in range(workers)]
+        crew = []
+        for _ in range(workers):
+            crew.append(TrialWorker(job))
+            stack.callback(crew[-1].close, CLOSING_SECONDS)
         threads = stack.enter_context(ThreadPoolExecutor(workers))
         for worker in crew:
             idle.put(worker)
@@ -97,5 +77,5 @@ def measuring_here(event: Event, workers: int) -> Iterator[Measure]:
             yield measure
         except BaseException:
             for worker in crew:  # or an interrupt would wait for the trials under way
-                worker.kill()
+                worker.cancel()
             raise

@@ -15,7 +15,7 @@ from sparring.bots.llm.answers import parse_actions, schema_for
 from sparring.bots.llm.prompts import default_prompt, load_prompt, prompt_source
 from sparring.bots.llm.server import Messages, Server
 from sparring.core import Bot, GameInfo, InputError, Outcome, Player, Round, SetupError
-from sparring.core.event import files_of
+from sparring.core.bot_files import files_of
 from sparring.core.names import load_file
 from sparring.core.registry import installed
 from sparring.core.sources import source_files

@@ -5,18 +5,17 @@ import queue
 import re
 import sys
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
-from uuid import uuid4
 
 from distributed import Client, Future
 
-from sparring.core.cluster.parcel import pack
-from sparring.core.cluster.station import Batch, Caretaker, Station, play_batch
+from sparring.core.cluster.station import Batch, play_batch, stationed
 from sparring.core.errors import EngineError
-from sparring.core.event import Event
+from sparring.core.host import Job
+from sparring.core.repeats import RepeatCheck
 from sparring.core.result import Result
 from sparring.core.supervisor import Supervisor
 
@@ -28,23 +27,18 @@ log = logging.getLogger(__name__)
 
 
 def play_on_cluster(
-    client: Client, event: Event, numbers: Iterable[int] | None, log_file: Path | None
+    client: Client, job: Job, numbers: Iterable[int] | None, allowed: Collection[str]
 ) -> Generator[list[Result], None, None]:
     """`pool.play_games`, on a cluster. Dask plays a lost worker's games again elsewhere."""
-    run = f"sparring-{uuid4().hex}"
-    client.register_plugin(Caretaker(client.id, run), name=run)
-    client.register_plugin(Station(pack(event)), name=run)
-    schedule = iter(range(event.total) if numbers is None else numbers)
-    try:
-        with closing(Supervisor(event, log_file)) as at_home:
-            for batch in _batches(client, run, schedule):
-                _write_printed(batch.printed, log_file)
-                yield [_judged(result, at_home) for result in batch.results]
-    finally:
-        # The caretaker would do this too, but the processes should be gone before we return.
-        if client.status == "running":
-            with suppress(OSError):
-                client.unregister_worker_plugin(run)
+    schedule = iter(range(job.event.total) if numbers is None else numbers)
+    repeats, said = RepeatCheck(job), set[str]()
+    with stationed(client, job, Supervisor, allowed) as run, closing(Supervisor(job)) as at_home:
+        for batch in _batches(client, run, schedule):
+            write_printed(batch.printed, job.log_file)
+            for warning in sorted(set(batch.warnings) - said):
+                said.add(warning)
+                log.warning("%s", warning)
+            yield [_judged(result, at_home, repeats) for result in batch.results]
 
 
 def _batches(client: Client, run: str, schedule: Iterator[int]) -> Iterator[Batch]:
@@ -75,12 +69,12 @@ def _batches(client: Client, run: str, schedule: Iterator[int]) -> Iterator[Batc
             future.release()
 
 
-def _judged(result: Result, at_home: Supervisor) -> Result:
+def _judged(result: Result, at_home: Supervisor, repeats: RepeatCheck) -> Result:
     """A bot is not to blame for a file or library that only a worker lacks: play that game here."""
     lack = _LACK.search(result.detail)
     if lack is None:
         return result
-    (again,) = at_home.play([result.number])
+    (again,) = repeats.marked(list(at_home.play([result.number])))
     if not _LACK.search(again.detail):
         log.warning(
             "%s lacks something on the cluster, so those games are played on this machine. %s",
@@ -90,7 +84,8 @@ def _judged(result: Result, at_home: Supervisor) -> Result:
     return again
 
 
-def _write_printed(printed: bytes, log_file: Path | None) -> None:
+def write_printed(printed: bytes, log_file: Path | None) -> None:
+    """Pass on what bots printed on a worker."""
     if printed and log_file:
         with log_file.open("ab") as file:
             file.write(printed)

@@ -1,8 +1,8 @@
 """An event with the users' files that it needs, for a machine that has none of them."""
 
-import ast
+import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,20 +10,26 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sparring.core.bot_files import LEARNT, WRITTEN, files_of, home_of, strings_in
 from sparring.core.cluster.fingerprint import (
     fingerprints,
     installed_files,
     own_packages,
     packages_of,
 )
+from sparring.core.credentials import refuse_credentials, refuse_credentials_in
 from sparring.core.errors import InputError
-from sparring.core.event import Entrant, Event, files_of
+from sparring.core.files import absolute, is_hidden, is_named, shown
+from sparring.core.inspection import with_player
 from sparring.core.names import split_file, split_options
+from sparring.core.pins import Pins
 from sparring.core.player import Player
 from sparring.core.registry import installed
+from sparring.core.schedule import Entrant, Event
 
 MAX_BYTES = 256 << 20
 MAX_FILES_IN_FOLDER = 10_000
+log = logging.getLogger(__name__)
 
 
 class Mention(NamedTuple):
@@ -66,34 +72,82 @@ class Parcel:
         if entrant.label in self.file_bots:
             base = self.file_bots[entrant.label].under(root)
         paths = {name: it.under(root) for name, it in self.path_options[entrant.label].items()}
-        return replace(entrant, bot=base, options={**options, **entrant.options, **paths})
+        # The runner compares the versions that are read here with those that it knows.
+        own = {path: it for path, it in entrant.files.items() if it in {WRITTEN, LEARNT}}
+        options = {**options, **entrant.options, **paths}
+        return replace(entrant, bot=base, options=options, files=own, first_game_ns=0)
 
 
-def pack(event: Event) -> Parcel:
-    """Gather what an event needs. The game's own data is in its settings already."""
-    registry = installed()
-    modules = {registry.game_class(event.game).__module__}
-    file_bots, path_options = {}, {}
-    needed: set[Path] = set()
+class _Needs(NamedTuple):
+    """What one bot needs on a worker."""
+
+    module: str | None
+    """That of its class, if it is installed."""
+    path_options: dict[str, Mention]
+    files: set[Path]
+    folders: list[Path]
+
+
+def pack(event: Event, pins: Pins | None = None, allowed: Collection[str] = ()) -> Parcel:
+    """Gather what an event needs, and list it. The game's own data is in its settings already."""
+    needs = {it.label: with_player(it, event.game, _needs_of, it.bot) for it in event.entrants}
+    modules = {installed().game_class(event.game).__module__, *(it.module for it in needs.values())}
+    packages = own_packages() | packages_of(filter(None, modules))
+    there = {file for package in packages for file in installed_files(package)}
+    needed, named, copies = set[Path](), set[Path](), dict[Path, Path]()
     for entrant in event.entrants:
-        player = registry.player(entrant.bot, event.game, entrant.options)
-        source = _source_in(split_options(entrant.bot)[0])
-        if source:
-            file_bots[entrant.label] = source
-        if player.bot and (source is None or source.before):  # a scheme's class is installed
-            modules.add(player.bot.__module__)
-        paths = _path_options(player)
-        path_options[entrant.label] = {
-            **{name: Mention(_portable(path)) for name, path in paths.items()},
-            **{name: it for name, value in player.options.items() if (it := _source_in(value))},
+        refuse_credentials_in({**split_options(entrant.bot)[1], **entrant.options}, allowed)
+        its, others = _files_to_send(entrant, needs[entrant.label], there, allowed)
+        needed, named = needed | its, named | others
+        copies |= {
+            it: copy for it in its | others if pins and (copy := pins.copy(entrant.label, it))
         }
-        needed.update(files_of(player), *map(_files_at, paths.values()))
-    packages = own_packages() | packages_of(modules)
-    needed.difference_update(*map(installed_files, packages))
-    named = (file for source in needed if source.suffix == ".py" for file in _named_in(source))
-    files = _read(needed, named)
-    working_folder = _portable(Path.cwd())
-    return Parcel(event, files, working_folder, file_bots, path_options, fingerprints(packages))
+    chosen = sorted(_fitting(needed, named))
+    refuse_credentials(chosen, allowed)
+    if chosen:
+        log.info("Sending to the cluster:%s", "".join(f"\n  {shown(file)}" for file in chosen))
+    files = {_portable(file): copies.get(file, file).read_bytes() for file in chosen}
+    file_bots = {
+        it.label: at for it in event.entrants if (at := _source_in(split_options(it.bot)[0]))
+    }
+    path_options = {label: it.path_options for label, it in needs.items()}
+    folder = _portable(Path.cwd())
+    return Parcel(event, files, folder, file_bots, path_options, fingerprints(packages))
+
+
+def _needs_of(player: Player, name: str) -> _Needs:
+    source, paths = _source_in(split_options(name)[0]), _path_options(player)
+    is_installed = player.bot and (source is None or source.before)  # as a scheme's class is
+    options = {
+        **{name: Mention(_portable(path)) for name, path in paths.items()},
+        **{name: it for name, value in player.options.items() if (it := _source_in(value))},
+    }
+    files = {*map(absolute, [*files_of(player), *filter(Path.is_file, paths.values())])}
+    module = player.bot.__module__ if is_installed else None
+    return _Needs(module, options, files, [*filter(Path.is_dir, paths.values())])
+
+
+def _files_to_send(
+    entrant: Entrant, needs: _Needs, installed_there: set[Path], allowed: Collection[str]
+) -> tuple[set[Path], set[Path]]:
+    """The files that a bot needs, and those that its source only names."""
+
+    def may_go(file: Path) -> bool:
+        places = Path.cwd(), home_of(entrant.bot)
+        return is_named(file, allowed) or not all(is_hidden(file, place) for place in places)
+
+    needed = needs.files - installed_there
+    for file in sorted(needed):
+        if not may_go(file):
+            raise InputError(
+                f"{entrant.label} needs the hidden file {shown(file)}. To send it to the cluster,"
+                f" add --allow {shown(file)}"
+            )
+    inside = {file for folder in needs.folders for file in _files_at(folder)}
+    named = {file for source in needed if source.suffix == ".py" for file in _named_in(source)}
+    if hidden := sorted(shown(file) for file in inside | named if not may_go(file)):
+        log.info("Hidden files stay here unless --allow names them: %s", ", ".join(hidden[:10]))
+    return needed | set(filter(may_go, inside)), set(filter(may_go, named))
 
 
 def _source_in(text: object) -> Mention | None:
@@ -120,26 +174,21 @@ def _path_options(player: Player) -> dict[str, Path]:
 
 def _named_in(source: Path) -> Iterator[Path]:
     """Files that a module may open: those that its strings name, beside it or where we work."""
-    try:
-        nodes = ast.walk(ast.parse(source.read_bytes()))
-    except SyntaxError:  # a neighbour that is never really imported
-        return
-    values = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    for name in values:
-        if isinstance(name, str) and name.strip("./\\") and not Path(name).anchor:
+    for name in strings_in(source):
+        if not Path(name).anchor:
             yield from _files_at(source.parent / name)
             yield from _files_at(Path(name))
 
 
 def _files_at(path: Path) -> Iterator[Path]:
     if os.path.isfile(path):  # noqa: PTH113
-        yield _absolute(path)
+        yield absolute(path)
     elif os.path.isdir(path):  # noqa: PTH112
-        inside = islice(_absolute(path).rglob("*"), MAX_FILES_IN_FOLDER)
+        inside = islice(absolute(path).rglob("*"), MAX_FILES_IN_FOLDER)
         yield from (file for file in inside if file.is_file() and file.suffix != ".pyc")
 
 
-def _read(needed: set[Path], named: Iterable[Path]) -> dict[str, bytes]:
+def _fitting(needed: set[Path], named: Iterable[Path]) -> set[Path]:
     """All that is needed, and as much of what is only named as there is room for."""
     room = MAX_BYTES - sum(file.stat().st_size for file in needed)
     if room < 0:
@@ -153,14 +202,9 @@ def _read(needed: set[Path], named: Iterable[Path]) -> dict[str, bytes]:
         room -= size
         if room >= 0:
             chosen.add(file)
-    return {_portable(file): file.read_bytes() for file in chosen}
-
-
-def _absolute(path: Path) -> Path:
-    """Without `..`, but with its links, since a bot will ask for it by that name."""
-    return Path(os.path.normpath(path.absolute()))
+    return chosen
 
 
 def _portable(path: Path) -> str:
-    anchor, *parts = _absolute(path).parts
+    anchor, *parts = absolute(path).parts
     return "/".join([*filter(str.isalnum, anchor), *parts])  # a drive's letter becomes a folder

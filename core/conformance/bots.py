@@ -12,6 +12,7 @@ from sparring.core.conformance.probe import LOADING_CALLS, Probe, open_probe
 from sparring.core.conformance.starting import load, time_start
 from sparring.core.errors import InputError
 from sparring.core.event import Event, Limits, plan_event
+from sparring.core.host import Job
 from sparring.core.names import split_options
 from sparring.core.registry import installed
 from sparring.core.result import Result
@@ -103,7 +104,7 @@ class _Trial:
 
     def legal_actions(self) -> str:
         """The game accepts every answer. This plays the first worker's games."""
-        with closing(Supervisor(self._event, self._probe.log)) as worker:
+        with closing(Supervisor(Job(self._event, log_file=self._probe.log))) as worker:
             worker.prepare()
             began = time.monotonic()
             for number in range(self._games or USUAL_GAMES):
@@ -134,7 +135,7 @@ class _Trial:
         """A new process plays the same games."""
         if not self._is_repeatable:
             raise NotChecked("games in real time, or with a hosted bot, do not repeat")
-        with closing(Supervisor(self._event, self._probe.log)) as worker:
+        with closing(Supervisor(Job(self._event, log_file=self._probe.log))) as worker:
             self._afresh = list(worker.play(range(len(self._first))))
         if difference := self._difference(self._afresh):
             raise Breach(
@@ -182,7 +183,7 @@ class _Trial:
 
     @property
     def _is_repeatable(self) -> bool:
-        return all(result.repeatable for result in self._first)
+        return not (self._event.realtime or any(it.is_hosted for it in self._event.entrants))
 
     def _forfeits(self, results: Sequence[Result]) -> list[Result]:
         forfeits = [result for result in results if result.ending != "normal"]

@@ -1,21 +1,19 @@
 """A process in which to call a plugin's code, so that a hang or crash is only a finding."""
 
 import faulthandler
-import logging
-import os
-import subprocess
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from sparring.core.child import Child, Died
 from sparring.core.conformance.findings import FIXES, Breach, NotChecked
 from sparring.core.errors import EngineError, InputError
-from sparring.core.processes import Channel, parent_channel, start_python, stop_process
-from sparring.core.registry import installed
-from sparring.core.worker import ForwardToParent
+from sparring.core.fork_server import new_child
+from sparring.core.registry import prepare_child
+from sparring.core.seat import Limits, LoadError
 
 T = TypeVar("T")
 
@@ -31,18 +29,18 @@ class Probe:
     def __init__(self, log: Path) -> None:
         self.log = log
         """What the code under test prints."""
-        self._child: tuple[subprocess.Popen[bytes], Channel] | None = None
+        self._child: Child | None = None
 
     def call(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
         """A module-level function's result. An exception, hang or crash is raised as a Breach."""
-        self._child = self._child or start_python("sparring.core.conformance", self.log)
-        channel = self._child[1]
+        if self._child is None:
+            self._child = new_child(Limits(), self.log)
+            self._child.post(prepare_child, set())
         try:
-            with suppress(OSError):
-                channel.send((seconds, function, arguments))
-            while isinstance(answer := channel.receive(), logging.LogRecord):
-                logging.getLogger(answer.name).log(answer.levelno, "%s", answer.msg)
-        except EOFError:
+            answer = self._child.call(
+                _answer_within, seconds, function, arguments, seconds=seconds + 5
+            )
+        except Died:
             self.close()
             stack = self.last_stack()
             if stack.startswith("Timeout"):
@@ -68,8 +66,7 @@ class Probe:
     def close(self) -> None:
         """End the process, and whatever it started."""
         if self._child:
-            stop_process(self._child[0])
-            self._child[1].close()
+            self._child.close()
             self._child = None
 
 
@@ -83,27 +80,19 @@ def open_probe() -> Iterator[Probe]:
         yield probe
 
 
-def serve() -> None:
-    """Answer calls until the parent hangs up."""
-    channel = parent_channel()
-    installed()  # before logging is forwarded: the parent has reported broken plugins already
-    logger = logging.getLogger("sparring")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(ForwardToParent(channel))
-    with suppress(EOFError):
-        while True:
-            seconds, function, arguments = channel.receive()
-            # Its watchdog is written in C, so it also ends a loop that holds the interpreter.
-            faulthandler.dump_traceback_later(seconds, exit=True)
-            answer = _answer(function, arguments)
-            faulthandler.cancel_dump_traceback_later()
-            channel.send(answer)
-    os._exit(0)
+def _answer_within(seconds: float, function: Callable[..., object], arguments: Any) -> object:
+    """Unlike the parent's watchdog, this one says where the code was when its time ran out."""
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    answer = _answer(function, arguments)
+    faulthandler.cancel_dump_traceback_later()
+    return answer
 
 
 def _answer(function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
     try:
         return function(*arguments)
+    except LoadError as error:
+        return Breach(str(error), FIXES[error.ending])
     except (Breach, NotChecked, InputError, EngineError) as error:
         return error
     except (Exception, SystemExit):

@@ -9,7 +9,7 @@ from sparring.core.conformance.findings import FIXES, Breach, NotChecked
 from sparring.core.errors import InputError
 from sparring.core.event import Event
 from sparring.core.game import Game
-from sparring.core.match import Referee
+from sparring.core.host import Host, Job
 from sparring.core.names import load_file, split_file, split_options
 from sparring.core.player import Player
 from sparring.core.registry import installed
@@ -25,7 +25,7 @@ def load(bot: str, plan: Callable[..., Event]) -> tuple[Event, float | None, flo
         if isinstance(kind, type) and issubclass(kind, Game):
             raise InputError(f"{bot} is a game. Install its plugin, and check it by its name.")
     event = plan()
-    referee = Referee(event)
+    referee = Host(Job(event))
     with closing(referee.game) as game:
         try:
             referee.load(event.entrants[0])
@@ -36,7 +36,7 @@ def load(bot: str, plan: Callable[..., Event]) -> tuple[Event, float | None, flo
 
 def time_start(event: Event) -> float:
     """The seconds that the bot takes to start."""
-    entrant, referee = event.entrants[0], Referee(event)
+    entrant, referee = event.entrants[0], Host(Job(event))
     player = installed().player(entrant.bot, event.game)
     if player.bot is None:
         raise NotChecked("the engine starts a hosted bot")

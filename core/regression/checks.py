@@ -6,6 +6,7 @@ from contextlib import chdir, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sparring.core.cluster import Cluster
 from sparring.core.errors import InputError
 from sparring.core.event import Limits, plan_event
 from sparring.core.forfeits import Forfeits, group_forfeits
@@ -70,13 +71,13 @@ class Check:
         *,
         update: bool = False,
         workers: int | None = None,
-        cluster: str | None = None,
+        cluster: str | Cluster | None = None,
         advance: Callable[[int], object] = lambda games: None,
     ) -> Report:
         """Play it. `update` records the playthrough, where otherwise it is compared."""
         began = time.monotonic()
-        if cluster and Path(cluster).is_file():
-            cluster = str(Path(cluster).absolute())
+        if cluster and (file := Path(Cluster.of(cluster).address)).is_file():
+            cluster = Cluster.of(cluster)._replace(address=str(file.absolute()))
         tally = _Tally(self.event.entrants[0].label, Report(self.match.name))
         kept: list[Result] = []
         games = play(self.event, workers=workers, cluster=cluster)
@@ -96,8 +97,9 @@ class Check:
     def _keep_to_recording(self, results: list[Result], report: Report, update: bool) -> None:
         if not all(result.repeatable for result in results):
             report.failures.append(
-                "Games in real time, or with a hosted bot, do not repeat, so they cannot be"
-                " recorded. Expect a min_win_rate of them instead."
+                "These games do not repeat, so they cannot be recorded. That is so in real time,"
+                " with a hosted bot, and with a bot that `sparring check` finds unrepeatable."
+                " Expect a min_win_rate of them instead."
             )
             return
         with closing(installed().game(self.event.game, self.event.settings)) as game:

@@ -20,7 +20,6 @@ from sparring.fightingice.tables import ROUND_FRAMES, RULE_SETS, Rules
 from sparring.fightingice.terms import Terms
 from sparring.fightingice.view import View, key_for, snapshot
 
-
 _OVER, _ASKING, _WAITING = range(3)
 """Why the compiled loop has returned: the round has ended, or it needs a Python bot or the link."""
 

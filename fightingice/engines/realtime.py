@@ -1,19 +1,15 @@
 """Real time: our simulator on the engines' clock."""
 
-import gc
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from queue import SimpleQueue
 
 from sparring.core import Round, Seat
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
-from sparring.fightingice.duel import first_view
 from sparring.fightingice.engines.base import Engine, round_of
 from sparring.fightingice.engines.pilot import ALLOWANCES_NS, FRAME_NS, Pilot, compile_pilot
-from sparring.fightingice.engines.rehearsal import rehearse
 from sparring.fightingice.log import Logbook, RoundLog, write_frame
 from sparring.fightingice.simulator import round_over, start_round, step
 from sparring.fightingice.state import Fight

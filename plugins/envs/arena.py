@@ -82,7 +82,9 @@ class Arena:
                 raise InputError(f"{name} must be a number, not {weight!r}.")
         if opponent is None and seat is not None:
             raise InputError("Without an opponent you play both seats, so leave `seat` out.")
-        self._lineup = None if opponent is None else Lineup(opponent, seat, GAME, game)
+        self._lineup = (
+            None if opponent is None else Lineup(opponent, seat, GAME, game, game.settings())
+        )
         self.terms = game.terms(*_SIDES), game.terms(*reversed(_SIDES))
         self.by = checked_stepping(by)
         rules = tuple(terms.rules() for terms in self.terms)
@@ -174,15 +176,16 @@ class Arena:
 
     def _open_game(self, index: int, rng: np.random.Generator) -> None:
         ring = self.rings[index]
-        game = self.games[index] = _Game()
+        last, game = self.games[index].bot, _Game()
+        self.games[index] = game
         if self._lineup is None:
             ring.bot_seat = NOBODY
             return
-        bot = game.bot = self._lineup.deal(rng)
+        bot = game.bot = self._lineup.deal(rng, last)
         ring.bot_seat, ring.first_seat = bot.index, 1 - bot.index
         game.rules = self.terms[ring.first_seat].rules()
         bot.start(game.rules)
-        policy = bot.call(policy_of, bot.bot)
+        policy = bot.call(policy_of, getattr(bot, "bot", None))
         ring.policy = policy or Policy()
         ring.bot_by_frame = not (policy and getattr(bot.bot, "only_when_free", False))
 

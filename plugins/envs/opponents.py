@@ -1,13 +1,22 @@
 """Who a learner plays against, and from which seat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from sparring.core import Bot, Fault, Game, InputError, Player, Seat
-from sparring.core.names import checked_bot
+from sparring.core.child import Died
+from sparring.core.host import HostProcesses, Job
+from sparring.core.names import can_share_modules, checked_bot, files_in
 from sparring.core.options import convert_options
 from sparring.core.registry import installed
+from sparring.core.remote_seat import RemoteSeat
+from sparring.core.schedule import Entrant, Event
+from sparring.core.seat import LOADING_SECONDS, Limits, LoadError
 
 Opponent = str | type[Bot]
 Opponents = Opponent | Sequence[Opponent]
@@ -23,22 +32,60 @@ class OpponentError(Exception):
 class Lineup:
     """Deals an opponent and the seats for each game."""
 
-    def __init__(self, opponents: Opponents, seat: int | None, name: str, game: Game) -> None:
-        """`seat` is the learner's, or None for either. `name` is the game's."""
+    def __init__(
+        self,
+        opponents: Opponents,
+        seat: int | None,
+        name: str,
+        game: Game,
+        options: Mapping[str, Any],
+    ) -> None:
+        """`seat` is the learner's, or None for either. `name` and `options` are the game's."""
         if seat not in (0, 1, None):
             raise InputError(f"The seat is 0, 1, or None for either, not {seat!r}.")
         several = isinstance(opponents, list | tuple)
         given: Sequence[Opponent] = opponents if several else [opponents]  # type: ignore[assignment, list-item]
         if not given:
             raise InputError("Name at least one opponent.")
-        self._players = [_resolved(each, name, game) for each in given]
-        self._seat = seat
+        self._seat, self._name, self._game, self._options = seat, name, game, options
+        self._seatings = [self._seating(each) for each in given]
 
-    def deal(self, rng: np.random.Generator) -> Seat:
-        """The opponent's seat in a new game, not yet started."""
+    def deal(self, rng: np.random.Generator, last: Seat | None = None) -> Seat:
+        """The opponent's seat in a new game, not yet started. `last` is the one it replaces."""
+        if isinstance(last, RemoteSeat):
+            with suppress(Fault):
+                last.dismiss()
         seed, coin = divmod(int(rng.bit_generator.random_raw()), 2)
-        seed, pick = divmod(seed, len(self._players))
-        return Seat(coin if self._seat is None else 1 - self._seat, *self._players[pick], seed)
+        seed, pick = divmod(seed, len(self._seatings))
+        return self._seatings[pick](coin if self._seat is None else 1 - self._seat, seed)
+
+    def _seating(self, opponent: Opponent) -> Callable[[int, int], Seat]:
+        """A function of the seat's index and seed."""
+        if isinstance(opponent, str) and not all(map(can_share_modules, files_in(opponent))):
+            return self._seating_apart(opponent)
+        label, player = _resolved(opponent, self._name, self._game)
+        return lambda index, seed: Seat(index, label, player, seed)
+
+    def _seating_apart(self, label: str) -> Callable[[int, int], Seat]:
+        """For a bot whose modules could be mixed up with those of this process."""
+        limits = Limits(LOADING_SECONDS, memory_mb=10**9)
+        event = Event(self._name, {}, (Entrant(label, label),), (), 0, 0, limits)
+        make_game = partial(
+            type(self._game), **convert_options(type(self._game), self._options, self._name)
+        )
+        processes = HostProcesses(Job(event, game=cloudpickle.dumps(make_game)))
+        try:
+            processes.get(label).ask("check_bot")
+        except Died as death:
+            raise LoadError(label, death.ending, death.detail) from None
+
+        def seating(index: int, seed: int) -> Seat:
+            try:
+                return RemoteSeat(processes.get(label), self._game, index, label, seed, seed)
+            except Fault as fault:
+                raise OpponentError(label, fault) from None
+
+        return seating
 
 
 def _resolved(opponent: Opponent, name: str, game: Game) -> tuple[str, Player]:

@@ -97,7 +97,8 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
         EzPickle.__init__(self, game, opponent, seat, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
         self.table = Table(game, options)
-        self._lineup = Lineup(opponent, seat, self.table.name, self.table.game)
+        self._lineup = Lineup(opponent, seat, self.table.name, self.table.game, options)
+        self._dealt: Seat | None = None
         self.observation_space = space_of(self.table.position)
         self.action_space = spaces.Discrete(self.table.game.rules.actions)
         self.opponent: Seat | None = None
@@ -107,7 +108,7 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game, and play the opponent's actions if it begins."""
         super().reset(seed=seed)
-        bot = self._lineup.deal(self.np_random)
+        bot = self._dealt = self._lineup.deal(self.np_random, self._dealt)
         self._seat = 1 - bot.index
         self.table.start()
         self._let_play(bot, starting=True)

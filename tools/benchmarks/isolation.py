@@ -19,7 +19,10 @@ REPEATS = 3
 
 def measure() -> Iterator[Figure]:
     """The same games both ways, in turn, without start-up."""
-    for name, bots, games in ("Python", [READER] * 2, 100), ("compiled", ["random", "rules"], 800):
+    for name, bots, games in (
+        ("Python and compiled", [READER, "random"], 100),
+        ("compiled", ["random", "rules"], 800),
+    ):
         event = plan_event("fightingice", bots, games=games)
         ratio = median(_isolated(event) / _bare(event) for _ in range(REPEATS))
         yield Figure(f"isolation and storage, {name} bots", "% more time", 100 * (ratio - 1))

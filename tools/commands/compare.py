@@ -15,10 +15,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sparring.core.cluster import Cluster
 from sparring.core.event import plan_event
 from sparring.core.sprt import MAX_ELO, Sprt, estimate_elo
 from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
+from sparring.tools.out_files import check_results_folder
 from sparring.tools.output import print_json, progress_bar
 
 if TYPE_CHECKING:
@@ -98,10 +100,12 @@ def run(args: Namespace) -> int:
         limits=arguments.limits(args),
     )
     comparison = Comparison(event, test)
-    with write_store(args.out or new_results_folder(), event, outputs=[GAMES_CSV]) as store:
+    folder = args.out or new_results_folder()
+    check_results_folder(folder)
+    with write_store(folder, event, outputs=[GAMES_CSV]) as store:
         comparison.add(store.results())
         if not comparison.finished:
-            _play_on(comparison, store, args.workers, args.cluster)
+            _play_on(comparison, store, args.workers, cluster_of(args))
         write_games_csv(store, store.path.parent / GAMES_CSV)
         faults = stored_forfeits(store)
     if not comparison.forfeited:
@@ -125,12 +129,12 @@ def _warn(comparison: "Comparison", faults: list["Forfeits"]) -> None:
 
 
 def _play_on(
-    comparison: "Comparison", store: "Store", workers: int | None, cluster: str | None
+    comparison: "Comparison", store: "Store", workers: int | None, cluster: Cluster | None
 ) -> None:
     from sparring.core.runner import play
     from sparring.tools.runs import BOT_LOG
 
-    event, folder = comparison.event, store.path.parent
+    event, folder = store.event, store.path.parent
     games = play(
         event, store.missing(), workers=workers, log_file=folder / BOT_LOG, cluster=cluster
     )

@@ -15,7 +15,7 @@ from pathlib import Path
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core.extras import require
 from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
 from sparring.tools.out_files import check_out
 from sparring.tools.output import print_json
 
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
     job = plan_evolution(settings, arguments.game_options(args))
     out = args.out or _unused_file(job.tables.name)
     check_out(out, "archive", is_archive, args.force)
-    archive = evolve_with_progress(job, out, args.workers, args.cluster)
+    archive = evolve_with_progress(job, out, args.workers, cluster_of(args))
     if args.json:
         print_json({"file": out, "archive": archive})
     else:

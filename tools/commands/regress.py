@@ -23,7 +23,7 @@ from typing import TYPE_CHECKING
 
 from sparring.core.errors import EngineError, InputError, unknown
 from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
 from sparring.tools.out_files import check_out
 from sparring.tools.output import print_json, print_table, progress_bar
 
@@ -90,7 +90,7 @@ def _report_of(check: "Check", args: Namespace, advance: Callable[[int], None]) 
 
     try:
         return check.run(
-            update=args.update, workers=args.workers, cluster=args.cluster, advance=advance
+            update=args.update, workers=args.workers, cluster=cluster_of(args), advance=advance
         )
     except EngineError as error:  # the other matches may still tell something
         return Report(check.match.name, failures=[str(error)])

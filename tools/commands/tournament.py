@@ -23,7 +23,7 @@ from sparring.core.leagues import LeagueEntry, sum_points
 from sparring.core.registry import installed
 from sparring.core.tournaments import DEFAULT_FORMAT, Tournament, plan_tournament
 from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument
+from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
 from sparring.tools.output import print_json, print_table
 
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def run(args: Namespace) -> int:
     checked_workers(workers)
     stages = plan_tournament(_with_flags(file.tournament(game) if file else Tournament(game), args))
     folder = args.out or (file and file.out) or new_results_folder()
-    summaries = run_tournament(stages, folder, workers, args.cluster)
+    summaries = run_tournament(stages, folder, workers, cluster_of(args))
 
     overall = sum_points({each.name: each.placings for each in summaries})
     if args.json:

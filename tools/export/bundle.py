@@ -10,7 +10,7 @@ from types import ModuleType
 import msgspec
 
 from sparring.core import InputError, Player
-from sparring.core.event import files_of
+from sparring.core.bot_files import files_of
 from sparring.core.files import is_hidden, is_named, shown
 from sparring.core.local_paths import paths_in, replace_paths
 from sparring.core.store import DATABASE

@@ -20,12 +20,15 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from sparring.core import InputError
+from sparring.core.bot_files import files_of
 from sparring.core.credentials import refuse_credentials, refuse_credentials_in
 from sparring.core.errors import unknown
 from sparring.core.extras import require
 from sparring.core.files import replacing, shown
+from sparring.core.inspection import with_player
 from sparring.core.processes import start_process, stop_process
 from sparring.core.registry import installed
+from sparring.core.schedule import Entrant
 from sparring.core.seat import LOADING_SECONDS
 from sparring.fightingice.engines.installed import VERSIONS, library_of
 from sparring.plugins.fightingice import GAME
@@ -63,6 +66,8 @@ def export(
     if version not in VERSIONS:
         raise unknown("engine", version, VERSIONS)
     require(*library_of(version), "detect_secrets")
+    # First in a child process, since importing it may end this one, or never finish.
+    with_player(Entrant(bot, bot), GAME, files_of)
     player = installed().player(bot, GAME)
     if player.bot is None:
         raise InputError(f"{bot} is a Java entry already: only Python bots can be exported.")

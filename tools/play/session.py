@@ -11,12 +11,13 @@ from typing import Any, NoReturn, cast
 
 from msgspec import structs
 
-from sparring.core import Bot, BotEntry, Fault, InputError, Player, Seat, hookimpl
+from sparring.core import Bot, BotEntry, Fault, InputError, Outcome, Player, Seat, hookimpl
 from sparring.core.event import Entrant
 from sparring.core.games_csv import GAMES_CSV, write_games_csv
-from sparring.core.match import Referee
+from sparring.core.host import Host, Job
 from sparring.core.registry import Registry
 from sparring.core.result import Result
+from sparring.core.schedule import Fixture
 from sparring.core.standings import all_series
 from sparring.core.store import DATABASE, Store, read_store, write_store
 from sparring.core.summaries import summarise
@@ -24,6 +25,7 @@ from sparring.core.tournaments import Tournament, plan_tournament
 from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.game import Reversi
 from sparring.plugins.reversi.rules import Board
+from sparring.tools.out_files import check_results_folder
 from sparring.tools.play.table import Resigned, Table
 from sparring.tools.report.pages import write_report
 from sparring.tools.runs import REPORT, new_results_folder
@@ -35,11 +37,12 @@ MAX_NAME = 100
 class Person(Bot):
     """Someone at the page."""
 
-    table: Table
+    def __init__(self, table: Any = None) -> None:
+        self._table: Table = table
 
     def act(self, view: Board) -> int:
         """Whatever they click."""
-        return self.table.ask(view)
+        return self._table.ask(view)
 
 
 @hookimpl
@@ -65,10 +68,10 @@ class Session:
         bots = Entrant(name, PERSON), bot
         plan = Tournament(GAME, bots=bots, options=dict(options), games=games, seed=seed)
         (self._stage,) = plan_tournament(plan, registry)
-        self._referee = Referee(self._stage.event, registry)
+        self._host = Host(Job(self._stage.event), registry)
         opponent = self._stage.event.entrants[1]
         try:
-            self._referee.load(opponent)
+            self._try_opponent()
         except Fault as fault:
             raise InputError(f"{bot} cannot start:\n{fault.detail}") from None
         self._name, self._folder = name, folder
@@ -79,6 +82,7 @@ class Session:
     def storing(self) -> Iterator[Store]:
         """Open the results, for `host`."""
         folder = self._folder or new_results_folder()
+        check_results_folder(folder)
         with write_store(folder, self._stage.event, outputs=[GAMES_CSV, REPORT]) as store:
             yield store
 
@@ -86,8 +90,8 @@ class Session:
         """Play and store games until Ctrl-C. `seat` is the person's in the first."""
         while True:
             self._seats.clear()
-            self.table.begin(seat, cast(Reversi, self._referee.game).rules.first)
-            result = self._referee.play(self._free_number(store, seat), self._make_seat)
+            self.table.begin(seat, cast(Reversi, self._host.game).rules.first)
+            result = self._host.play_fixture(self._free_fixture(store, seat), self._page_seat)
             # A game left before the person's first move never began.
             left = result.culprit == self._name
             if not left or any(each.moves for each in self._seats if each.label == self._name):
@@ -96,23 +100,34 @@ class Session:
                 raise KeyboardInterrupt
             seat = self.table.end(result.culprit, result.detail)
 
-    def _make_seat(self, index: int, label: str, player: Player, seed: int) -> Seat:
-        seat = _PageSeat(index, label, player, seed)
-        seat.table = self.table
-        self._seats.append(seat)
-        return seat
+    def _try_opponent(self) -> None:
+        """Load and make the bot, so that a broken one is named before the page opens."""
+        fixture = self._stage.event.fixture(0)
+        seat = self._bot_seat(fixture, fixture.entrants.index(self._stage.event.entrants[1]))
+        seat.start(cast(Reversi, self._host.game).rules)
+        seat.dismiss()
 
-    def _free_number(self, store: Store, seat: int) -> int:
+    def _bot_seat(self, fixture: Fixture, index: int) -> Seat:
+        apart = fixture.entrants[index].own_code
+        return (self._host.remote_seat if apart else self._host.local_seat)(fixture, index)
+
+    def _page_seat(self, fixture: Fixture, index: int) -> Seat:
+        label = fixture.entrants[index].label
+        bot = None if label == self._name else self._bot_seat(fixture, index)
+        self._seats.append(_PageSeat(index, label, bot, self.table))
+        return self._seats[-1]
+
+    def _free_fixture(self, store: Store, seat: int) -> Fixture:
         """The first game of the schedule that is yet to be played with the person in this seat."""
         taken = {number for (number,) in store.query("SELECT number FROM games")}
         free = (store.event.fixture(number) for number in count() if number not in taken)
-        return next(it.number for it in free if it.entrants[seat].label == self._name)
+        return next(it for it in free if it.entrants[seat].label == self._name)
 
     def _keep(self, store: Store, result: Result) -> None:
         games = max(store.event.games, result.number + 1)
         store.continue_as(structs.replace(store.event, games=games))
-        store.add([result._replace(repeatable=False)])
-        folder, game, played = store.path.parent, self._referee.game, all_series(store)
+        store.add([result])
+        folder, game, played = store.path.parent, self._host.game, all_series(store)
         write_games_csv(store, folder / GAMES_CSV)
         summary = summarise(self._stage, store, game, played)
         write_report(folder / REPORT, summary, store, game, played)
@@ -121,24 +136,36 @@ class Session:
 class _PageSeat(Seat):
     """Shows each move on the page. A person who leaves forfeits, so that the game is kept."""
 
-    table: Table
     moves = 0
     interrupted = False
 
+    def __init__(self, index: int, label: str, bot: Seat | None, table: Table) -> None:
+        """Without a `bot`, it is the person's."""
+        super().__init__(index, label, Player(Person, {"table": table}), 0)
+        self._seat, self._table = bot or _PersonSeat(index, label, self.player, 0), table
+        self.think_times = self._seat.think_times
+
     def start(self, rules: Any) -> None:
-        super().start(rules)
-        if isinstance(self.bot, Person):
-            self.bot.table = self.table
+        self._seat.start(rules)
 
     def act(self, view: Board) -> Any:
-        action = super().act(view)
+        try:
+            action = self._seat.act(view)
+        except (KeyboardInterrupt, Resigned) as error:
+            self.interrupted = isinstance(error, KeyboardInterrupt)
+            raise Fault(self._table.seat, "exit", "The game was left unfinished.") from None
         if isinstance(action, Integral) and action in view.legal_actions:
             self.moves += 1
-            self.table.show(view.after(int(action)), int(action))
+            self._table.show(view.after(int(action)), int(action))
         return action
 
+    def finish(self, outcome: Outcome) -> None:
+        self._seat.finish(outcome)
+
+    def dismiss(self) -> None:
+        self._seat.dismiss()
+
+
+class _PersonSeat(Seat):
     def blame(self, error: BaseException) -> BaseException:
-        self.interrupted = isinstance(error, KeyboardInterrupt)
-        if self.interrupted or isinstance(error, Resigned):
-            return Fault(self.table.seat, "exit", "The game was left unfinished.")
-        return super().blame(error)
+        return error

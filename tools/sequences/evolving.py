@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sparring.bots.action_sequence.archive import Archive, read_archive
 from sparring.bots.action_sequence.evolve import Job, checkpoint_of, evolve
+from sparring.core.cluster import Cluster
 from sparring.core.errors import InputError
 from sparring.tools.output import print_table, progress_bar
 
@@ -20,7 +21,9 @@ def is_archive(file: Path) -> bool:
     return True
 
 
-def evolve_with_progress(job: Job, out: Path, workers: int | None, cluster: str | None) -> Archive:
+def evolve_with_progress(
+    job: Job, out: Path, workers: int | None, cluster: Cluster | None
+) -> Archive:
     """`evolve`, under a progress bar."""
     shown = 0
     with progress_bar("Evolving", job.settings.generations) as advance:

@@ -1,5 +1,0 @@
-"""The probe's process."""
-
-from sparring.core.conformance.probe import serve
-
-serve()
