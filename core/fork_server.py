@@ -157,7 +157,7 @@ def _open_pipe(path: Path, flags: int) -> int:
 
 def _load_libraries() -> None:
     importlib.import_module("sparring.core.host")
-    importlib.import_module("sparring.core.jit")
+    importlib.import_module("sparring.core.jit").load_compiler()
 
 
 def _fork(requests: Path, answers: Path, log_file: Path | None) -> int:

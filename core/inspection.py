@@ -71,7 +71,9 @@ def with_player(entrant: Entrant, game: str, function: Callable[..., T], *argume
     """`function(player, *arguments)`, in a child process unless the bot is built in."""
     if installed().is_built_in(entrant.bot, game, entrant.options):
         return _with_player(entrant, game, function, arguments)
-    return _call_apart(entrant.label, game, partial(_with_player, entrant, game, function, arguments))
+    return _call_apart(
+        entrant.label, game, partial(_with_player, entrant, game, function, arguments)
+    )
 
 
 def _with_player(

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.registry import cpu_target
 from numba.core.types import Integer, unliteral
 
 from sparring.core.code_cache import CodeCache, forget_unused_code
@@ -55,6 +56,11 @@ entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` 
 def deferred(function: F, *kinds: type) -> Callable[[], F]:
     """What returns that `entry_point`, once first asked. It is quicker than looking it up again."""
     return cache(partial(entry_point, function, *kinds))
+
+
+def load_compiler() -> None:
+    """Do now what numba would otherwise do when the first function is called."""
+    cpu_target.target_context.refresh()
 
 
 def cache_folder() -> Path:

@@ -6,6 +6,7 @@ blame is in doubt, the game has a process and each bot has another.
 """
 
 import logging
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,15 +18,20 @@ from sparring.core.errors import EngineError
 from sparring.core.fork_server import fork_server
 from sparring.core.host import HostProcesses, Job
 from sparring.core.pins import FileChanged
-from sparring.core.processes import scratch_folder
+from sparring.core.processes import available_cores, scratch_folder
 from sparring.core.registry import installed
 from sparring.core.result import Result, result_of
 from sparring.core.seat import Fault, LoadError
+from sparring.core.timing import TimeHistogram
 
 ATTEMPTS = 3
 _LIMITS = {"timeout", "memory"}
 """The endings that a built-in bot can have through the user's options, with no fault of ours."""
 _NO_LIMIT = float("inf")
+_QUICK_MS = 0.004
+_core_pairs = threading.Semaphore(max(1, available_cores() // 2))
+_next_in_line = threading.Lock()
+"""Held while waiting for a pair of cores, so that a worker cannot retake one out of turn."""
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +49,7 @@ class Supervisor:
         self._own_code = {it.label for it in event.entrants if it.own_code}
         self._built_in = {it.label for it in event.entrants if it.plugin and not it.own_code}
         self._link = scratch_folder() / uuid4().hex
+        self._quick_pairs: set[tuple[str, ...]] = set()
         self._cancelled = False
 
     def prepare(self) -> None:
@@ -93,6 +100,8 @@ class Supervisor:
         """The results of the first games, at least one."""
         if self._event.realtime or (len(owners) == 2 and not self._game.mirrors):
             return self._play_apart(numbers, final=False)
+        if owners in self._quick_pairs:
+            return self._play_on_two_cores(owners, numbers)
         if len(owners) == 2:
             return self._play_mirrored(owners, numbers)
         return self._play_together(owners[0] if owners else None, numbers)
@@ -116,6 +125,15 @@ class Supervisor:
         except Died as death:
             raise EngineError(f"The game's process failed. {death}") from None
 
+    def _play_on_two_cores(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
+        """Quick bots that shared a core would spend more time on switching than on playing."""
+        with _next_in_line:
+            _core_pairs.acquire()
+        try:
+            yield from self._play_mirrored(owners, numbers)
+        finally:
+            _core_pairs.release()
+
     def _play_mirrored(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
         from sparring.core.link import clear_link  # it needs numba
 
@@ -130,7 +148,10 @@ class Supervisor:
             sides = [self._next_side(number, *each) for each in zip(owners, streams, strict=True)]
             if not all(side and side.ending == "normal" for side in sides):
                 break
-            yield _joined(*sides)
+            result = _joined(*sides)
+            if number == numbers[-1]:
+                (self._quick_pairs.add if _are_quick(result) else self._quick_pairs.discard)(owners)
+            yield result
         else:
             sides = []
         for stream in streams:
@@ -191,6 +212,12 @@ class Supervisor:
                 log.warning("Game %d was played again, and then ended well: %s", number, failure)
             return result
         raise EngineError(f"Game {number} cannot be played, through no bot's fault: {failure}")
+
+
+def _are_quick(result: Result) -> bool:
+    times = TimeHistogram()
+    times.add(result.p1_times + result.p2_times)
+    return times.mean_ms() < _QUICK_MS
 
 
 def _joined(first: Result, second: Result) -> Result:

@@ -61,6 +61,12 @@ class TimeHistogram:
         upper_edges = ((buckets + 1) << _DROPPED_BITS).astype(np.int32).view(np.float32)
         return ThinkTimes(calls, *(float(edge) / 1e6 for edge in upper_edges))
 
+    def mean_ms(self) -> float:
+        """The mean time, rounded up like the others."""
+        used = self._counts.nonzero()[0]
+        edges = ((used + 1) << _DROPPED_BITS).astype(np.int32).view(np.float32)
+        return float(self._counts[used] @ edges / max(self._counts.sum(), 1)) / 1e6
+
     def calls_over(self, ms: float) -> int:
         """How many calls surely took longer than this."""
         bucket = np.float32(ms * 1e6).view(np.int32) >> _DROPPED_BITS

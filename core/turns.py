@@ -59,8 +59,13 @@ class Position(NamedTuple):
             action = operator.index(action)
         if action not in legal_actions or not 0 <= action < rules.actions:
             raise ValueError(self.objection(action))
+        return self._played(self.copy_state(), action)
+
+    def _played(self, state: State, action: int) -> Self:
+        """`after`, for a checked action and a copy of the state."""
+        rules = self.rules
         legal, play, _ = rules.functions
-        state, found = self.copy_state(), empty(rules.actions, _INT64)
+        found = empty(rules.actions, _INT64)
         seat = int(play(state, action))
         legal_actions = tuple(found[: legal(state, found)].tolist())
         # This is `write`, which is much slower as a keyword.
@@ -185,7 +190,7 @@ class TurnGame(Game):
                     if link:
                         link.swap(action)
                 played.append(action)
-                position = position.after(action)
+                position = position._played(position.state.copy(), action)
         except Fault as fault:
             fault.partial = Outcome((0, 0), len(played), _pack(played, None))
             raise

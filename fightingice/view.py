@@ -1,11 +1,12 @@
 """What a bot sees. Every engine keeps a View for each seat with the functions here."""
 
+from ctypes import addressof
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
+from sparring.core.intrinsics import assign, blank, clock_ns, record_at, uninitialised
 from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Byte, Int64, Record, record
 from sparring.fightingice.actions import Action, Key, State
@@ -72,7 +73,7 @@ class View(Record):
     @property
     def legal_actions(self) -> tuple[Action, ...]:
         """What this fighter can pay for, on the ground or in the air, in the estimated present."""
-        return _actions_in(_legal_bits()(rules_of(self), self))
+        return _actions_in(_legal_bits()(addressof(rules_of(self)), addressof(self)))
 
     @property
     def seconds_left(self) -> float:
@@ -168,6 +169,12 @@ def _checked_present(rules: Rules, view: View, fight: Fight) -> None:
 
 
 @compiled
+def _legal_bits_at(rules: int, view: int) -> int:
+    """Addresses are quicker to pass than records."""
+    return legal_bits(record_at(Rules, rules), record_at(View, view))
+
+
+@compiled
 def open_round(view: View, seat: int, number: int) -> None:
     """Forget the last round."""
     assign(view, blank(View))
@@ -231,5 +238,5 @@ def _forget_spent_attack(fighter: Fighter) -> None:
         assign(fighter.attack_box, blank(Box))
 
 
-_legal_bits = deferred(legal_bits, Rules, View)
+_legal_bits = deferred(_legal_bits_at, int, int)
 _present = deferred(_checked_present, Rules, View, Fight)

@@ -1,9 +1,9 @@
 """Lockstep games on our simulator. Python runs only for the seats that need it."""
 
 import ctypes
-from typing import Annotated
+from typing import Annotated, NamedTuple, cast
 
-from sparring.core import InputError, Seat
+from sparring.core import Bot, InputError, Seat
 from sparring.core.intrinsics import clock_ns, record_at, store_at
 from sparring.core.jit import compiled, entry_point, inlined
 from sparring.core.link import PENDING, Link, LinkState, try_swap
@@ -13,15 +13,15 @@ from sparring.fightingice.duel import Duel, look, play_keys, play_replies, sight
 from sparring.fightingice.engines.base import Engine, round_of
 from sparring.fightingice.log import Logbook, RoundLog, write_frame
 from sparring.fightingice.policy import Policy, ask, policy_of
-from sparring.fightingice.replies import NOTHING, encode
+from sparring.fightingice.replies import CODES, NOTHING, encode
 from sparring.fightingice.simulator import round_over
 from sparring.fightingice.state import MAX_PROJECTILES
 from sparring.fightingice.tables import ROUND_FRAMES, RULE_SETS, Rules
 from sparring.fightingice.terms import Terms
 from sparring.fightingice.view import View, key_for, snapshot
 
-_OVER, _ASKING, _WAITING = range(3)
-"""Why the compiled loop has returned: the round has ended, or it needs a Python bot or the link."""
+_OVER, _WAITING = -1, -2
+"""What the compiled loop returns, other than the seat of a Python bot that must answer."""
 
 
 @record
@@ -29,12 +29,14 @@ class Corner(Record):
     """A seat, as the compiled loop knows it."""
 
     reply: int
+    absent: bool
+    """Its bot plays in another process's copy of the game."""
     policy: Policy
-    """Blank for a Python bot, which needs none of the fields below."""
+    """Blank for a Python bot."""
     rules: Rules
     """The bot's own copy, so that a slip of its cannot change the game."""
     marker: Int64
-    """The address of `Seat.marker`."""
+    """The address of `Seat.marker`; or 0 for a seat that times its calls itself."""
     calls: int
     think_times: Annotated[list[Int64], ROUND_FRAMES]
 
@@ -46,11 +48,19 @@ class Bout(Record):
     rules: Rules
     duel: Duel
     corners: Annotated[list[Corner], 2]
+    answered: int
+    """How many seats are done with this frame."""
+    asking: bool
+    """Whether the loop is waiting for a Python bot."""
     book: Logbook
     link: Int64
-    """The address of a LinkState, if another process plays one seat in its own copy of the game."""
-    own_seat: int
-    """With a link, the seat that this process plays."""
+    """The address of a LinkState, if a corner is absent."""
+
+
+class _PythonBot(NamedTuple):
+    actor: Seat | Bot
+    view: View
+    rules: Rules
 
 
 class NativeEngine(Engine):
@@ -61,30 +71,18 @@ class NativeEngine(Engine):
     def warm_up(self) -> None:
         """Compile the loop."""
         entry_point(_start_round, Bout, int)
-        entry_point(_advance, Bout)
+        entry_point(_advance, int, int)
 
     def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
         """Play a game."""
-        bout = Bout(rules=terms.rules())
-        in_python = []
-        link = seats[0].link or seats[1].link
-        for seat, corner, view in zip(seats, bout.corners, bout.duel.views, strict=True):
-            rules = corner.rules = terms.rules()
-            seat.start(rules)
-            if seat.link:
-                bout.link, bout.own_seat = ctypes.addressof(seat.link.state), seat.index
-            elif link:
-                continue
-            if policy := seat.call(policy_of, getattr(seat, "bot", None), loading=True):
-                corner.policy = policy
-                corner.marker = ctypes.addressof(ctypes.c_int64.from_buffer(seat.marker))
-            else:
-                in_python.append((seat, corner, view, rules))
+        bout, link = Bout(rules=terms.rules()), seats[0].link or seats[1].link
+        bout.link = ctypes.addressof(link.state) if link else 0
+        bots = [_started(seat, bout, terms.rules()) for seat in seats]
         for number in range(1, terms.rounds + 1):
             entry_point(_start_round, Bout, int)(bout, number)
             try:
-                _play_round(bout, in_python, link)
-            except Exception as error:
+                _play_round(bout, seats, bots, link)
+            except BaseException as error:
                 raise _blamed(error, seats) from None
             finally:
                 logs.append(bout.book.written())
@@ -96,24 +94,39 @@ class NativeEngine(Engine):
                 seat.end_round(round_of(logs[-1], terms))
 
 
+def _started(seat: Seat, bout: Bout, rules: Rules) -> _PythonBot:
+    """Start a seat, and set its corner up."""
+    corner = bout.corners[seat.index]
+    actor: Seat | Bot = seat
+    corner.rules, corner.absent = rules, bool(bout.link and not seat.link)
+    seat.start(rules)
+    if hasattr(seat, "bot"):
+        policy = seat.call(policy_of, seat.bot, loading=True)
+        corner.policy = policy or Policy()
+        if policy or type(seat).act is Seat.act:  # the loop's clock costs less than the seat's
+            corner.marker = ctypes.addressof(ctypes.c_int64.from_buffer(seat.marker))
+            actor = seat.bot
+    return _PythonBot(actor, bout.duel.views[seat.index], rules)
+
+
 def _play_round(
-    bout: Bout, in_python: list[tuple[Seat, Corner, View, Rules]], link: Link | None
+    bout: Bout, seats: tuple[Seat, Seat], bots: list[_PythonBot], link: Link | None
 ) -> None:
-    advance = entry_point(_advance, Bout)
-    while reason := advance(bout):
-        if link and reason == _WAITING:
-            link.wait()
+    advance, address, code = entry_point(_advance, int, int), ctypes.addressof(bout), NOTHING
+    while (asked := advance(address, code)) != _OVER:
+        if asked == _WAITING:
+            cast(Link, link).wait()
             continue
-        for seat, corner, view, rules in in_python:
-            reply = seat.act(snapshot(view, rules))
-            try:
-                corner.reply = encode(reply)
-            except ValueError as error:
-                raise seat.illegal(reply, str(error)) from None
+        actor, view, rules = bots[asked]
+        reply = actor.act(snapshot(view, rules))
+        try:
+            code = CODES[key] if (key := id(reply)) in CODES else encode(reply)
+        except ValueError as error:
+            raise seats[asked].illegal(reply, str(error)) from None
 
 
-def _blamed(error: Exception, seats: tuple[Seat, Seat]) -> BaseException:
-    """An exception from a compiled policy leaves its seat's marker set."""
+def _blamed(error: BaseException, seats: tuple[Seat, Seat]) -> BaseException:
+    """An exception from a bot that the loop called leaves its seat's marker set."""
     for seat in seats:
         if seat.marker[0] != IDLE:
             seat.marker[0] = IDLE
@@ -124,53 +137,71 @@ def _blamed(error: Exception, seats: tuple[Seat, Seat]) -> BaseException:
 @compiled
 def _start_round(bout: Bout, number: int) -> None:
     start_duel(bout.rules, bout.duel, number)
+    bout.answered = 2
     for seat in range(2):
         bout.corners[seat].reply = NOTHING
         bout.corners[seat].calls = 0
 
 
 @compiled
-def _advance(bout: Bout) -> int:
-    """Play until Python is needed or the round ends, and say which."""
-    duel, first, second = bout.duel, bout.corners[0], bout.corners[1]
-    seats = range(bout.own_seat, bout.own_seat + 1) if bout.link else range(2)
+def _advance(address: int, reply: int) -> int:
+    """Take any reply that was asked for, and play until Python is needed or the round ends.
+
+    The Bout is given by its address, which is quicker to pass than a record.
+    """
+    bout = record_at(Bout, address)
+    if bout.asking:
+        bout.asking = False
+        _end_call(bout, reply)
     while True:
-        if not bout.link:
-            play_replies(bout.rules, duel, first.reply, second.reply)
-        elif not _play_linked(bout):
+        while bout.answered < 2:
+            corner, view = bout.corners[bout.answered], bout.duel.views[bout.answered]
+            if corner.absent:
+                bout.answered += 1
+                continue
+            look(bout.duel, bout.answered)
+            _begin_call(corner)
+            if not corner.policy.function:
+                bout.asking = True
+                return int(bout.answered)
+            _end_call(bout, ask(corner.policy, corner.rules, view))
+        if not _play_frame(bout):
             return _WAITING
-        write_frame(bout.book, duel.fight)
-        if round_over(bout.rules, duel.fight):
+        write_frame(bout.book, bout.duel.fight)
+        if round_over(bout.rules, bout.duel.fight):
             return _OVER
-        if sighted(duel):
-            needs_python = False
-            for seat in seats:
-                look(duel, seat)
-                _consult(bout.corners[seat], duel.views[seat])
-                needs_python |= not bout.corners[seat].policy.function
-            if needs_python:
-                return _ASKING
+        if sighted(bout.duel):
+            bout.answered = 0
 
 
 @inlined
-def _play_linked(bout: Bout) -> bool:
-    """Swap keys with the other process and play a frame, unless its keys have yet to come."""
-    link, seat = record_at(LinkState, bout.link), bout.own_seat
-    view, reply = bout.duel.views[seat], bout.corners[seat].reply
-    mine = link.value if link.posted else key_for(bout.rules, view, reply)
+def _play_frame(bout: Bout) -> bool:
+    """Play the replies, unless the keys of another process have yet to come."""
+    rules, duel, first, second = bout.rules, bout.duel, bout.corners[0], bout.corners[1]
+    if not bout.link:
+        play_replies(rules, duel, first.reply, second.reply)
+        return True
+    link, seat = record_at(LinkState, bout.link), int(first.absent)
+    mine = link.value if link.posted else key_for(rules, duel.views[seat], bout.corners[seat].reply)
     theirs = try_swap(link, mine)
     if theirs != PENDING:
-        play_keys(bout.rules, bout.duel, theirs if seat else mine, mine if seat else theirs)
+        play_keys(rules, duel, theirs if seat else mine, mine if seat else theirs)
     return theirs != PENDING
 
 
 @inlined
-def _consult(corner: Corner, view: View) -> None:
-    """`Seat.act`, for a compiled policy."""
-    if corner.policy.function:
-        began = clock_ns()
+def _begin_call(corner: Corner) -> None:
+    if corner.marker:
+        corner.think_times[corner.calls] = began = clock_ns()
         store_at(corner.marker, began)
-        corner.reply = ask(corner.policy, corner.rules, view)
+
+
+@inlined
+def _end_call(bout: Bout, reply: int) -> None:
+    corner = bout.corners[bout.answered]
+    corner.reply = reply
+    bout.answered += 1
+    if corner.marker:
         store_at(corner.marker, IDLE)
-        corner.think_times[corner.calls] = max(clock_ns() - began, 0)
+        corner.think_times[corner.calls] = max(clock_ns() - corner.think_times[corner.calls], 0)
         corner.calls += 1
