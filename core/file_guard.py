@@ -5,7 +5,7 @@ in native code instead. Such a file is found by its name in the bot's options or
 run stops if it changes. An audit hook would see more, but would slow every frame.
 """
 
-import builtins
+import gc
 import io
 import logging
 import os
@@ -300,11 +300,12 @@ def _wrap_file_functions(guard: FileGuard) -> None:
         return plain_get_code(loader, fullname)
 
     wrapper = _Wrapper(guarded_open)
-    # These modules keep a reference of their own to `open`.
-    for module in builtins, io, *filter(None, map(sys.modules.get, ["bz2", "lzma", "tarfile"])):
-        vars(module).update(
-            {name: wrapper for name, it in vars(module).items() if it is plain_open}
-        )
+    # Modules and libraries keep references of their own to `open`, as numpy's `loadtxt` does.
+    gc.unfreeze()
+    for holder in gc.get_referrers(plain_open):
+        if type(holder) is dict and holder is not vars(sys.modules["_io"]):
+            holder.update({name: wrapper for name, it in holder.items() if it is plain_open})
+    gc.freeze()
     os.open, os.rename, os.replace = (
         _Wrapper(guarded_os_open),
         guarded_move(os.rename),

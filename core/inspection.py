@@ -48,8 +48,8 @@ def inspect_bots(
     def in_child(entrant: Entrant) -> Entrant:
         left_out = plugins_of_others(entrant.label, apart, game)
         arguments = entrant, game, options, left_out
-        return _call_apart(
-            entrant.label, game, _inspect_apart, *arguments, limits=limits, started=children.append
+        return call_apart(
+            entrant.bot, game, _inspect_apart, *arguments, limits=limits, started=children.append
         )
 
     threads = ThreadPoolExecutor(available_cores())
@@ -71,9 +71,7 @@ def with_player(entrant: Entrant, game: str, function: Callable[..., T], *argume
     """`function(player, *arguments)`, in a child process unless the bot is built in."""
     if installed().is_built_in(entrant.bot, game, entrant.options):
         return _with_player(entrant, game, function, arguments)
-    return _call_apart(
-        entrant.label, game, partial(_with_player, entrant, game, function, arguments)
-    )
+    return call_apart(entrant.bot, game, partial(_with_player, entrant, game, function, arguments))
 
 
 def _with_player(
@@ -82,7 +80,7 @@ def _with_player(
     return function(installed().player(entrant.bot, game, entrant.options), *arguments)
 
 
-def _call_apart(
+def call_apart(
     label: str,
     game: str,
     function: Callable[..., T],
@@ -90,7 +88,7 @@ def _call_apart(
     limits: Limits | None = None,
     started: Callable[[Child], object] = lambda child: None,
 ) -> T:
-    """Call a function that imports a bot, in a new process. Its exit or hang is a LoadError."""
+    """Call a function that imports a bot, in a new process. An exit or hang is a LoadError."""
     module = installed().game_class(game).__module__
     preload = partial(_import, module) if module.startswith("sparring.") else None
     with closing(new_child(limits or Limits(), preload=preload)) as child:

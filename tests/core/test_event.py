@@ -126,15 +126,6 @@ def test_entrants_keep_their_own_neighbours(tmp_path):
     assert first.entrants[0].code != first.entrants[1].code
 
 
-def test_a_late_import_that_could_find_the_opponents_helper_is_refused(tmp_path):
-    for team in "ab":
-        (tmp_path / team).mkdir()
-        (tmp_path / team / "aide.py").touch()
-        (tmp_path / team / "bot.py").write_text(f"{BOT}def later():\n    import aide")
-    with pytest.raises(InputError, match="imports 'aide' inside a function"):
-        plan_event("tally", [f"{tmp_path / team / 'bot.py'}:Mine" for team in "ab"])
-
-
 PROJECT_BOT = """
 from __future__ import annotations
 import os

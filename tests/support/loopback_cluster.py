@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 
+from sparring.core.fork_server import CAN_FORK
 from sparring.core.processes import start_process, stop_process
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -52,7 +54,12 @@ class LoopbackCluster:
         family = [
             child for each in parents for child in psutil.Process(each.pid).children(recursive=True)
         ]
-        return [each for each in alive(family) if "sparring.core.worker" in _command_of(each)]
+        children = [each for each in alive(family) if "serve()" in "".join(_command_of(each))]
+        if not CAN_FORK:
+            return children
+        with suppress(psutil.Error):  # the fork server stays, and the players are its children
+            return [each for each in children if each.parent() in children]
+        return self.players(worker)
 
     def unpacked(self):
         """The folders of runs that workers still hold."""

@@ -9,6 +9,8 @@ import logging
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from msgspec import to_builtins
+
 from sparring.core.errors import InputError
 from sparring.core.options import parameters_of
 from sparring.core.registry import Registry, installed
@@ -63,12 +65,20 @@ def _describe_game(registry: Registry, name: str) -> dict[str, Any]:
 
 
 def _describe_bot(registry: Registry, name: str, game: str) -> dict[str, Any]:
-    bot = registry.bot_class(name, game)
+    if registry.is_built_in(name, game, {}):
+        return _import_and_describe(name, game)
+    from sparring.core.inspection import call_apart
+
+    return call_apart(name, game, _import_and_describe, name, game)
+
+
+def _import_and_describe(name: str, game: str) -> dict[str, Any]:
+    bot = installed().bot_class(name, game)
     options = {
         option: None if each.default is each.empty else each.default
         for option, each in parameters_of(bot).items()
     }
-    return {"name": name, "summary": _summary(bot), "options": options}
+    return {"name": name, "summary": _summary(bot), "options": to_builtins(options, enc_hook=str)}
 
 
 def _those_that_load(describe: Any, names: list[str]) -> list[dict[str, Any]]:

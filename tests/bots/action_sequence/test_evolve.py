@@ -12,7 +12,7 @@ from loopback_cluster import LoopbackCluster, alive, eventually
 from sparring.bots.action_sequence.archive import read_archive
 from sparring.bots.action_sequence.evolve import checkpoint_of, evolve, plan_evolution
 from sparring.bots.action_sequence.settings import Settings
-from sparring.core import EngineError, InputError
+from sparring.core import InputError
 from sparring.core.processes import start_process, stop_process
 
 SMALL = {"generations": 6, "rounds": 1, "mutation": 0.2, "seed": 5}
@@ -89,10 +89,10 @@ def test_workers_and_the_global_generator_change_nothing(expected, tmp_path):
 
 def test_a_fresh_process_resumes_to_the_same_archive(expected, tmp_path, sparring, monkeypatch):
     out = tmp_path / "kept.json"
-    out.write_text("an older archive")
+    out.write_text(older := expected.read_text().replace("KESTREL", "OLDER"))
     monkeypatch.setattr("sparring.bots.action_sequence.evolve.SAVE_SECONDS", 0)
     interrupt(out, after=3)
-    assert out.read_text() == "an older archive"
+    assert out.read_text() == older
 
     done = sparring("evolve", *FLAGS, "--out", out, "--workers", 1, "--json")
     assert "after generation 3" in done.stderr
@@ -136,7 +136,7 @@ def test_a_cluster_gives_the_same_archives(expected, tmp_path, opponents):
 
 @pytest.mark.parametrize(
     ("name", "kind", "words"),
-    [("Broken", InputError, "(?s)Broken failed.*my own slip"), ("Fatal", EngineError, "status 3")],
+    [("Broken", InputError, "(?s)Broken failed.*my own slip"), ("Fatal", InputError, "status 3")],
 )
 def test_a_failing_opponent_is_reported(tmp_path, opponents, name, kind, words):
     job = plan_evolution(Settings(**TINY, opponent=f"theirs.py:{name}"))

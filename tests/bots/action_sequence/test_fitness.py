@@ -7,10 +7,10 @@ from fights import facing_off, play_bots
 
 from sparring.bots.action_sequence.drill import Drill, range_of
 from sparring.bots.action_sequence.evolve import plan_evolution
-from sparring.bots.action_sequence.fitness import Examiner
 from sparring.bots.action_sequence.settings import Settings
-from sparring.bots.action_sequence.trials import Trial
+from sparring.bots.action_sequence.trials import Trial, measuring_here
 from sparring.core import Bot
+from sparring.core.host import Job
 from sparring.fightingice import Action
 
 THROUGH_ACT = """
@@ -54,21 +54,22 @@ def test_the_range_is_the_farthest_that_hits(action):
     assert facing_off(reach + 2).play(action) == 0
 
 
+def measure(trials, opponent, options=None):
+    event = plan_evolution(Settings(rounds=3, opponent=opponent), options).event
+    with measuring_here(Job(event), 1) as measuring:
+        return measuring(trials)
+
+
 @pytest.mark.parametrize("options", [{"character": ["KESTREL", "BASALT"]}, {"hp": 0}])
 def test_the_compiled_loop_agrees_with_a_match_through_seats(tmp_path, options):
     (tmp_path / "slow.py").write_text(THROUGH_ACT)
-    quick, slow = (
-        Examiner(plan_evolution(Settings(rounds=3, opponent=name), options).event)
-        for name in ("random", f"{tmp_path / 'slow.py'}:Slow")
-    )
     genes = "CROUCH_B", "STAND_D_DB_BB", "STAND_FB", "THROW_A"
     trials = [Trial(genes, seat, seed) for seat in (0, 1) for seed in (7, 8)]
-    fitnesses = list(map(quick.fitness, trials))
-    assert fitnesses == list(map(slow.fitness, trials))
+    fitnesses = measure(trials, "random", options)
+    assert fitnesses == measure(trials, f"{tmp_path / 'slow.py'}:Slow", options)
     assert len(set(fitnesses)) > 1
 
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a_knock_out_of_an_idle_opponent_is_worth_all_its_hp(seat):
-    examiner = Examiner(plan_evolution(Settings(rounds=2, opponent=f"{__file__}:Idle")).event)
-    assert examiner.fitness(Trial(("STAND_B", "CROUCH_B"), seat, 0)) == 400
+    assert measure([Trial(("STAND_B", "CROUCH_B"), seat, 0)], f"{__file__}:Idle") == [400]

@@ -163,7 +163,7 @@ def test_a_killed_worker_changes_nothing(dask, tmp_path):
 
     def schedule():
         """Goes on until the victim is at work, and a little past its death."""
-        for number in count():
+        for number in range(100_000):
             if number % 50 == 0 and number > 200 and not orphans and dask.players(victim):
                 orphans.extend(psutil.Process(victim.pid).children(recursive=True))
                 victim.kill()
