@@ -1,13 +1,13 @@
 """The contracts between bots, games and the runner. Importing this is quick: it loads no numba."""
 
-from sparring.core.bot import Bot, GameInfo, Outcome, Round
-from sparring.core.drawing import Drawing, DrawingEntry, Film
+from sparring.core.contracts.bot import Bot, GameInfo, Outcome, Round
+from sparring.core.contracts.drawing import Drawing, DrawingEntry, Film
+from sparring.core.contracts.game import Game, GameEntry, GameOption, Verdict
+from sparring.core.contracts.hookspecs import hookimpl
+from sparring.core.contracts.league import League, LeagueEntry, Merit
+from sparring.core.contracts.player import BotEntry, Player
+from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import EngineError, InputError, SetupError
-from sparring.core.game import Game, GameEntry, GameOption, Verdict
-from sparring.core.hookspecs import hookimpl
-from sparring.core.leagues import League, LeagueEntry, Merit
-from sparring.core.player import BotEntry, Player
-from sparring.core.seat import Fault, Seat
 
 __all__ = [
     "Bot",

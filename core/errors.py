@@ -1,7 +1,9 @@
 """The errors that users see as one clear line, not as a traceback."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class InputError(Exception):
@@ -23,3 +25,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     hint = f" Did you mean '{by_spelling[nearest[0]]}'?" if nearest else ""
     choices = ", ".join(sorted(by_spelling.values())) or "none"
     return InputError(f"Unknown {kind} '{name}'.{hint} Choices: {choices}.")
+
+
+def require(extra: str, *modules: str) -> None:
+    """Raise an InputError with the install command, unless an extra's modules are installed."""
+    for module in modules:
+        if find_spec(module) is None:
+            # This interpreter has sparring, so its pip fetches only the extra's libraries.
+            command = f'{sys.executable} -m pip install "sparring[{extra}]"'
+            raise InputError(f"This needs {module}. Run: {command}")

@@ -9,14 +9,14 @@ from typing import Any
 
 import msgspec
 
+from sparring.core.contracts.schedule import Entrant, Event, derive_seed
+from sparring.core.contracts.seat import Limits
 from sparring.core.errors import InputError
-from sparring.core.fork_server import fork_server
-from sparring.core.inspection import inspect_bots
-from sparring.core.options import convert_options
+from sparring.core.files.sources import digest, source_files
+from sparring.core.pool.inspection import inspect_bots
+from sparring.core.pool.process.fork_server import fork_server
 from sparring.core.registry import Registry, installed
-from sparring.core.schedule import Entrant, Event, derive_seed
-from sparring.core.seat import Limits
-from sparring.core.sources import digest, source_files
+from sparring.core.registry.options import convert_options
 
 __all__ = ["Entrant", "Event", "Limits", "derive_seed", "label_bots", "plan_event"]
 

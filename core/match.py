@@ -1,11 +1,11 @@
 """Plays an event's games from this process, as under a debugger."""
 
-from sparring.core.host import Host, Job
-from sparring.core.names import can_share_modules, files_in
+from sparring.core.contracts.result import Result
+from sparring.core.contracts.schedule import Event, Fixture
+from sparring.core.contracts.seat import Seat
+from sparring.core.pool.host import Host, Job
 from sparring.core.registry import Registry
-from sparring.core.result import Result
-from sparring.core.schedule import Event, Fixture
-from sparring.core.seat import Seat
+from sparring.core.registry.names import can_share_modules, files_in
 
 
 class Referee(Host):

@@ -3,12 +3,12 @@
 from collections.abc import Generator, Iterable
 from pathlib import Path
 
-from sparring.core.cluster import Cluster, connect
-from sparring.core.host import Job
-from sparring.core.pins import Pins, pinning
+from sparring.core.contracts.result import Result
+from sparring.core.contracts.schedule import Event
 from sparring.core.pool import play_games
-from sparring.core.result import Result
-from sparring.core.schedule import Event
+from sparring.core.pool.cluster import Cluster, connect
+from sparring.core.pool.host import Job
+from sparring.core.pool.pins import Pins, pinning
 
 
 def play(
@@ -27,6 +27,6 @@ def play(
 
     address, allowed = Cluster.of(cluster)
     with pinning(event.entrants, pins) as pinned, connect(address) as client:
-        from sparring.core.cluster.dealer import play_on_cluster
+        from sparring.core.pool.cluster.dispatch import play_on_cluster
 
         yield from play_on_cluster(client, Job(event, pinned, log_file), numbers, allowed)

@@ -15,10 +15,10 @@ import numpy as np
 from numpy import empty, ndarray  # quicker than `np.` at each ply
 from numpy.typing import NDArray
 
-from sparring.core.bot import Outcome
+from sparring.core.contracts.bot import Outcome
+from sparring.core.contracts.game import Game, Verdict
+from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import InputError
-from sparring.core.game import Game, Verdict
-from sparring.core.seat import Fault, Seat
 
 State = NDArray[np.int64]
 Actions = NDArray[np.int64]

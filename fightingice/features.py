@@ -9,14 +9,21 @@ from numpy.typing import NDArray
 from sparring.core.intrinsics import assign, blank, uninitialised
 from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Byte, Float32, Record, record
-from sparring.fightingice.actions import Action, AttackKind, State
-from sparring.fightingice.geometry import centre, place
-from sparring.fightingice.macros import ORDERS
-from sparring.fightingice.rollouts import count_legal
-from sparring.fightingice.state import Fight, Fighter
-from sparring.fightingice.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH, Box, Rules
-from sparring.fightingice.validation import check_rules
-from sparring.fightingice.view import DELAY, View, check_view, estimate_present, rules_of
+from sparring.fightingice.bot_api.macros import ORDERS
+from sparring.fightingice.bot_api.rollouts import count_legal
+from sparring.fightingice.bot_api.view import DELAY, View, check_view, estimate_present, rules_of
+from sparring.fightingice.rules.actions import Action, AttackKind, State
+from sparring.fightingice.rules.geometry import centre, place
+from sparring.fightingice.rules.state import Fight, Fighter
+from sparring.fightingice.rules.tables import (
+    FLOOR,
+    MAX_ENERGY,
+    ROUND_FRAMES,
+    STAGE_WIDTH,
+    Box,
+    Rules,
+)
+from sparring.fightingice.rules.validation import check_rules
 
 FEATURES_VERSION = 1
 """Raise it with any change to the features or the actions: trained policies depend on them."""

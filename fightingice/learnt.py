@@ -7,12 +7,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.bot import Bot
+from sparring.core.contracts.bot import Bot
 from sparring.core.errors import unknown
 from sparring.core.jit import inlined
-from sparring.fightingice.actions import Action
+from sparring.fightingice.bot_api.view import View
 from sparring.fightingice.features import ACTIONS, observe
-from sparring.fightingice.view import View
+from sparring.fightingice.rules.actions import Action
 
 Stepping = Literal["decision", "frame"]
 """When a policy is asked: whenever its fighter has control and no keys to send, or always."""

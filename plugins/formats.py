@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from sparring.core import Game, League, LeagueEntry, Merit, hookimpl
 
 if TYPE_CHECKING:
-    from sparring.core.standings import Standing
     from sparring.core.store import Store
+    from sparring.core.tournaments.standings import Standing
 
 
 class RoundRobin(League):

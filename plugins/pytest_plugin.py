@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from sparring.core.regression.checks import Report
+    from sparring.core.regression.checks import MatchReport
     from sparring.core.regression.suite import Match
 
 SUITE_SUFFIX = ".regress.toml"
@@ -34,17 +34,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 @pytest.fixture
-def sparring_match(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
+def sparring_match(request: pytest.FixtureRequest) -> Callable[..., "MatchReport"]:
     """Plays `sparring_match(bot, opponent, game=..., **keys)`, failing the test as a suite would.
 
     The keys are those of a match in a suite file. It returns the first bot's figures.
     """
-    from sparring.core.options import convert_options
+    from sparring.core.registry.options import convert_options
     from sparring.core.regression.suite import Match
 
     calls = count(1)
 
-    def play(bot: str, opponent: str, **keys: Any) -> "Report":
+    def play(bot: str, opponent: str, **keys: Any) -> "MatchReport":
         __tracebackhide__ = True
         test, call = request.node.nodeid.partition("::")[2], next(calls)
         name = test if call == 1 else f"{test}-{call}"
@@ -87,7 +87,7 @@ class MatchItem(pytest.Item):
         return self.path, 0, self.name
 
 
-def _check(match: "Match", owner: Path, config: pytest.Config) -> "Report":
+def _check(match: "Match", owner: Path, config: pytest.Config) -> "MatchReport":
     from sparring.core.regression.checks import Check
 
     with _failing_on_bad_input():

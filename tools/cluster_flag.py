@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sparring.core.cluster import Cluster
+from sparring.core.pool.cluster import Cluster
 
 
 def add_cluster_argument(parser: ArgumentParser) -> None:

@@ -25,7 +25,7 @@ def check_out(path: Path, kind: str, is_kind: Callable[[Path], bool], force: boo
 
 def model_path(given: Path | None, usual: str, kind: str, force: bool) -> Path:
     """Where `sparring train` saves. A model is costly, so it is replaced only if it is named."""
-    from sparring.core.array_files import kind_of
+    from sparring.core.store.array_files import kind_of
 
     path = given or Path(usual)
     if path.exists() and not (given or force):
@@ -49,8 +49,8 @@ def check_figure(path: Path, force: bool) -> None:
 
 def check_results_folder(folder: Path) -> None:
     """Raise an InputError if a run into `folder` would change a file that no run made."""
-    from sparring.core.games_csv import GAMES_CSV
     from sparring.core.store import DATABASE
+    from sparring.core.store.games_csv import GAMES_CSV
     from sparring.tools.report.pages import is_report
     from sparring.tools.runs import BOT_LOG, REPORT
 

@@ -7,17 +7,17 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from sparring.core.cluster import Cluster
 from sparring.core.errors import InputError
 from sparring.core.event import Event
-from sparring.core.games_csv import GAMES_CSV, write_games_csv
-from sparring.core.pins import Pins, pinning
+from sparring.core.pool.cluster import Cluster
+from sparring.core.pool.pins import Pins, pinning
 from sparring.core.registry import installed
 from sparring.core.runner import play
-from sparring.core.standings import all_series
 from sparring.core.store import DATABASE, Store, write_store
-from sparring.core.summaries import Summary, summarise
+from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
 from sparring.core.tournaments import Stage
+from sparring.core.tournaments.standings import all_series
+from sparring.core.tournaments.summaries import Summary, summarise
 from sparring.tools.out_files import check_results_folder
 from sparring.tools.output import progress_bar
 from sparring.tools.report.pages import write_overall_report, write_report

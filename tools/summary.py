@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sparring.core.forfeits import Forfeits
-from sparring.core.leagues import Placing
-from sparring.core.standings import Tally
-from sparring.core.summaries import Summary
+from sparring.core.contracts.league import Placing
+from sparring.core.tournaments.forfeits import Forfeits
+from sparring.core.tournaments.standings import Tally
+from sparring.core.tournaments.summaries import Summary
 from sparring.tools.output import print_table
 
 MAX_FAULTS_PRINTED = 100

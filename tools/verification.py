@@ -11,7 +11,7 @@ from sparring.core.registry import installed
 from sparring.core.store import is_store, read_store
 from sparring.fightingice.replays.dat import read_dat
 from sparring.fightingice.replays.verify import verify
-from sparring.fightingice.tables import RULE_SETS
+from sparring.fightingice.rules.tables import RULE_SETS
 from sparring.tools.output import print_json
 
 

@@ -12,8 +12,8 @@ from sparring.bots.action_sequence.documents import read_document, write_documen
 from sparring.bots.action_sequence.settings import MAX_LENGTH, Settings
 from sparring.core.errors import InputError, unknown
 from sparring.fightingice import Action, Motion
-from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.tables import Character
+from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.rules.tables import Character
 
 KIND = "action-sequence archive"
 SHIPPED = Path(__file__).with_name("archives")

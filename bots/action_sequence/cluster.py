@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from sparring.bots.action_sequence.fitness import Trial
 from sparring.bots.action_sequence.trials import Measure, TrialWorker
-from sparring.core.cluster import Cluster, connect
-from sparring.core.cluster.dealer import TASKS_PER_THREAD, write_printed
-from sparring.core.cluster.station import play_batch, stationed
-from sparring.core.host import Job
+from sparring.core.pool.cluster import Cluster, connect
+from sparring.core.pool.cluster.dispatch import TASKS_PER_THREAD, write_printed
+from sparring.core.pool.cluster.worker_plugin import play_batch, stationed
+from sparring.core.pool.host import Job
 
 
 @contextmanager

@@ -18,10 +18,10 @@ from sparring.fightingice import (
     View,
     estimate_present,
 )
-from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.policy import Policy, ask
-from sparring.fightingice.simulation import distance_in, plan_of
-from sparring.fightingice.simulator import round_over
+from sparring.fightingice.bot_api.policy import Policy, ask
+from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.bot_api.simulation import distance_in, plan_of
+from sparring.fightingice.rules.step import round_over
 
 ONE_STEP = 10
 """Bodies push each other apart, so a walking fighter may come no nearer to touching than this."""

@@ -23,15 +23,13 @@ from sparring.bots.action_sequence.documents import read_document, write_documen
 from sparring.bots.action_sequence.genetics import Chromosome, Evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.bots.action_sequence.trials import Measure, measuring_here
-from sparring.core import host
-from sparring.core.cluster import Cluster
-from sparring.core.errors import InputError
+from sparring.core.errors import InputError, require
 from sparring.core.event import Entrant, Event, plan_event
-from sparring.core.extras import require
-from sparring.core.pins import pinning
-from sparring.core.pool import checked_workers
+from sparring.core.pool import checked_workers, host
+from sparring.core.pool.cluster import Cluster
+from sparring.core.pool.pins import pinning
 from sparring.core.registry import installed
-from sparring.fightingice.table_files import Tables
+from sparring.fightingice.characters.table_files import Tables
 from sparring.plugins.fightingice import GAME
 
 CHECKPOINT = "action-sequence checkpoint"
@@ -40,7 +38,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Job:
+class EvolutionPlan:
     """An evolution whose every name and option has been checked. Make one with `plan_evolution`."""
 
     settings: Settings
@@ -63,7 +61,7 @@ class Job:
         return (archive.command, archive.tables) == ours
 
 
-class Checkpoint(msgspec.Struct, frozen=True):
+class EvolutionCheckpoint(msgspec.Struct, frozen=True):
     """An evolution between two generations. It is plain data, so any process can load it."""
 
     identity: dict[str, Any]
@@ -72,7 +70,7 @@ class Checkpoint(msgspec.Struct, frozen=True):
     logbook: list[Generation]
 
 
-def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None) -> Job:
+def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None) -> EvolutionPlan:
     """`options` are the fighting game's. Of two characters, the second is the opponent's."""
     actions = tuple(action_named(name).name for name in settings.actions)
     settings = msgspec.structs.replace(settings, actions=actions)
@@ -83,11 +81,11 @@ def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None)
     )
     game: Any = installed().game(GAME, event.settings)
     tables = game.terms(*(each.label for each in entrants)).tables
-    return Job(settings, event, tables[0], _command(settings, options, tables))
+    return EvolutionPlan(settings, event, tables[0], _command(settings, options, tables))
 
 
 def evolve(
-    job: Job,
+    job: EvolutionPlan,
     out: Path,
     *,
     workers: int | None = None,
@@ -120,7 +118,9 @@ def checkpoint_of(out: Path) -> Path:
 
 
 @contextmanager
-def _measuring(job: Job, workers: int | None, cluster: str | Cluster | None) -> Iterator[Measure]:
+def _measuring(
+    job: EvolutionPlan, workers: int | None, cluster: str | Cluster | None
+) -> Iterator[Measure]:
     with pinning(job.event.entrants) as pins:
         work = host.Job(job.event, pins)
         if cluster is None:
@@ -138,13 +138,13 @@ def _logbook(evolution: Evolution) -> list[Generation]:
     return [Generation(**line) for line in evolution.logbook]
 
 
-def _checkpoint(job: Job, evolution: Evolution) -> Checkpoint:
+def _checkpoint(job: EvolutionPlan, evolution: Evolution) -> EvolutionCheckpoint:
     population = [chromosome.sequence() for chromosome in evolution.population]
-    return Checkpoint(job.identity, population, evolution.best(), _logbook(evolution))
+    return EvolutionCheckpoint(job.identity, population, evolution.best(), _logbook(evolution))
 
 
-def _resumed(job: Job, file: Path) -> Evolution:
-    saved = read_document(file, CHECKPOINT, Checkpoint)
+def _resumed(job: EvolutionPlan, file: Path) -> Evolution:
+    saved = read_document(file, CHECKPOINT, EvolutionCheckpoint)
     changed = [name for name, value in job.identity.items() if saved.identity.get(name) != value]
     if len(saved.logbook) > job.settings.generations:
         changed.append("generations")
@@ -165,7 +165,7 @@ def _resumed(job: Job, file: Path) -> Evolution:
     return evolution
 
 
-def _archive(job: Job, evolution: Evolution) -> Archive:
+def _archive(job: EvolutionPlan, evolution: Evolution) -> Archive:
     best = tuple(evolution.best())
     chosen = tuple(each for each in best[: job.settings.keep] if each.fitness > 0)
     return Archive(

@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 
 from sparring.bots.action_sequence.drill import Drill, Routine, play_drill
 from sparring.core import Bot, Player, Seat
-from sparring.core.host import ChildHost, seed_globals
 from sparring.core.jit import entry_point
+from sparring.core.pool.host import ChildHost, seed_globals
 from sparring.fightingice import Action, CompiledBot, Rules, Terms
-from sparring.fightingice.duel import Duel
-from sparring.fightingice.policy import Policy
+from sparring.fightingice.bot_api.policy import Policy
+from sparring.fightingice.bot_api.round_loop import Duel
 from sparring.plugins.fightingice.game import Fighting
 
 

@@ -8,14 +8,14 @@ from collections.abc import Collection
 from typing import Annotated
 
 from sparring.bots.action_sequence.archive import Sequence
-from sparring.bots.mcts.habits import (
+from sparring.bots.common.opponent_habits import (
     Habits,
     guess_present,
     habits_of,
     new_habits,
     observe,
 )
-from sparring.bots.mcts.search import (
+from sparring.bots.common.tree_search import (
     PLAYOUT_FRAMES,
     Choices,
     Search,
@@ -29,9 +29,9 @@ from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
 from sparring.fightingice import NOTHING, Action, Fight, Rules, View, estimate_present
-from sparring.fightingice.macros import AIR_ACTIONS
-from sparring.fightingice.motions import may_act
-from sparring.fightingice.simulation import plan_of
+from sparring.fightingice.bot_api.macros import AIR_ACTIONS
+from sparring.fightingice.bot_api.simulation import plan_of
+from sparring.fightingice.rules.motions import may_act
 
 ENERGY_WORTH = 0.15
 """In HP. A playout is too short to see what energy buys later, so without this it is squandered."""

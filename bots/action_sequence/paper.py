@@ -5,14 +5,14 @@ from typing import Annotated
 
 from sparring.bots.action_sequence.archive import Sequence
 from sparring.bots.action_sequence.playing import Run, cost_of, next_gene
-from sparring.bots.mcts.search import Search, order, search_action
+from sparring.bots.common.tree_search import Search, order, search_action
 from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
 from sparring.fightingice import NOTHING, RAW, Action, Fight, Plan, Rules, View, estimate_present
-from sparring.fightingice.macros import next_key
-from sparring.fightingice.simulation import plan_of
-from sparring.fightingice.tables import Character
+from sparring.fightingice.bot_api.macros import next_key
+from sparring.fightingice.bot_api.simulation import plan_of
+from sparring.fightingice.rules.tables import Character
 
 
 @record

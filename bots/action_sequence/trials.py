@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 
 from sparring.bots.action_sequence.fitness import Examiner, Trial
 from sparring.core import EngineError, Fault, InputError
-from sparring.core.child import Died
-from sparring.core.host import CLOSING_SECONDS, Job, start_host
+from sparring.core.pool.host import CLOSING_SECONDS, Job, start_host
+from sparring.core.pool.process.child import Died
 
 Measure = Callable[[Sequence[Trial]], list[float]]
 """Gives the fitness that each trial finds."""

@@ -15,9 +15,9 @@ from sparring.fightingice import (
     View,
     estimate_present,
 )
-from sparring.fightingice.geometry import centre, overlap, place, slide
-from sparring.fightingice.rollouts import count_legal
-from sparring.fightingice.tables import Box, Character, Motion
+from sparring.fightingice.bot_api.rollouts import count_legal
+from sparring.fightingice.rules.geometry import centre, overlap, place, slide
+from sparring.fightingice.rules.tables import Box, Character, Motion
 
 PROJECTILE_ALERT = 150
 PROJECTILE_FLIGHT = 20

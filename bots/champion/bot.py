@@ -5,9 +5,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from sparring.bots.champion.instinct import Instinct
-from sparring.bots.champion.portrait import FIRST_EVIDENCE, FIRST_TRUST, MOST_EVIDENCE, Portrait
-from sparring.bots.champion.search import Mind, Part, decide
+from sparring.bots.champion.opponent_model import (
+    FIRST_EVIDENCE,
+    FIRST_TRUST,
+    MOST_EVIDENCE,
+    Portrait,
+)
+from sparring.bots.champion.policy import Instinct
+from sparring.bots.champion.search import ChampionMemory, Part, decide
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.weights import SHIPPED, SHIPPED_SPEEDRUNNER, load_weights
 from sparring.core.rng import Rng
@@ -34,7 +39,7 @@ class Champion(CompiledBot):
         """With no guesses it does not search. `without` leaves a part out, to measure that."""
         self._weights = loaded = load_weights(_file_for(style, weights))  # the memory points here
         part, rng = Part[without.upper().replace("-", "_")], Rng(self.rng.getrandbits(64))
-        self.memory = Mind(
+        self.memory = ChampionMemory(
             Instinct(loaded.packed_policy.perceptron, Style[style.upper()], TEMPERATURE, rng),
             loaded.packed_value.perceptron,
             guesses,

@@ -8,11 +8,11 @@ from sparring.core.intrinsics import assign, clone, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Float32, Record, record
 from sparring.fightingice import Action, AttackKind, Fight, Fighter, Motion, Rules, State, step
+from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
 from sparring.fightingice.features import scaled
-from sparring.fightingice.geometry import place, slide
-from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.state import copy_fight
-from sparring.fightingice.tables import FLOOR, Box, Character
+from sparring.fightingice.rules.geometry import place, slide
+from sparring.fightingice.rules.state import copy_fight
+from sparring.fightingice.rules.tables import FLOOR, Box, Character
 
 FORECAST_FRAMES = 28
 _FLIGHT_FRAMES = 40

@@ -9,19 +9,19 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
-from sparring.bots.champion.hands import CHOICES, has_choice, keys_for, take
-from sparring.bots.champion.instinct import Instinct, weigh
-from sparring.bots.champion.portrait import Forecast, Portrait, foresee, study
-from sparring.bots.champion.senses import SCRIPTED, Senses, sense_truth
-from sparring.bots.champion.styles import DISCOUNT, Style, Tally, note, reward
-from sparring.bots.champion.trail import Trail, lay
-from sparring.bots.network.perceptron import Perceptron, Scratch, draw, outputs_for
+from sparring.bots.champion.action_space import CHOICES, has_choice, keys_for, take
+from sparring.bots.champion.features import SCRIPTED, Senses, sense_truth
+from sparring.bots.champion.history import Trail, lay
+from sparring.bots.champion.opponent_model import Forecast, Portrait, foresee, study
+from sparring.bots.champion.policy import Instinct, weigh
+from sparring.bots.champion.styles import DISCOUNT, Style, StyleCounters, note, reward
+from sparring.bots.common.perceptron import Perceptron, Scratch, draw, outputs_for
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
 from sparring.fightingice import DELAY, RAW, Fight, Rules, View, copy_fight
-from sparring.fightingice.macros import KEYS, next_key
-from sparring.fightingice.simulator import round_over, step_as
+from sparring.fightingice.bot_api.macros import KEYS, next_key
+from sparring.fightingice.rules.step import round_over, step_as
 
 HORIZON = DELAY + 1
 CANDIDATES = 8
@@ -74,7 +74,7 @@ class Guess(Record):
 
 
 @record
-class Mind(Record):
+class ChampionMemory(Record):
     """All that the champion keeps during a game."""
 
     instinct: Instinct
@@ -88,7 +88,7 @@ class Mind(Record):
 
 
 @compiled
-def decide(rules: Rules, view: View, mind: Mind) -> int:
+def decide(rules: Rules, view: View, mind: ChampionMemory) -> int:
     """The champion's keys for a frame."""
     instinct, now = mind.instinct, uninitialised(Fight)
     mind.portrait.their_view.seat = 1 - view.seat
@@ -105,7 +105,7 @@ def decide(rules: Rules, view: View, mind: Mind) -> int:
 
 
 @compiled
-def _sharpen(rules: Rules, view: View, mind: Mind) -> None:
+def _sharpen(rules: Rules, view: View, mind: ChampionMemory) -> None:
     """Replace the policy's odds with the search's."""
     jury, guess = blank(Jury), uninitialised(Guess)
     _nominate(mind.instinct, jury)
@@ -142,12 +142,12 @@ def _nominate(instinct: Instinct, jury: Jury) -> None:
 
 
 @inlined
-def _score(mind: Mind, jury: Jury, candidate: Candidate) -> float:
+def _score(mind: ChampionMemory, jury: Jury, candidate: Candidate) -> float:
     return candidate.prior + mind.sharpness * candidate.total / (jury.guesses + _DOUBT)
 
 
 @inlined
-def _best_score(mind: Mind, jury: Jury) -> float:
+def _best_score(mind: ChampionMemory, jury: Jury) -> float:
     best = -math.inf
     for place in range(jury.count):
         best = max(best, _score(mind, jury, jury.candidates[place]))
@@ -155,7 +155,7 @@ def _best_score(mind: Mind, jury: Jury) -> float:
 
 
 @inlined
-def _prune(mind: Mind, jury: Jury) -> None:
+def _prune(mind: ChampionMemory, jury: Jury) -> None:
     bar, kept = _best_score(mind, jury) - _HOPELESS, 0
     for place in range(jury.count):
         if _score(mind, jury, jury.candidates[place]) >= bar:
@@ -165,7 +165,7 @@ def _prune(mind: Mind, jury: Jury) -> None:
 
 
 @compiled
-def _make_guess(rules: Rules, view: View, mind: Mind, guess: Guess) -> None:
+def _make_guess(rules: Rules, view: View, mind: ChampionMemory, guess: Guess) -> None:
     """One may contradict the live control flag. Throwing those away wins no more rounds."""
     fight, forecast = uninitialised(Fight), blank(Forecast)
     copy_fight(fight, view.fight)
@@ -181,7 +181,9 @@ def _make_guess(rules: Rules, view: View, mind: Mind, guess: Guess) -> None:
 
 
 @inlined
-def _their_key(rules: Rules, view: View, mind: Mind, fight: Fight, forecast: Forecast) -> int:
+def _their_key(
+    rules: Rules, view: View, mind: ChampionMemory, fight: Fight, forecast: Forecast
+) -> int:
     seat, hands, instinct = 1 - view.seat, forecast.hands, mind.instinct
     opponent = fight.fighters[seat]
     if opponent.control and not hands.pad.queue and mind.without != Part.THEIR_MOVES:
@@ -192,9 +194,14 @@ def _their_key(rules: Rules, view: View, mind: Mind, fight: Fight, forecast: For
 
 
 @compiled
-def _worth(rules: Rules, view: View, mind: Mind, guess: Guess, choice: int) -> float:
+def _worth(rules: Rules, view: View, mind: ChampionMemory, guess: Guess, choice: int) -> float:
     """The rewards until the next choice or the horizon, and the value from there."""
-    fight, tally, seat, style = uninitialised(Fight), blank(Tally), view.seat, mind.instinct.style
+    fight, tally, seat, style = (
+        uninitialised(Fight),
+        blank(StyleCounters),
+        view.seat,
+        mind.instinct.style,
+    )
     copy_fight(fight, guess.present)
     note(tally, rules, fight, seat)
     keys = keys_for(rules.characters[seat], view.pad, mind.instinct.hands.options, choice)
@@ -212,7 +219,7 @@ def _worth(rules: Rules, view: View, mind: Mind, guess: Guess, choice: int) -> f
 
 
 @compiled
-def _value(rules: Rules, fight: Fight, seat: int, mind: Mind) -> float:
+def _value(rules: Rules, fight: Fight, seat: int, mind: ChampionMemory) -> float:
     senses, style = uninitialised(Senses), mind.instinct.style
     rival = SCRIPTED if style == Style.SPEEDRUNNING else Style.STANDARD.value
     sense_truth(rules, fight, seat, style, rival, senses)

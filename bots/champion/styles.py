@@ -7,9 +7,9 @@ import numpy as np
 from sparring.core.jit import inlined
 from sparring.core.records import Record, record
 from sparring.fightingice import Action, Fight, Fighter, Rules, State
-from sparring.fightingice.simulator import round_over
-from sparring.fightingice.style import COMBO_HITS, DISTANCE, PROJECTILES
-from sparring.fightingice.tables import STAGE_WIDTH
+from sparring.fightingice.rules.step import round_over
+from sparring.fightingice.rules.style import COMBO_HITS, DISTANCE, PROJECTILES
+from sparring.fightingice.rules.tables import STAGE_WIDTH
 
 DISCOUNT = 0.999
 """For each frame."""
@@ -30,7 +30,7 @@ class Style(IntEnum):
 
 
 @record
-class Tally(Record):
+class StyleCounters(Record):
     """As much of the last frame as a reward needs."""
 
     my_hp: int
@@ -40,7 +40,7 @@ class Tally(Record):
 
 
 @inlined
-def note(tally: Tally, rules: Rules, fight: Fight, seat: int) -> None:
+def note(tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> None:
     """Count from this frame."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     tally.my_hp, tally.their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
@@ -48,7 +48,7 @@ def note(tally: Tally, rules: Rules, fight: Fight, seat: int) -> None:
 
 
 @inlined
-def reward(style: int, tally: Tally, rules: Rules, fight: Fight, seat: int) -> float:
+def reward(style: int, tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> float:
     """What the frame played last was worth to a seat. Call it after every frame."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     my_hp, their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
@@ -74,7 +74,7 @@ def _hp_of(rules: Rules, fighter: Fighter) -> int:
 
 
 @inlined
-def _rushdown(tally: Tally, me: Fighter, opponent: Fighter) -> float:
+def _rushdown(tally: StyleCounters, me: Fighter, opponent: Fighter) -> float:
     in_range = 1 if abs(me.x - opponent.x) <= DISTANCE else -1
     cornered = opponent.body.left <= 0 or opponent.body.right >= STAGE_WIDTH
     combo = tally.hit_count < COMBO_HITS <= me.hit_count
@@ -82,7 +82,7 @@ def _rushdown(tally: Tally, me: Fighter, opponent: Fighter) -> float:
 
 
 @inlined
-def _zoning(tally: Tally, me: Fighter, opponent: Fighter) -> float:
+def _zoning(tally: StyleCounters, me: Fighter, opponent: Fighter) -> float:
     in_range = 1 if abs(me.x - opponent.x) >= DISTANCE else -1
     fired = me.action != tally.action and _IS_PROJECTILE[me.action]
     anti_air = me.hit_count > tally.hit_count and opponent.state == State.AIR

@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from sparring.bots.champion.hands import CHOICES
-from sparring.bots.champion.senses import SENSES
-from sparring.bots.network.perceptron import Layers, Packed
+from sparring.bots.champion.action_space import CHOICES
+from sparring.bots.champion.features import SENSES
+from sparring.bots.common.perceptron import Layers, Packed
 from sparring.core import InputError
-from sparring.core.array_files import load_arrays, save_arrays
 from sparring.core.files import read_once
+from sparring.core.store.array_files import load_arrays, save_arrays
 from sparring.fightingice.networks import Floats
 
 KIND = "champion's weights file"
@@ -25,7 +25,7 @@ VALUE_WIDTHS = (SENSES, *HIDDEN, 1)
 _LARGEST = 10_000
 
 
-class Origin(msgspec.Struct, frozen=True):
+class ChampionOrigin(msgspec.Struct, frozen=True):
     """How weights were made."""
 
     characters: tuple[str, ...]
@@ -66,7 +66,7 @@ def checked_vector(vector: Floats, widths: tuple[int, ...], path: Path) -> Float
     return vector.astype(np.float32)
 
 
-def save_weights(path: Path, weights: Weights, origin: Origin) -> None:
+def save_weights(path: Path, weights: Weights, origin: ChampionOrigin) -> None:
     """At half precision, which is more than training had."""
     policy, value = (each.astype(np.float16) for each in (weights.policy, weights.value))
     save_arrays(path, KIND, VERSION, origin, policy=policy, value=value)
@@ -75,7 +75,7 @@ def save_weights(path: Path, weights: Weights, origin: Origin) -> None:
 @read_once
 def load_weights(path: Path) -> Weights:
     """Raises InputError for a damaged file, or one of another version."""
-    _, (policy, value) = load_arrays(path, KIND, VERSION, Origin, "policy", "value")
+    _, (policy, value) = load_arrays(path, KIND, VERSION, ChampionOrigin, "policy", "value")
     return Weights(
         checked_vector(policy, POLICY_WIDTHS, path), checked_vector(value, VALUE_WIDTHS, path)
     )

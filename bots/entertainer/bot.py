@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from sparring.bots.entertainer.network import Network, empty_network
+from sparring.bots.entertainer.network import TupleNetwork, empty_network
 from sparring.bots.entertainer.search import (
     MAX_MARGIN,
     TO_THE_END,
@@ -33,7 +33,7 @@ VARIETY = 0.002
 class Entertainer(Bot):
     """Steers toward a tie, or toward letting the opponent win by `margin` discs."""
 
-    _network: Network | None
+    _network: TupleNetwork | None
 
     def __init__(
         self,
@@ -96,5 +96,5 @@ def _solved(mine: int, theirs: int, inside: int, target: int) -> int:
 
 
 @lru_cache(maxsize=1)
-def _untrained() -> Network:
+def _untrained() -> TupleNetwork:
     return empty_network(EXACT_SIZE)

@@ -32,7 +32,7 @@ MAX_LEAD = 50
 
 
 @record
-class Network(Record):
+class TupleNetwork(Record):
     """Make one with `empty_network`."""
 
     size: int
@@ -42,8 +42,8 @@ class Network(Record):
 
 
 @record
-class Features(Record):
-    """The rows of `Network.weights` that a position uses."""
+class ActiveWeights(Record):
+    """The rows of `TupleNetwork.weights` that a position uses."""
 
     rows: Annotated[list[Annotated[int, ctypes.c_uint32]], FEATURES]
 
@@ -53,9 +53,9 @@ class _Codes(Record):
     of_tuple: Annotated[list[UInt16], TUPLES]
 
 
-def empty_network(size: int) -> Network:
+def empty_network(size: int) -> TupleNetwork:
     """With weights of zero."""
-    network = Network(size)
+    network = TupleNetwork(size)
     digits = np.zeros((STRIDE, STRIDE, TUPLES), np.uint16)
     for number, squares in enumerate(_tuples(size)):
         for place, square in enumerate(squares):
@@ -83,7 +83,7 @@ def _tuples(size: int) -> Iterator[list[Square]]:
 
 @compiled
 def find_features(
-    network: Network, mine: int, theirs: int, inside: int, target: int, features: Features
+    network: TupleNetwork, mine: int, theirs: int, inside: int, target: int, features: ActiveWeights
 ) -> None:
     """Of a position in which `mine` has just moved, and means to end `target` discs ahead."""
     codes = uninitialised(_Codes)
@@ -118,7 +118,7 @@ def _row_number(bits: int, row: int) -> np.uint64:
 
 
 @inlined
-def misses(network: Network, features: Features) -> tuple[float, float]:
+def misses(network: TupleNetwork, features: ActiveWeights) -> tuple[float, float]:
     """The closeness that is expected to be lost by ending SHORT of the target, and OVER it."""
     short = over = np.float32(0)
     for number in range(FEATURES):
@@ -130,9 +130,9 @@ def misses(network: Network, features: Features) -> tuple[float, float]:
 
 @compiled
 def predict(
-    network: Network, mine: int, theirs: int, inside: int, target: int
+    network: TupleNetwork, mine: int, theirs: int, inside: int, target: int
 ) -> tuple[float, float]:
     """`misses`, for a position."""
-    features = uninitialised(Features)
+    features = uninitialised(ActiveWeights)
     find_features(network, mine, theirs, inside, target, features)
     return misses(network, features)

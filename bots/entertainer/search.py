@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from sparring.bots.entertainer.negligence import WATCHED, worse_at_once, worse_in_the_end
-from sparring.bots.entertainer.network import Network, predict
+from sparring.bots.entertainer.network import TupleNetwork, predict
 from sparring.core.intrinsics import count_bits, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Int64, Record, record
@@ -70,7 +70,7 @@ def miss(lead: int, target: int) -> float:
 
 
 @compiled
-def best_moves(aim: Aim, network: Network, mine: int, theirs: int, depth: int) -> int:
+def best_moves(aim: Aim, network: TupleNetwork, mine: int, theirs: int, depth: int) -> int:
     """The moves of least loss, looking `depth` moves of its own ahead.
 
     If the work runs out, they are the best found so far, which may be none.
@@ -97,7 +97,9 @@ def best_moves(aim: Aim, network: Network, mine: int, theirs: int, depth: int) -
 
 
 @compiled
-def _loss(aim: Aim, network: Network, mine: int, theirs: int, depth: int, limit: float) -> float:
+def _loss(
+    aim: Aim, network: TupleNetwork, mine: int, theirs: int, depth: int, limit: float
+) -> float:
     """With the opponent to move. Once sure of reaching `limit`, it returns that."""
     aim.work_left -= 1
     if limit <= 0 or aim.work_left < 0:
@@ -138,7 +140,7 @@ def _solving(depth: int) -> bool:
 
 
 @inlined
-def _guess(aim: Aim, network: Network, mine: int, theirs: int) -> float:
+def _guess(aim: Aim, network: TupleNetwork, mine: int, theirs: int) -> float:
     """The loss without search, which is exact if the game is over."""
     if not (moves_of(theirs, mine, aim.inside) or moves_of(mine, theirs, aim.inside)):
         return miss(count_bits(mine) - count_bits(theirs), aim.target)
@@ -150,7 +152,7 @@ def _guess(aim: Aim, network: Network, mine: int, theirs: int) -> float:
 @compiled
 def _list_options(
     aim: Aim,
-    network: Network,
+    network: TupleNetwork,
     mine: int,
     theirs: int,
     depth: int,

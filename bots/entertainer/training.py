@@ -16,8 +16,8 @@ from sparring.bots.entertainer.network import (
     FEATURES,
     OVER,
     SHORT,
-    Features,
-    Network,
+    ActiveWeights,
+    TupleNetwork,
     empty_network,
     find_features,
     misses,
@@ -53,13 +53,13 @@ class _Trail(Record):
     """The positions that the learner moved to in one game."""
 
     count: int
-    features: Annotated[list[Features], 60]
+    features: Annotated[list[ActiveWeights], 60]
     explored: Annotated[list[int], 60]
 
 
 def train(
     size: int, games: int, seed: int, advance: Callable[[int], None] = lambda _: None
-) -> Network:
+) -> TupleNetwork:
     """A network for one size of board. `advance` is told how many more games are done."""
     network, rng = empty_network(size), Rng(Random(seed).getrandbits(64))
     black, white, inside = rules_for(size).first.bitboards
@@ -74,7 +74,7 @@ def train(
 @compiled
 def _play_games(
     aim: Aim,
-    network: Network,
+    network: TupleNetwork,
     squares: NDArray[np.float32],
     black: int,
     white: int,
@@ -91,7 +91,7 @@ def _play_games(
 
 @compiled
 def _play(
-    aim: Aim, network: Network, mine: int, theirs: int, my_turn: bool, trail: _Trail, rng: Rng
+    aim: Aim, network: TupleNetwork, mine: int, theirs: int, my_turn: bool, trail: _Trail, rng: Rng
 ) -> int:
     """Play one game, and return the learner's final lead."""
     inside = aim.inside
@@ -123,7 +123,7 @@ def _play(
 
 
 @compiled
-def _strongest(network: Network, mine: int, theirs: int, inside: int, moves: int) -> int:
+def _strongest(network: TupleNetwork, mine: int, theirs: int, inside: int, moves: int) -> int:
     """The move that is least likely to lose, and most likely to win by too much."""
     best, least = moves, math.inf
     while moves:
@@ -137,7 +137,7 @@ def _strongest(network: Network, mine: int, theirs: int, inside: int, moves: int
 
 @compiled
 def _learn(
-    network: Network,
+    network: TupleNetwork,
     squares: NDArray[np.float32],
     trail: _Trail,
     lead: int,

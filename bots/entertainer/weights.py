@@ -5,16 +5,16 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from sparring.bots.entertainer.network import Network, empty_network
+from sparring.bots.entertainer.network import TupleNetwork, empty_network
 from sparring.core import InputError
-from sparring.core.array_files import load_arrays, save_arrays
+from sparring.core.store.array_files import load_arrays, save_arrays
 
 KIND, VERSION = "entertainer model", 1
 _STEP = 1 / 128
 """Rounding to this changes no prediction to speak of, and halves the file."""
 
 
-class Origin(msgspec.Struct, frozen=True):
+class EntertainerOrigin(msgspec.Struct, frozen=True):
     """The arguments of `train` that make the same weights again."""
 
     size: int
@@ -27,15 +27,15 @@ def shipped(size: int) -> Path:
     return Path(__file__).with_name(f"weights-{size}.npz")
 
 
-def save_network(path: Path, network: Network, origin: Origin) -> None:
+def save_network(path: Path, network: TupleNetwork, origin: EntertainerOrigin) -> None:
     """As a compressed .npz file."""
     rounded = np.round(np.asarray(network.weights) / _STEP) * _STEP
     save_arrays(path, KIND, VERSION, origin, weights=rounded.astype(np.float16))
 
 
-def load_network(path: Path, size: int) -> Network:
+def load_network(path: Path, size: int) -> TupleNetwork:
     """Raises InputError for a file that is no model for this size."""
-    origin, (weights,) = load_arrays(path, KIND, VERSION, Origin, "weights")
+    origin, (weights,) = load_arrays(path, KIND, VERSION, EntertainerOrigin, "weights")
     if origin.size != size:
         raise InputError(f"{path} is a model for size {origin.size}, and this game has {size}.")
     network = empty_network(size)

@@ -4,7 +4,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sparring.bots.mcts.habits import Habits, guess_present, habits_of, new_habits, observe
+from sparring.bots.common.opponent_habits import (
+    Habits,
+    guess_present,
+    habits_of,
+    new_habits,
+    observe,
+)
 from sparring.core.intrinsics import blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
@@ -23,11 +29,11 @@ from sparring.fightingice import (
     estimate_present,
     rollout,
 )
-from sparring.fightingice.motions import may_act
-from sparring.fightingice.rollouts import count_legal
-from sparring.fightingice.simulation import distance_in
-from sparring.fightingice.simulator import lead, round_over
-from sparring.fightingice.tables import ROUND_FRAMES
+from sparring.fightingice.bot_api.rollouts import count_legal
+from sparring.fightingice.bot_api.simulation import distance_in
+from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice.rules.step import lead, round_over
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 HORIZON = 70
 GUESSED_ACTIONS = 8
@@ -45,7 +51,7 @@ MAX_CUSHION, CUSHION_SHARE = 45, 4
 
 
 @record
-class Mind(Record):
+class EntertainerMemory(Record):
     """The options, and what it has learnt."""
 
     margin: int
@@ -58,7 +64,7 @@ class Mind(Record):
 
 
 @compiled
-def _decide(rules: Rules, view: View, mind: Mind) -> int:
+def _decide(rules: Rules, view: View, mind: EntertainerMemory) -> int:
     observe(mind.my_habits, view.me, mind.rng)
     observe(mind.their_habits, view.opponent, mind.rng)
     if not view.ready:
@@ -98,7 +104,9 @@ def _guess_plan(habits: Habits, fighter: Fighter, plan: Plan, rng: Rng) -> None:
 
 
 @inlined
-def _try(rules: Rules, now: Fight, seat: int, mine: Plan, theirs: Plan, mind: Mind) -> float:
+def _try(
+    rules: Rules, now: Fight, seat: int, mine: Plan, theirs: Plan, mind: EntertainerMemory
+) -> float:
     """How good a show it is once these plans have played out."""
     later = uninitialised(Fight)
     copy_fight(later, now)
@@ -144,6 +152,6 @@ class FightingEntertainer(CompiledBot):
         samples: Annotated[int, Meta(ge=1, le=10_000)] = 16,
     ) -> None:
         """`margin` is the HP by which the opponent should end ahead."""
-        self.memory = Mind(
+        self.memory = EntertainerMemory(
             margin, samples, Rng(self.rng.getrandbits(64)), new_habits(), new_habits()
         )

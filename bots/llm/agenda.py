@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 
 from sparring.fightingice import Action, View
-from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
 
 HOLD_FRAMES = 15
 _STANCES = {

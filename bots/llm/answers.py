@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sparring.fightingice import Action
-from sparring.fightingice.macros import ORDERS
+from sparring.fightingice.bot_api.macros import ORDERS
 
 _BY_LETTERS = {
     action.name.replace("_", ""): action for action in ORDERS if action is not Action.NEUTRAL

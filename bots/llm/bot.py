@@ -13,14 +13,14 @@ from msgspec import Meta
 from sparring.bots.llm.agenda import Agenda, affordable
 from sparring.bots.llm.answers import parse_actions, schema_for
 from sparring.bots.llm.prompts import default_prompt, load_prompt, prompt_source
-from sparring.bots.llm.server import Messages, Server
+from sparring.bots.llm.server import ChatClient, Messages
 from sparring.core import Bot, GameInfo, InputError, Outcome, Player, Round, SetupError
-from sparring.core.bot_files import files_of
-from sparring.core.names import load_file
+from sparring.core.files.sources import source_files
 from sparring.core.registry import installed
-from sparring.core.sources import source_files
+from sparring.core.registry.bot_files import files_of
+from sparring.core.registry.names import load_file
 from sparring.fightingice import Action, Reply, View
-from sparring.fightingice.tables import ROUND_FRAMES
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Llm(Bot):
         verbose: bool = False,
     ) -> None:
         """It starts nothing and sends nothing."""
-        self._server = Server(url, model, timeout)
+        self._server = ChatClient(url, model, timeout)
         self._prompt = load_prompt(prompt) if prompt else default_prompt
         self._prompt_file = prompt_source(prompt)[0] if prompt else None
         self._substitute = _fallback_player(fallback)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sparring.bots.llm.server import Messages
 from sparring.core.errors import InputError, unknown
-from sparring.core.names import load_file, split_file
+from sparring.core.registry.names import load_file, split_file
 from sparring.fightingice import Action, AttackKind, Fighter, Motion, State, View
-from sparring.fightingice.geometry import centre
-from sparring.fightingice.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.tables import ROUND_FRAMES, STAGE_WIDTH, Character
+from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.rules.geometry import centre
+from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH, Character
 
 Prompt = Callable[[View], str | Messages]
 

@@ -44,7 +44,7 @@ class _BadRequestError(SetupError):
     pass
 
 
-class Server:
+class ChatClient:
     """Its failures are SetupErrors. Making one only checks the address."""
 
     def __init__(self, url: str, model: str | None, timeout: float) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sparring.bots.mcts.search import Search, decide
+from sparring.bots.common.tree_search import Search, decide
 from sparring.core.rng import Rng
 from sparring.fightingice import CompiledBot
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from sparring.bots.common.perceptron import Packed
 from sparring.bots.network.inference import Brain, decide
-from sparring.bots.network.perceptron import Packed
 from sparring.core.files import read_once
 from sparring.core.rng import Rng
 from sparring.fightingice import CompiledBot

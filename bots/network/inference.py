@@ -1,6 +1,6 @@
 """A network's choice, compiled."""
 
-from sparring.bots.network.perceptron import Perceptron, Scratch, draw, outputs_for, soften
+from sparring.bots.common.perceptron import Perceptron, Scratch, draw, outputs_for, soften
 from sparring.core.intrinsics import uninitialised
 from sparring.core.jit import compiled
 from sparring.core.records import Record, record

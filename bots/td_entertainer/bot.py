@@ -6,8 +6,8 @@ from typing import Any
 
 from sparring.bots.td_entertainer.graph import graph_of
 from sparring.bots.td_entertainer.learner import learn
-from sparring.bots.td_entertainer.model import Model, Origin, describe
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.model import Model, TdOrigin, describe
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import Bot, GameInfo, InputError
 from sparring.core.files import read_once
 from sparring.core.turns import Position, TurnGame, TurnRules
@@ -51,5 +51,5 @@ _loaded = read_once(Model.load)
 
 @lru_cache(maxsize=2)
 def _learned(rules: TurnRules) -> Model:
-    origin, graph = Origin("", Settings(), seed=0), graph_of(rules)
+    origin, graph = TdOrigin("", TdSettings(), seed=0), graph_of(rules)
     return Model.learned(origin, graph, learn(graph, origin.settings, origin.seed))

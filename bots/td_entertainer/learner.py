@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.bots.td_entertainer.graph import START, Graph, Integers
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
 from sparring.core.rng import Rng, random_below, random_unit
@@ -27,14 +27,14 @@ class _Lesson(Record):
     rng: Rng
 
 
-def rewards_for(gaps: Integers, settings: Settings) -> Floats:
+def rewards_for(gaps: Integers, settings: TdSettings) -> Floats:
     """Equations 2 and 3, for final differences in score."""
     widest = {"proposed": np.inf, "R1": 0, "R2": settings.threshold}[settings.reward]
     return np.where(abs(gaps) <= widest, 1 / np.maximum(abs(gaps), 1), 0.0)
 
 
 def learn(
-    graph: Graph, settings: Settings, seed: int, advance: Callable[[int], None] = lambda _: None
+    graph: Graph, settings: TdSettings, seed: int, advance: Callable[[int], None] = lambda _: None
 ) -> Floats:
     """Each seat's value of each position. `advance` is told how many more games are done."""
     values = np.zeros((2, len(graph.positions)))

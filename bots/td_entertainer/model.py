@@ -10,20 +10,20 @@ import numpy as np
 
 from sparring.bots.td_entertainer.graph import START, Graph, Integers, row_of, rows_of
 from sparring.bots.td_entertainer.learner import Floats
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import InputError
-from sparring.core.array_files import load_arrays, save_arrays
+from sparring.core.store.array_files import load_arrays, save_arrays
 from sparring.core.turns import Position, TurnGame
 
 KIND, VERSION = "td-entertainer model", 1
 
 
-class Origin(msgspec.Struct, frozen=True):
+class TdOrigin(msgspec.Struct, frozen=True):
     """What a model was trained on, and how."""
 
     game: str
     """In the words of `describe`."""
-    settings: Settings
+    settings: TdSettings
     seed: int
 
 
@@ -37,13 +37,13 @@ def describe(game: TurnGame) -> str:
 class Model:
     """The first position, then each other one whose value is not zero."""
 
-    origin: Origin
+    origin: TdOrigin
     positions: Integers
     values: Floats
     """A row for each seat."""
 
     @classmethod
-    def learned(cls, origin: Origin, graph: Graph, values: Floats) -> Self:
+    def learned(cls, origin: TdOrigin, graph: Graph, values: Floats) -> Self:
         """From what `learn` returned."""
         kept = np.union1d([START], values.nonzero()[1])
         return cls(origin, graph.positions[kept], values[:, kept])
@@ -52,7 +52,7 @@ class Model:
     def load(cls, path: Path) -> Self:
         """Raises InputError for a file that is no model."""
         origin, (positions, values) = load_arrays(
-            path, KIND, VERSION, Origin, "positions", "values"
+            path, KIND, VERSION, TdOrigin, "positions", "values"
         )
         shaped = positions.ndim == 2 and positions.size and values.shape == (2, len(positions))
         if not (shaped and values.dtype.kind == "f" and np.isfinite(values).all()):

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Settings(Struct, frozen=True):
+class TdSettings(Struct, frozen=True):
     """One way to train."""
 
     games: Annotated[int, Meta(ge=1, le=10**10)] = 40_000

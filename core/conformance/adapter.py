@@ -11,17 +11,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from sparring.core.bot import Outcome
 from sparring.core.conformance.findings import Breach, NotChecked
 from sparring.core.conformance.spies import Chancer, Hoarder, Saboteur, Watcher
-from sparring.core.drawing import DrawingEntry
+from sparring.core.contracts.bot import Outcome
+from sparring.core.contracts.drawing import DrawingEntry
+from sparring.core.contracts.game import Game
+from sparring.core.contracts.player import Player
+from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import InputError
 from sparring.core.event import derive_seed
-from sparring.core.game import Game
-from sparring.core.options import convert_options, parameters_of
-from sparring.core.player import Player
 from sparring.core.registry import installed, load_offer
-from sparring.core.seat import Fault, Seat
+from sparring.core.registry.options import convert_options, parameters_of
 
 GAMES = 6
 SECONDS = 3

@@ -10,14 +10,14 @@ from typing import Any
 from sparring.core.conformance.findings import FIXES, Breach, NotChecked, Report, Step, report_on
 from sparring.core.conformance.probe import LOADING_CALLS, Probe, open_probe
 from sparring.core.conformance.starting import load, time_start
+from sparring.core.contracts.result import Result
 from sparring.core.errors import InputError
 from sparring.core.event import Event, Limits, plan_event
-from sparring.core.host import Job
-from sparring.core.names import split_options
+from sparring.core.pool.host import Job
+from sparring.core.pool.supervisor import Supervisor
 from sparring.core.registry import installed
-from sparring.core.result import Result
-from sparring.core.supervisor import Supervisor
-from sparring.core.timing import TimeHistogram
+from sparring.core.registry.names import split_options
+from sparring.core.stats.timing import TimeHistogram
 
 START_SECONDS = 5
 USUAL_GAMES = 20

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from sparring.core.child import Child, Died
 from sparring.core.conformance.findings import FIXES, Breach, NotChecked
+from sparring.core.contracts.seat import Limits, LoadError
 from sparring.core.errors import EngineError, InputError
-from sparring.core.fork_server import new_child
+from sparring.core.pool.process.child import Child, Died
+from sparring.core.pool.process.fork_server import new_child
 from sparring.core.registry import prepare_child
-from sparring.core.seat import Limits, LoadError
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from sparring.core.bot import Bot
 from sparring.core.conformance.findings import Breach
-from sparring.core.seat import Seat
+from sparring.core.contracts.bot import Bot
+from sparring.core.contracts.seat import Seat
 
 KEPT_VIEWS = 200
 _DEPTH = 6

@@ -6,14 +6,14 @@ from contextlib import closing
 from typing import Any
 
 from sparring.core.conformance.findings import FIXES, Breach, NotChecked
+from sparring.core.contracts.game import Game
+from sparring.core.contracts.player import Player
+from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import InputError
 from sparring.core.event import Event
-from sparring.core.game import Game
-from sparring.core.host import Host, Job
-from sparring.core.names import load_file, split_file, split_options
-from sparring.core.player import Player
+from sparring.core.pool.host import Host, Job
 from sparring.core.registry import installed
-from sparring.core.seat import Fault, Seat
+from sparring.core.registry.names import load_file, split_file, split_options
 
 
 def load(bot: str, plan: Callable[..., Event]) -> tuple[Event, float | None, float]:

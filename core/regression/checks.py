@@ -6,10 +6,10 @@ from contextlib import chdir, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sparring.core.cluster import Cluster
+from sparring.core.contracts.result import Result
 from sparring.core.errors import InputError
 from sparring.core.event import Limits, plan_event
-from sparring.core.forfeits import Forfeits, group_forfeits
+from sparring.core.pool.cluster import Cluster
 from sparring.core.registry import installed
 from sparring.core.regression.recordings import (
     first_difference,
@@ -18,13 +18,13 @@ from sparring.core.regression.recordings import (
     write_recording,
 )
 from sparring.core.regression.suite import Match, recording_path
-from sparring.core.result import Result
 from sparring.core.runner import play
-from sparring.core.timing import ThinkTimes, TimeHistogram
+from sparring.core.stats.timing import ThinkTimes, TimeHistogram
+from sparring.core.tournaments.forfeits import Forfeits, group_forfeits
 
 
 @dataclass
-class Report:
+class MatchReport:
     """How a match went. The figures are the first bot's."""
 
     name: str
@@ -73,12 +73,12 @@ class Check:
         workers: int | None = None,
         cluster: str | Cluster | None = None,
         advance: Callable[[int], object] = lambda games: None,
-    ) -> Report:
+    ) -> MatchReport:
         """Play it. `update` records the playthrough, where otherwise it is compared."""
         began = time.monotonic()
         if cluster and (file := Path(Cluster.of(cluster).address)).is_file():
             cluster = Cluster.of(cluster)._replace(address=str(file.absolute()))
-        tally = _Tally(self.event.entrants[0].label, Report(self.match.name))
+        tally = _Tally(self.event.entrants[0].label, MatchReport(self.match.name))
         kept: list[Result] = []
         games = play(self.event, workers=workers, cluster=cluster)
         with chdir(self._folder):
@@ -94,7 +94,7 @@ class Check:
         report.seconds = time.monotonic() - began
         return report
 
-    def _keep_to_recording(self, results: list[Result], report: Report, update: bool) -> None:
+    def _keep_to_recording(self, results: list[Result], report: MatchReport, update: bool) -> None:
         if not all(result.repeatable for result in results):
             report.failures.append(
                 "These games do not repeat, so they cannot be recorded. That is so in real time,"
@@ -115,7 +115,7 @@ class Check:
             report.failures.append(difference)
         report.outdated = played != recorded and not update
 
-    def _shortfalls(self, report: Report) -> Iterator[str]:
+    def _shortfalls(self, report: MatchReport) -> Iterator[str]:
         match, times = self.match, report.think_ms
         bot, opponent = (entrant.label for entrant in self.event.entrants)
         if match.min_win_rate is not None and report.win_rate < match.min_win_rate:
@@ -137,7 +137,7 @@ class Check:
 class _Tally:
     """Adds games up as they come, so that a long match takes no more memory than a short one."""
 
-    def __init__(self, label: str, report: Report) -> None:
+    def __init__(self, label: str, report: MatchReport) -> None:
         self._label, self._report = label, report
         self._times = TimeHistogram()
         self._forfeits: list[Forfeits] = []
@@ -157,7 +157,7 @@ class _Tally:
         ]:
             self._forfeits = group_forfeits(self._forfeits + forfeits)
 
-    def finish(self) -> Report:
+    def finish(self) -> MatchReport:
         """A forfeit by either bot fails the match: a broken opponent proves nothing."""
         self._report.think_ms = self._times.summary()
         self._report.failures += map(str, self._forfeits)

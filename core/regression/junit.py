@@ -6,14 +6,14 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, indent, parse
 
 from sparring.core.files import replacing
-from sparring.core.local_paths import shortener
-from sparring.core.regression.checks import Report
+from sparring.core.files.local_paths import shortener
+from sparring.core.regression.checks import MatchReport
 
 # XML has no way to write these, and a bot's message may hold any character.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_junit(path: Path, suites: Mapping[str, Sequence[Report]]) -> None:
+def write_junit(path: Path, suites: Mapping[str, Sequence[MatchReport]]) -> None:
     """A test suite for each suite file, and a test case for each match."""
     shorten = shortener(suites)
     root = Element("testsuites", _totals([each for suite in suites.values() for each in suite]))
@@ -46,7 +46,7 @@ def is_junit(path: Path) -> bool:
     return ours and all(suite.attrib.keys() == {"name", *totals} for suite in root)
 
 
-def _totals(reports: Sequence[Report]) -> dict[str, str]:
+def _totals(reports: Sequence[MatchReport]) -> dict[str, str]:
     return {
         "tests": str(len(reports)),
         "failures": str(sum(bool(report.failures) for report in reports)),

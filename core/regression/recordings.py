@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from sparring.core.contracts.game import Game
+from sparring.core.contracts.result import Result
 from sparring.core.errors import InputError
 from sparring.core.files import replacing
-from sparring.core.game import Game
-from sparring.core.result import Result
 
 FORMAT_VERSION = 1
 MAX_BYTES = 500_000_000

@@ -10,7 +10,7 @@ import msgspec
 
 from sparring.core.errors import InputError
 from sparring.core.event import Limits
-from sparring.core.toml_files import read_toml
+from sparring.core.files.toml_files import read_toml
 
 FORMAT_VERSION = 1
 MAX_RECORDED_GAMES = 200

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from sparring.core import InputError, Player, Round, Seat
-from sparring.fightingice.log import RoundLog
-from sparring.fightingice.table_files import Tables
-from sparring.fightingice.terms import Terms
+from sparring.fightingice.characters.table_files import Tables
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.replays.log import RoundLog
 
 
 class Engine(ABC):

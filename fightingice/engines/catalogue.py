@@ -2,12 +2,12 @@
 
 from sparring.core.errors import InputError, unknown
 from sparring.fightingice.engines.base import Engine
-from sparring.fightingice.engines.headless import HeadlessEngine
-from sparring.fightingice.engines.installed import VERSIONS, is_installed
-from sparring.fightingice.engines.native import NativeEngine
-from sparring.fightingice.engines.realtime import RealtimeEngine
-from sparring.fightingice.engines.stock7 import SocketEngine
-from sparring.fightingice.engines.stock45 import Py4jEngine
+from sparring.fightingice.engines.native.lockstep import NativeEngine
+from sparring.fightingice.engines.native.realtime import RealtimeEngine
+from sparring.fightingice.engines.v7.engine import SocketEngine
+from sparring.fightingice.engines.v45.headless import HeadlessEngine
+from sparring.fightingice.engines.v45.realtime import Py4jEngine
+from sparring.fightingice.versions import VERSIONS, is_installed
 
 ENGINES = ("native", *VERSIONS)
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from sparring.core.errors import InputError
-from sparring.fightingice.actions import Action
-from sparring.fightingice.log import Moment, RoundLog
+from sparring.fightingice.characters.roster import find_tables
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.replays.log import Moment, RoundLog
 from sparring.fightingice.replays.recording import RecordedRound, Recording
-from sparring.fightingice.roster import find_tables
-from sparring.fightingice.tables import ROUND_FRAMES
-from sparring.fightingice.terms import Terms
+from sparring.fightingice.rules.actions import Action
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 MAX_BYTES = 200_000_000
 CHARACTER_ORDER = {"4.5": ("ZEN", "GARNET", "LUD"), "7.1": ("GARNET", "ZEN", "LUD", "NEZ")}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sparring.fightingice.actions import Action, Key
-from sparring.fightingice.log import resimulate
-from sparring.fightingice.macros import KEYS
+from sparring.fightingice.bot_api.macros import KEYS
+from sparring.fightingice.replays.log import resimulate
 from sparring.fightingice.replays.recording import Recording
+from sparring.fightingice.rules.actions import Action, Key
 
 _SHOWN = "key", "hp", "energy", "x", "y", "action"
 _KEY_NAMES = [Key(bits).name for bits in range(KEYS + 1)]

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from sparring.fightingice.log import RoundLog
-from sparring.fightingice.terms import Terms
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.replays.log import RoundLog
 
 
 @dataclass(frozen=True)

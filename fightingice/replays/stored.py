@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from sparring.core.errors import InputError
-from sparring.fightingice.log import Moment, RoundLog
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.replays.log import Moment, RoundLog
 from sparring.fightingice.replays.recording import RecordedRound
-from sparring.fightingice.tables import ROUND_FRAMES
-from sparring.fightingice.terms import Terms
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 FORMAT_VERSION = 1
 CHECK_EVERY = 30

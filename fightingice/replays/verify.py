@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from sparring.core import InputError, Verdict
-from sparring.fightingice.actions import Action
-from sparring.fightingice.log import RoundLog, resimulate
+from sparring.fightingice.replays.log import RoundLog, resimulate
 from sparring.fightingice.replays.recording import RecordedRound, Recording
-from sparring.fightingice.tables import ROUND_FRAMES, RULE_SETS
+from sparring.fightingice.rules.actions import Action
+from sparring.fightingice.rules.tables import ROUND_FRAMES, RULE_SETS
 
 # What a table decides comes first, since the rest follows from it.
 _FIELDS = ("action", "hp", "energy", "x", "y", "facing_right", "remaining")

@@ -1,6 +1,6 @@
 """Gymnasium and PettingZoo environments. Importing this registers them with Gymnasium."""
 
-from sparring.core.extras import require
+from sparring.core.errors import require
 
 require("rl", "gymnasium", "pettingzoo", "PIL")
 

@@ -15,28 +15,28 @@ from numpy.typing import NDArray
 from sparring.core import Fault, InputError, Outcome, Round, Seat
 from sparring.core.errors import unknown
 from sparring.core.jit import entry_point
-from sparring.core.options import parameters_of
 from sparring.core.registry import installed
+from sparring.core.registry.options import parameters_of
+from sparring.fightingice.bot_api.policy import Policy, policy_of
+from sparring.fightingice.bot_api.replies import encode
+from sparring.fightingice.bot_api.view import snapshot
 from sparring.fightingice.features import ACTIONS, FEATURE_NAMES
 from sparring.fightingice.learnt import Stepping, checked_stepping
-from sparring.fightingice.policy import Policy, policy_of
-from sparring.fightingice.replies import encode
-from sparring.fightingice.state import MAX_PROJECTILES
-from sparring.fightingice.tables import Rules
-from sparring.fightingice.view import snapshot
-from sparring.plugins.envs.checks import RENDER_MODES
-from sparring.plugins.envs.opponents import Lineup, OpponentError, Opponents
-from sparring.plugins.envs.pictures import Picture, draw_fight
-from sparring.plugins.envs.rings import (
+from sparring.fightingice.rules.state import MAX_PROJECTILES
+from sparring.fightingice.rules.tables import Rules
+from sparring.plugins.envs.batch_step import (
     NOBODY,
     House,
-    Report,
     Ring,
+    StepReport,
     open_ring,
     play_on,
     report,
     step_rings,
 )
+from sparring.plugins.envs.checks import RENDER_MODES
+from sparring.plugins.envs.opponents import Lineup, OpponentError, Opponents
+from sparring.plugins.envs.pictures import Picture, draw_fight
 from sparring.plugins.fightingice import GAME
 from sparring.plugins.fightingice.game import Fighting
 
@@ -92,7 +92,7 @@ class Arena:
 
         shape = fights, 1 if self._lineup else 2
         self.choices = np.zeros(shape, np.int64)
-        self.reports = np.zeros(shape, Report.dtype)
+        self.reports = np.zeros(shape, StepReport.dtype)
         self._array, self._unfinished = np.zeros(fights, Ring.dtype), np.zeros(fights, np.int64)
         self.rings = [Ring.from_buffer(self._array[index:]) for index in range(fights)]  # type: ignore[arg-type]
         self._hp = self.reports["hp"][:, 0]

@@ -5,8 +5,8 @@ from typing import Any
 
 from sparring.core import InputError
 from sparring.core.errors import unknown
-from sparring.fightingice.actions import Action
 from sparring.fightingice.features import ACTIONS
+from sparring.fightingice.rules.actions import Action
 from sparring.plugins.fightingice import GAME
 
 RENDER_MODES = ["rgb_array"]

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from sparring.core import InputError
 from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
+from sparring.plugins.envs.batch_step import StepReport
 from sparring.plugins.envs.checks import checked_choice, checked_render_mode
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
-from sparring.plugins.envs.rings import Report
 
 Vector = NDArray[np.float32]
 Info = dict[str, Any]
@@ -23,7 +23,7 @@ class Learner:
     """Reads one learner's report in an arena of one fight, quicker than numpy could."""
 
     def __init__(self, arena: Arena, column: int) -> None:
-        self.report = Report.from_buffer(arena.reports[0, column:])  # type: ignore[arg-type]
+        self.report = StepReport.from_buffer(arena.reports[0, column:])  # type: ignore[arg-type]
         columns = arena.columns()
         self.features: Vector = columns["features"][column]
         self.mask: NDArray[np.int8] = columns["action_mask"][column]

@@ -9,14 +9,14 @@ import cloudpickle
 import numpy as np
 
 from sparring.core import Bot, Fault, Game, InputError, Player, Seat
-from sparring.core.child import Died
-from sparring.core.host import HostProcesses, Job
-from sparring.core.names import can_share_modules, checked_bot, files_in
-from sparring.core.options import convert_options
+from sparring.core.contracts.schedule import Entrant, Event
+from sparring.core.contracts.seat import LOADING_SECONDS, Limits, LoadError
+from sparring.core.pool.host import HostProcesses, Job
+from sparring.core.pool.process.child import Died
+from sparring.core.pool.remote_seat import RemoteSeat
 from sparring.core.registry import installed
-from sparring.core.remote_seat import RemoteSeat
-from sparring.core.schedule import Entrant, Event
-from sparring.core.seat import LOADING_SECONDS, Limits, LoadError
+from sparring.core.registry.names import can_share_modules, checked_bot, files_in
+from sparring.core.registry.options import convert_options
 
 Opponent = str | type[Bot]
 Opponents = Opponent | Sequence[Opponent]

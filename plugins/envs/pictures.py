@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from sparring.core.turns import Position
-from sparring.fightingice.state import Fight, Fighter
-from sparring.fightingice.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH, Box
+from sparring.fightingice.rules.state import Fight, Fighter
+from sparring.fightingice.rules.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH, Box
 from sparring.plugins.reversi.bitboards import STRIDE
 from sparring.plugins.reversi.rules import Board
 

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from sparring.core import InputError
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.fightingice.learnt import Stepping
 from sparring.fightingice.networks import save_network
 from sparring.plugins.envs.fight import Info, Vector

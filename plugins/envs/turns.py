@@ -27,7 +27,7 @@ METADATA = {"render_modes": RENDER_MODES, "render_fps": 2}
 Info = dict[str, Any]
 
 
-class Table:
+class TurnEpisode:
     """One game after another, an action at a time."""
 
     def __init__(self, kind: str | type[TurnGame], options: dict[str, Any]) -> None:
@@ -96,7 +96,7 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
     ) -> None:
         EzPickle.__init__(self, game, opponent, seat, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self.table = Table(game, options)
+        self.table = TurnEpisode(game, options)
         self._lineup = Lineup(opponent, seat, self.table.name, self.table.game, options)
         self._dealt: Seat | None = None
         self.observation_space = space_of(self.table.position)
@@ -160,7 +160,7 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
     ) -> None:
         EzPickle.__init__(self, game, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self.table = Table(game, options)
+        self.table = TurnEpisode(game, options)
         name = f"sparring_{self.table.name}_v0"
         self.metadata = {**METADATA, "name": name, "is_parallelizable": False}
         self.possible_agents = list(AGENTS)

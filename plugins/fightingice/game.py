@@ -6,21 +6,21 @@ from typing import Any
 
 from sparring.core import Fault, Game, InputError, Outcome, Player, Seat, Verdict
 from sparring.core.errors import unknown
-from sparring.core.timing import settle_heap
-from sparring.fightingice.duel import first_view
+from sparring.core.stats.timing import settle_heap
+from sparring.fightingice.bot_api.round_loop import first_view
+from sparring.fightingice.bot_api.view import View
+from sparring.fightingice.characters.roster import character_folders, find_tables
+from sparring.fightingice.characters.table_files import Tables
+from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import round_of, scores_of
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
-from sparring.fightingice.engines.rehearsal import rehearse
-from sparring.fightingice.log import RoundLog
+from sparring.fightingice.engines.warm_up import rehearse
+from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.replays.playthrough import playthrough
 from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.replays.stored import pack_replay, unpack_replay
 from sparring.fightingice.replays.verify import verify
-from sparring.fightingice.roster import character_folders, find_tables
-from sparring.fightingice.table_files import Tables
-from sparring.fightingice.tables import RULE_SETS, Rules
-from sparring.fightingice.terms import Terms
-from sparring.fightingice.view import View
+from sparring.fightingice.rules.tables import RULE_SETS, Rules
 
 MAX_HP = 1_000_000
 MAX_ROUNDS = 1_000

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from sparring.core.jit import entry_point
 from sparring.fightingice.replays.recording import Recording
-from sparring.fightingice.simulator import start_round, step
-from sparring.fightingice.state import Fight
-from sparring.fightingice.tables import Rules
+from sparring.fightingice.rules.state import Fight
+from sparring.fightingice.rules.step import start_round, step
+from sparring.fightingice.rules.tables import Rules
 
 
 def round_states(recording: Recording) -> Iterator[NDArray[np.void]]:

@@ -1,8 +1,8 @@
 """Bots written for pyftg, the official client of engines 7.x: `pyftg:file.py:Class`."""
 
 from sparring.core import Bot, InputError, Player, hookimpl
-from sparring.core.extras import require
-from sparring.core.names import load_file, split_file
+from sparring.core.errors import require
+from sparring.core.registry.names import load_file, split_file
 
 SCHEME = "pyftg:"
 

@@ -9,10 +9,10 @@ from typing import Any
 from pyftg import FrameData, GameData, RoundResult
 
 from sparring.core import Bot, GameInfo, Outcome, Round
-from sparring.core.options import convert_options
+from sparring.core.registry.options import convert_options
 from sparring.fightingice import DELAY, RAW, Reply, View
-from sparring.fightingice.replies import REPLIES
-from sparring.fightingice.tables import MAX_ENERGY
+from sparring.fightingice.bot_api.replies import REPLIES
+from sparring.fightingice.rules.tables import MAX_ENERGY
 from sparring.plugins.pyftg_bots.frames import Translator, silence
 from sparring.plugins.pyftg_bots.loading import (
     check_senses,

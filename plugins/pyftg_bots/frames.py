@@ -10,7 +10,7 @@ from pyftg.models.frame_data import FrameData
 from pyftg.models.hit_area import HitArea
 
 from sparring.fightingice import Action, Fighter, Projectile, Rules, State, View
-from sparring.fightingice.tables import Box
+from sparring.fightingice.rules.tables import Box
 
 PROJECTILE_SLOTS = 3
 _ACTIONS = [TheirAction[action.name] for action in Action]

@@ -12,8 +12,8 @@ from pathlib import Path
 from pyftg import AIInterface
 
 from sparring.core import Bot, InputError
-from sparring.core.names import find_class, load_file
-from sparring.core.sources import source_files
+from sparring.core.files.sources import source_files
+from sparring.core.registry.names import find_class, load_file
 
 _SENSES = {
     "display_bytes": "the screen",

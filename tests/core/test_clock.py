@@ -41,5 +41,5 @@ def test_on_windows_python_reads_the_precise_system_time(monkeypatch):
 
 
 def test_the_time_left_does_not_depend_on_a_coarse_time_ns(monkeypatch):
-    monkeypatch.setattr("sparring.fightingice.view.clock_ns", lambda: 1_000_000)
+    monkeypatch.setattr("sparring.fightingice.bot_api.view.clock_ns", lambda: 1_000_000)
     assert View(deadline_ns=3_000_000).seconds_left == 0.002

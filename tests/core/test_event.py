@@ -8,8 +8,8 @@ import pytest
 from sparring.core import InputError
 from sparring.core.event import Entrant, derive_seed, plan_event
 from sparring.core.match import Referee
-from sparring.core.names import split_file, split_options
 from sparring.core.registry import installed
+from sparring.core.registry.names import split_file, split_options
 
 pytestmark = pytest.mark.usefixtures("tally_installed")
 

@@ -6,10 +6,10 @@ from fights import play_bots, terms_of
 
 from sparring.core import Bot, Fault
 from sparring.fightingice import Action
-from sparring.fightingice.duel import first_view
+from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.features import ACTIONS, FEATURE_NAMES, FEATURES_VERSION, observe
-from sparring.fightingice.geometry import centre
 from sparring.fightingice.learnt import PolicyBot
+from sparring.fightingice.rules.geometry import centre
 
 
 def named(view):

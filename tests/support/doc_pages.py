@@ -91,7 +91,7 @@ def pretend_to_install(project, site):
 
 def is_here(need):
     if need == "java":
-        from sparring.fightingice.engines.installed import is_installed
+        from sparring.fightingice.versions import is_installed
 
         return is_installed("4.5")
     return find_spec(need) is not None

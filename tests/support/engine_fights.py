@@ -10,7 +10,7 @@ import pytest
 from sparring.core import Bot, Player, Seat
 from sparring.fightingice import Action, Key, Terms, find_tables
 from sparring.fightingice.engines.catalogue import make_engine
-from sparring.fightingice.engines.installed import is_installed, rule_set_of
+from sparring.fightingice.versions import is_installed, rule_set_of
 
 RECORDINGS = Path(__file__).parents[1] / "fightingice" / "engines" / "recordings"
 

@@ -3,8 +3,8 @@
 from sparring.core import Player, Seat
 from sparring.core.jit import entry_point
 from sparring.fightingice import Fight, Rules, Simulation, Terms, find_tables, step
-from sparring.fightingice.engines.native import NativeEngine
-from sparring.fightingice.geometry import centre, shift
+from sparring.fightingice.engines.native.lockstep import NativeEngine
+from sparring.fightingice.rules.geometry import centre, shift
 
 
 def terms_of(first="KESTREL", second="BASALT", data=None, **terms):

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import psutil
 
-from sparring.core.fork_server import CAN_FORK
-from sparring.core.processes import start_process, stop_process
+from sparring.core.pool.process.fork_server import CAN_FORK
+from sparring.core.pool.process.lifetime import start_process, stop_process
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

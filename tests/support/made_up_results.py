@@ -3,12 +3,12 @@
 from contextlib import contextmanager
 
 from sparring.core import Fault, Outcome
+from sparring.core.contracts.result import result_of
 from sparring.core.registry import installed
-from sparring.core.result import result_of
-from sparring.core.standings import all_series
 from sparring.core.store import write_store
-from sparring.core.summaries import summarise
 from sparring.core.tournaments import plan_tournament
+from sparring.core.tournaments.standings import all_series
+from sparring.core.tournaments.summaries import summarise
 
 
 @contextmanager

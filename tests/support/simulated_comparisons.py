@@ -5,9 +5,9 @@ from collections import Counter
 from random import Random
 from typing import NamedTuple
 
-from sparring.core.comparison import NEW, Comparison, schedule_for
 from sparring.core.event import Entrant, Event, Limits
-from sparring.core.sprt import Sprt
+from sparring.core.stats.comparison import NEW, Comparison, schedule_for
+from sparring.core.stats.sprt import Sprt
 
 
 class Played(NamedTuple):

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from sparring.core.ratings import rate
+from sparring.core.stats.ratings import rate
 
 
 def coverage(bots, games, spread, draws, shape, events, seed=0):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from sparring.core import InputError, seat
+from sparring.core import InputError
+from sparring.core.contracts import seat
 from sparring.core.event import Limits, plan_event
 from sparring.core.pool import play_games
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sparring.fightingice.roster import character_folders
+from sparring.fightingice.characters.roster import character_folders
 from sparring.tools.cli import main
 
 BOT = """

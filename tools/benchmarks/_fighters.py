@@ -2,7 +2,7 @@
 
 from sparring.core import Bot
 from sparring.fightingice import Action, Key, Simulation, Terms, View, find_tables
-from sparring.fightingice.roster import DEFAULT_CHARACTER, character_folders
+from sparring.fightingice.characters.roster import DEFAULT_CHARACTER, character_folders
 
 CLOSE_RANGE = 110
 ROLLOUT_FRAMES = 60

@@ -8,12 +8,12 @@ from functools import wraps
 from pathlib import Path
 
 from sparring.core import InputError
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.fightingice import Key, Terms, find_tables
-from sparring.fightingice.engines import java
-from sparring.fightingice.engines.display import QUIET_GRAPHICS, check_display, display
-from sparring.fightingice.engines.jars import find_jar
-from sparring.fightingice.engines.stage import Stage
+from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.engines.java.jars import find_jar
+from sparring.fightingice.engines.java.workdir import Workdir
+from sparring.fightingice.engines.v45.display import QUIET_GRAPHICS, check_display, display
 from sparring.tools.benchmarks import rate
 from sparring.tools.benchmarks._fighters import ROLLOUT_FRAMES, close_range
 
@@ -41,10 +41,10 @@ def _peer(measure: Callable[..., float]) -> Callable[..., float | None]:
 @_peer
 def simulator_rate() -> float:
     """Frames a second of the engine's Simulator, warm, inside the JVM."""
-    from sparring.fightingice.engines.referee import Referee
+    from sparring.fightingice.engines.v45.referee import HeadlessReferee
 
     zen = find_tables("ZEN")
-    with closing(Referee(quiet=True)) as referee:
+    with closing(HeadlessReferee(quiet=True)) as referee:
         referee.open_game(Terms((zen, zen)), ["P1", "P2"], [None, None])
         referee.ask("openRound", 1)
         for _ in range(close_range().fight.frame + 1):
@@ -75,7 +75,7 @@ def fast_mode_rate(tuned: bool = False) -> float:
 
 def _fast_mode_until_it_stalls(tuned: bool) -> tuple[float, float]:
     with ExitStack() as stack:
-        stage = stack.enter_context(closing(Stage(VERSION)))
+        stage = stack.enter_context(closing(Workdir(VERSION)))
         stage.add_character(find_tables("ZEN"))
         stage.add_entries([find_jar("RandomAI", VERSION)])
         flags = "--fastmode", "--disable-window", "--a1", "RandomAI", "--a2", "RandomAI"

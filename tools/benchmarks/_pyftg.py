@@ -9,8 +9,8 @@ from pyftg import CommandCenter
 from pyftg.socket.aio.gateway import Gateway
 
 from sparring.fightingice import Terms
-from sparring.fightingice.engines.stock7 import SocketEngine
-from sparring.fightingice.tables import ROUND_FRAMES
+from sparring.fightingice.engines.v7.engine import SocketEngine
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 NAMES = ["First", "Second"]
 

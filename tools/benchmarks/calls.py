@@ -8,7 +8,7 @@ from sparring.core.event import plan_event
 from sparring.core.registry import installed
 from sparring.core.turns import TurnGame
 from sparring.fightingice import Action, Terms, find_tables
-from sparring.fightingice.duel import first_view
+from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.tools.benchmarks import Figure, rate
 
 

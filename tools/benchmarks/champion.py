@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sparring.bots.champion.training.settings import Settings
+from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.core.event import plan_event
 from sparring.core.pool import play_games
-from sparring.core.timing import TimeHistogram
+from sparring.core.stats.timing import TimeHistogram
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._fighters import bench_character
 from sparring.tools.benchmarks._tournament import time_command
@@ -29,7 +29,9 @@ def measure() -> Iterator[Figure]:
     if find_spec("torch") and find_spec("matplotlib"):
         _train(1)  # fills the cache
         seconds = _train(1 + UPDATES) - _train(1)
-        yield Figure("training on all cores", "samples/s", UPDATES * Settings().batch / seconds)
+        yield Figure(
+            "training on all cores", "samples/s", UPDATES * TrainingSettings().batch / seconds
+        )
 
 
 def _train(updates: int) -> float:

@@ -5,7 +5,7 @@ from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._tournament import time_command
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._fighters import bench_character
 from sparring.tools.benchmarks._tournament import time_command

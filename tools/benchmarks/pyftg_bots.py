@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.fightingice import Terms, find_tables
-from sparring.fightingice.engines.installed import is_installed
+from sparring.fightingice.versions import is_installed
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._tournament import time_tournament
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparring.core.errors import InputError, unknown
-from sparring.core.names import split_file, split_options
 from sparring.core.registry import installed
+from sparring.core.registry.names import split_file, split_options
 from sparring.tools import arguments
 from sparring.tools.output import print_json, print_table, progress_bar
 

@@ -15,18 +15,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sparring.core.cluster import Cluster
 from sparring.core.event import plan_event
-from sparring.core.sprt import MAX_ELO, Sprt, estimate_elo
+from sparring.core.pool.cluster import Cluster
+from sparring.core.stats.sprt import MAX_ELO, Sprt, estimate_elo
 from sparring.tools import arguments
 from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
 from sparring.tools.out_files import check_results_folder
 from sparring.tools.output import print_json, progress_bar
 
 if TYPE_CHECKING:
-    from sparring.core.comparison import Comparison
-    from sparring.core.forfeits import Forfeits
+    from sparring.core.stats.comparison import Comparison
     from sparring.core.store import Store
+    from sparring.core.tournaments.forfeits import Forfeits
 
 MAX_GAMES = 20_000
 log = logging.getLogger(__name__)
@@ -80,11 +80,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Play until the test decides."""
-    from sparring.core.comparison import Comparison, schedule_for
-    from sparring.core.forfeits import stored_forfeits
-    from sparring.core.games_csv import GAMES_CSV, write_games_csv
     from sparring.core.pool import checked_workers
+    from sparring.core.stats.comparison import Comparison, schedule_for
     from sparring.core.store import write_store
+    from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
+    from sparring.core.tournaments.forfeits import stored_forfeits
     from sparring.tools.runs import new_results_folder
 
     test = Sprt(args.elo[0], args.elo[1], args.alpha, args.beta, args.model)

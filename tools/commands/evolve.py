@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from sparring.bots.action_sequence.settings import Settings
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.tools import arguments
 from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
 from sparring.tools.out_files import check_out

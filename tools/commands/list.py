@@ -12,8 +12,8 @@ from typing import Any
 from msgspec import to_builtins
 
 from sparring.core.errors import InputError
-from sparring.core.options import parameters_of
 from sparring.core.registry import Registry, installed
+from sparring.core.registry.options import parameters_of
 from sparring.tools.arguments import add_json_argument
 from sparring.tools.output import print_json, print_table
 
@@ -67,7 +67,7 @@ def _describe_game(registry: Registry, name: str) -> dict[str, Any]:
 def _describe_bot(registry: Registry, name: str, game: str) -> dict[str, Any]:
     if registry.is_built_in(name, game, {}):
         return _import_and_describe(name, game)
-    from sparring.core.inspection import call_apart
+    from sparring.core.pool.inspection import call_apart
 
     return call_apart(name, game, _import_and_describe, name, game)
 

@@ -46,12 +46,12 @@ def run(args: Namespace) -> int:
     from contextlib import suppress
 
     from sparring.tools.play.server import serving
-    from sparring.tools.play.session import Session
+    from sparring.tools.play.session import PlaySession
     from sparring.tools.play.table import SEATS
 
     if not 0 <= args.port <= MAX_PORT:
         raise InputError(f"A port is 0 to {MAX_PORT}, not {args.port}.")
-    session = Session(args.name, args.bot, arguments.game_options(args), args.out, args.seed)
+    session = PlaySession(args.name, args.bot, arguments.game_options(args), args.out, args.seed)
     with serving(session.table, args.port) as address, session.storing() as store:
         print(f"Play at {address} and stop with Ctrl-C.\nResults: {store.path.parent}", flush=True)
         if not args.no_browser:  # some browsers keep their caller waiting

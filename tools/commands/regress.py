@@ -28,7 +28,7 @@ from sparring.tools.out_files import check_out
 from sparring.tools.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from sparring.core.regression.checks import Check, Report
+    from sparring.core.regression.checks import Check, MatchReport
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -85,18 +85,18 @@ def _planned(paths: list[Path], only: list[str] | None) -> dict[str, list["Check
     }
 
 
-def _report_of(check: "Check", args: Namespace, advance: Callable[[int], None]) -> "Report":
-    from sparring.core.regression.checks import Report
+def _report_of(check: "Check", args: Namespace, advance: Callable[[int], None]) -> "MatchReport":
+    from sparring.core.regression.checks import MatchReport
 
     try:
         return check.run(
             update=args.update, workers=args.workers, cluster=cluster_of(args), advance=advance
         )
     except EngineError as error:  # the other matches may still tell something
-        return Report(check.match.name, failures=[str(error)])
+        return MatchReport(check.match.name, failures=[str(error)])
 
 
-def _print(reports: list["Report"]) -> None:
+def _print(reports: list["MatchReport"]) -> None:
     print_table(
         ["Match", "Result", "Won", "Drawn", "Lost", "ms: 99%", "worst"],
         [

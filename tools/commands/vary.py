@@ -34,9 +34,9 @@ def run(args: Namespace) -> int:
     if not 0 <= args.amount <= MOST:
         raise InputError(f"--amount is a fraction from 0 to {MOST}, not {args.amount}.")
 
-    from sparring.fightingice.roster import find_tables
-    from sparring.fightingice.table_files import write_tables
-    from sparring.fightingice.variants import vary
+    from sparring.fightingice.characters.roster import find_tables
+    from sparring.fightingice.characters.table_files import write_tables
+    from sparring.fightingice.characters.variants import vary
 
     originals = [find_tables(name, args.data) for name in args.names]
     taken = {each.name.upper(): each for each in args.out.glob("*")}

@@ -13,7 +13,7 @@ from sparring.bots.reversi.novice import PAPER_NOVICES, habit
 from sparring.bots.reversi.predictor import levelling_moves
 from sparring.bots.td_entertainer.graph import START, graph_of
 from sparring.bots.td_entertainer.learner import rewards_for
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core.jit import compiled
 from sparring.plugins.reversi.rules import INSIDE, MINE, PASS, THEIRS, rules_for
 from sparring.tools.entertainment.review import COLOURS, Closeness, Floats, Integers, review
@@ -75,7 +75,7 @@ class AllGames:
     def optimum(self) -> Floats:
         """The odds that earn the most of the paper's reward against a random opponent."""
         graph = self.graph
-        values = np.tile(rewards_for(graph.scores[:, 0] - graph.scores[:, 1], Settings()), (2, 1))
+        values = np.tile(rewards_for(graph.scores[:, 0] - graph.scores[:, 1], TdSettings()), (2, 1))
         for seat, own in enumerate(values):
             before = None
             while not np.array_equal(before, own):  # type: ignore[arg-type]

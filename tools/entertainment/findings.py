@@ -37,7 +37,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Findings:
+class EntertainerFindings:
     """The experiment's result."""
 
     figures: dict[str, dict[str, dict[str, Estimate]]]

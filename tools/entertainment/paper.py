@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from sparring.bots.entertainer.bot import Entertainer
 from sparring.bots.td_entertainer.learner import learn
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import GameInfo
 from sparring.core.event import derive_seed
 from sparring.plugins.reversi.rules import rules_for
@@ -15,11 +15,11 @@ Runs = dict[str, dict[str, list[Closeness]]]
 """By player, then by colour."""
 
 LEARNERS = {
-    "proposed": Settings(),
-    "R1": Settings(reward="R1"),
-    "R2": Settings(reward="R2"),
-    "O1": Settings(opponent="O1"),
-    "O2": Settings(opponent="O2"),
+    "proposed": TdSettings(),
+    "R1": TdSettings(reward="R1"),
+    "R2": TdSettings(reward="R2"),
+    "O1": TdSettings(opponent="O1"),
+    "O2": TdSettings(opponent="O2"),
 }
 FIXED = ("pr", "random", "optimum", "entertainer")
 """These learn nothing, and the results are exact, so every run of one would be the same."""

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from sparring.core import InputError
+from sparring.core.contracts.result import Result
 from sparring.core.errors import unknown
-from sparring.core.result import Result
+from sparring.core.stats.timing import ThinkTimes, TimeHistogram
 from sparring.core.store import read_store
-from sparring.core.timing import ThinkTimes, TimeHistogram
 from sparring.core.turns import unpack_replay
 from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.rules import PASS

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sparring.core import InputError
 from sparring.core.files import is_named, shown
-from sparring.core.local_paths import paths_in
+from sparring.core.files.local_paths import paths_in
 
 _WRITTEN_BY_HAND = {".py", ".toml", ".yaml", ".yml", ".ini", ".cfg"}
 _ON_ANY_MACHINE = ("/bin/", "/dev/", "/etc/", "/proc/", "/sys/", "/usr/")

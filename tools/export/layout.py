@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from sparring.core.files import absolute
-from sparring.core.sources import imports_in
+from sparring.core.files.sources import imports_in
 
 FOLDER = PurePosixPath("bot")
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.metadata import packages_distributions, version
 from pathlib import Path, PurePosixPath
 
-from sparring.core.sources import imports_in
+from sparring.core.files.sources import imports_in
 
 Source = tuple[Path, str]
 """A file, and the package that it is in."""

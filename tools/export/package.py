@@ -20,17 +20,16 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from sparring.core import InputError
-from sparring.core.bot_files import files_of
-from sparring.core.credentials import refuse_credentials, refuse_credentials_in
-from sparring.core.errors import unknown
-from sparring.core.extras import require
+from sparring.core.contracts.schedule import Entrant
+from sparring.core.contracts.seat import LOADING_SECONDS
+from sparring.core.errors import require, unknown
 from sparring.core.files import replacing, shown
-from sparring.core.inspection import with_player
-from sparring.core.processes import start_process, stop_process
+from sparring.core.files.credentials import refuse_credentials, refuse_credentials_in
+from sparring.core.pool.inspection import with_player
+from sparring.core.pool.process.lifetime import start_process, stop_process
 from sparring.core.registry import installed
-from sparring.core.schedule import Entrant
-from sparring.core.seat import LOADING_SECONDS
-from sparring.fightingice.engines.installed import VERSIONS, library_of
+from sparring.core.registry.bot_files import files_of
+from sparring.fightingice.versions import VERSIONS, library_of
 from sparring.plugins.fightingice import GAME
 from sparring.tools.export import needs
 from sparring.tools.export.bundle import Bundle

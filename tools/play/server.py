@@ -12,7 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from sparring.core import InputError
-from sparring.tools.play.table import Refused, Table
+from sparring.tools.play.table import PageState, Refused
 
 HOST = "127.0.0.1"
 MAX_BODY = 1024
@@ -44,7 +44,7 @@ class _Restart(msgspec.Struct):
 
 
 @contextmanager
-def serving(table: Table, port: int) -> Iterator[str]:
+def serving(table: PageState, port: int) -> Iterator[str]:
     """Serve in the background, and give the page's address."""
     try:
         server = _Server((HOST, port), _Handler)
@@ -60,7 +60,7 @@ def serving(table: Table, port: int) -> Iterator[str]:
 
 
 class _Server(ThreadingHTTPServer):
-    table: Table
+    table: PageState
     allow_reuse_address = sys.platform != "win32"  # there it lets two servers share a port
 
 

@@ -12,21 +12,21 @@ from typing import Any, NoReturn, cast
 from msgspec import structs
 
 from sparring.core import Bot, BotEntry, Fault, InputError, Outcome, Player, Seat, hookimpl
+from sparring.core.contracts.result import Result
+from sparring.core.contracts.schedule import Fixture
 from sparring.core.event import Entrant
-from sparring.core.games_csv import GAMES_CSV, write_games_csv
-from sparring.core.host import Host, Job
+from sparring.core.pool.host import Host, Job
 from sparring.core.registry import Registry
-from sparring.core.result import Result
-from sparring.core.schedule import Fixture
-from sparring.core.standings import all_series
 from sparring.core.store import DATABASE, Store, read_store, write_store
-from sparring.core.summaries import summarise
+from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
 from sparring.core.tournaments import Tournament, plan_tournament
+from sparring.core.tournaments.standings import all_series
+from sparring.core.tournaments.summaries import summarise
 from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.game import Reversi
 from sparring.plugins.reversi.rules import Board
 from sparring.tools.out_files import check_results_folder
-from sparring.tools.play.table import Resigned, Table
+from sparring.tools.play.table import PageState, Resigned
 from sparring.tools.report.pages import write_report
 from sparring.tools.runs import REPORT, new_results_folder
 
@@ -38,7 +38,7 @@ class Person(Bot):
     """Someone at the page."""
 
     def __init__(self, table: Any = None) -> None:
-        self._table: Table = table
+        self._table: PageState = table
 
     def act(self, view: Board) -> int:
         """Whatever they click."""
@@ -51,7 +51,7 @@ def sparring_bots() -> list[BotEntry]:
     return [BotEntry(PERSON, Person, GAME)]
 
 
-class Session:
+class PlaySession:
     """Checks its arguments when it is made."""
 
     def __init__(
@@ -76,7 +76,7 @@ class Session:
             raise InputError(f"{bot} cannot start:\n{fault.detail}") from None
         self._name, self._folder = name, folder
         self._seats: list[_PageSeat] = []
-        self.table = Table(name, opponent.label)
+        self.table = PageState(name, opponent.label)
 
     @contextmanager
     def storing(self) -> Iterator[Store]:
@@ -139,7 +139,7 @@ class _PageSeat(Seat):
     moves = 0
     interrupted = False
 
-    def __init__(self, index: int, label: str, bot: Seat | None, table: Table) -> None:
+    def __init__(self, index: int, label: str, bot: Seat | None, table: PageState) -> None:
         """Without a `bot`, it is the person's."""
         super().__init__(index, label, Player(Person, {"table": table}), 0)
         self._seat, self._table = bot or _PersonSeat(index, label, self.player, 0), table

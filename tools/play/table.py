@@ -30,7 +30,7 @@ class Frame(Struct, frozen=True):
     """The action that led here."""
 
 
-class Table:
+class PageState:
     """One game at a time: its positions so far, and what the person wants next."""
 
     def __init__(self, person: str, bot: str) -> None:

@@ -10,15 +10,15 @@ from typing import Any
 import jinja2
 
 from sparring.core import Drawing, DrawingEntry, Game, InputError
+from sparring.core.contracts.league import POINTS, sum_points
 from sparring.core.files import replacing
-from sparring.core.leagues import POINTS, sum_points
-from sparring.core.local_paths import shortener
+from sparring.core.files.local_paths import shortener
 from sparring.core.registry import installed
-from sparring.core.standings import Series
 from sparring.core.store import Store
-from sparring.core.summaries import Summary
+from sparring.core.tournaments.standings import Series
+from sparring.core.tournaments.summaries import Summary
 from sparring.tools import summary as tables
-from sparring.tools.report.reels import Reel, find_drawing, selected_reels
+from sparring.tools.report.embedded_replays import EmbeddedReplay, find_drawing, selected_reels
 
 MAX_CROSS = 40
 MAX_FAULTS_LISTED = 100
@@ -56,7 +56,7 @@ def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) ->
     write_page(path, page)
 
 
-def replay_page(drawing: Drawing, reel: Reel, note: str | None = None) -> str:
+def replay_page(drawing: Drawing, reel: EmbeddedReplay, note: str | None = None) -> str:
     """The viewer alone."""
     return _render("replay", reel.labels, drawing=drawing, reels=[reel], note=note)
 

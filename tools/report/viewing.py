@@ -7,8 +7,8 @@ from typing import Any
 from sparring.core import Game, Verdict
 from sparring.core.registry import installed
 from sparring.core.store import is_store, read_store
+from sparring.tools.report.embedded_replays import find_drawing, reel_of, stored_reel
 from sparring.tools.report.pages import replay_page
-from sparring.tools.report.reels import find_drawing, reel_of, stored_reel
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def page_for(file: Path, number: int, options: dict[str, Any]) -> str:
 
 def _page_for_dat(file: Path, options: dict[str, Any]) -> str:
     from sparring.fightingice.replays.dat import read_dat
-    from sparring.fightingice.tables import RULE_SETS
+    from sparring.fightingice.rules.tables import RULE_SETS
     from sparring.plugins.fightingice.drawing.film import FightDrawing, film_of
     from sparring.tools.verification import verify_dat
 

@@ -4,9 +4,9 @@ import logging
 from pathlib import Path
 
 from sparring.bots.action_sequence.archive import Archive, read_archive
-from sparring.bots.action_sequence.evolve import Job, checkpoint_of, evolve
-from sparring.core.cluster import Cluster
+from sparring.bots.action_sequence.evolve import EvolutionPlan, checkpoint_of, evolve
 from sparring.core.errors import InputError
+from sparring.core.pool.cluster import Cluster
 from sparring.tools.output import print_table, progress_bar
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ def is_archive(file: Path) -> bool:
 
 
 def evolve_with_progress(
-    job: Job, out: Path, workers: int | None, cluster: Cluster | None
+    job: EvolutionPlan, out: Path, workers: int | None, cluster: Cluster | None
 ) -> Archive:
     """`evolve`, under a progress bar."""
     shown = 0

@@ -9,7 +9,7 @@ from statistics import NormalDist, fmean
 from typing import Any, NamedTuple
 
 from sparring.bots.action_sequence.archive import Archive, read_archive
-from sparring.bots.action_sequence.evolve import Job, plan_evolution
+from sparring.bots.action_sequence.evolve import EvolutionPlan, plan_evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core.errors import InputError
 from sparring.core.event import Entrant, plan_event
@@ -42,7 +42,7 @@ QUICK = Size({"generations": 4, "rounds": 2, "keep": 2}, 4)
 
 
 @dataclass(frozen=True)
-class Match:
+class PaperMatch:
     """Some sequences, mounted, against the baseline."""
 
     mounted: tuple[str, ...]
@@ -74,14 +74,14 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Findings:
+class SequenceFindings:
     """All that the experiment measured."""
 
     folder: Path
     archive: Archive
-    alone: list[Match]
+    alone: list[PaperMatch]
     """In the order of `archive.chosen`."""
-    together: Match
+    together: PaperMatch
 
     def summary(self) -> dict[str, Any]:
         """For `--json`."""
@@ -106,7 +106,7 @@ def wilson_interval(won: int, played: int) -> tuple[float, float]:
 
 def reproduce(
     size: Size, seed: int, options: Mapping[str, Any], folder: Path | None, workers: int | None
-) -> Findings:
+) -> SequenceFindings:
     """Run whatever part of the experiment the folder lacks. `options` are the fighting game's."""
     workers = checked_workers(workers)
     if len(options.get("character", ())) > 1:
@@ -120,7 +120,7 @@ def reproduce(
     if not archive.chosen:
         raise InputError(f"No sequence beat the random bot as {archive.character}: none to mount.")
 
-    def against_baseline(stage: str, mounts: Mapping[str, tuple[str, ...]]) -> list[Match]:
+    def against_baseline(stage: str, mounts: Mapping[str, tuple[str, ...]]) -> list[PaperMatch]:
         file = str(folder / ARCHIVE)
         entrants = [
             Entrant(label, "action-sequence", {"archive": file, "only": "+".join(firsts)})
@@ -142,22 +142,22 @@ def reproduce(
                 ours = int(result.p1 == BASELINE.label)
                 hp = result.rounds[0].points
                 leads[(result.p1, result.p2)[ours]].append(hp[ours] - hp[1 - ours])
-        return [Match(firsts, tuple(leads[label])) for label, firsts in mounts.items()]
+        return [PaperMatch(firsts, tuple(leads[label])) for label, firsts in mounts.items()]
 
     alone = against_baseline(ALONE, {each.actions[0]: each.actions[:1] for each in archive.chosen})
     # A game's seed comes from the labels, so these rounds are fresh.
     (together,) = against_baseline(TOGETHER, {"together": winners_of(alone)})
-    return Findings(folder, archive, alone, together)
+    return SequenceFindings(folder, archive, alone, together)
 
 
-def winners_of(alone: list[Match]) -> tuple[str, ...]:
+def winners_of(alone: list[PaperMatch]) -> tuple[str, ...]:
     """The first genes that won more rounds than they lost; if none did, the nearest one."""
     winners = [match for match in alone if match.won > match.lost]
     nearest = max(alone, key=lambda match: match.won - match.lost)
     return tuple(match.mounted[0] for match in winners or [nearest])
 
 
-def print_findings(findings: Findings) -> None:
+def print_findings(findings: SequenceFindings) -> None:
     """Ours, beside the paper's."""
     summary = findings.summary()
     rows = [
@@ -179,11 +179,11 @@ def print_findings(findings: Findings) -> None:
     )
 
 
-def _cells(match: Match) -> tuple[int, int, str]:
+def _cells(match: PaperMatch) -> tuple[int, int, str]:
     return match.won, match.lost, f"{fmean(match.leads):+.0f}"
 
 
-def _archive_in(file: Path, job: Job, workers: int) -> Archive:
+def _archive_in(file: Path, job: EvolutionPlan, workers: int) -> Archive:
     if not file.exists():
         return evolve_with_progress(job, file, workers, None)
     archive = read_archive(file)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from sparring.bots.action_sequence.archive import Archive
 from sparring.core.files import replacing
 from sparring.tools.out_files import figure_label
-from sparring.tools.sequences.experiment import PAPER_WIN_RATE, Findings, Match
+from sparring.tools.sequences.experiment import PAPER_WIN_RATE, PaperMatch, SequenceFindings
 
 OURS, BASELINE, PAPER = "#1f6fb2", "#d9822b", "#777777"
 SCORES, FITNESS = "figure-2.png", "fitness.png"
@@ -18,7 +18,7 @@ BAR = 0.4
 DOTS_PER_INCH = 90
 
 
-def draw(findings: Findings) -> list[Path]:
+def draw(findings: SequenceFindings) -> list[Path]:
     """Save both figures in the experiment's folder."""
     scores = Figure(figsize=(10.5, 4), layout="constrained")
     left, right = scores.subplots(1, 2)
@@ -37,7 +37,7 @@ def draw(findings: Findings) -> list[Path]:
     return list(figures)
 
 
-def _draw_alone(axes: Axes, matches: list[Match]) -> None:
+def _draw_alone(axes: Axes, matches: list[PaperMatch]) -> None:
     places = np.arange(len(matches))
     won, lost = [each.won for each in matches], [each.lost for each in matches]
     axes.bar_label(axes.barh(places - BAR / 2, won, BAR, color=OURS), padding=2, fontsize=8)
@@ -48,7 +48,7 @@ def _draw_alone(axes: Axes, matches: list[Match]) -> None:
     axes.set_xlim(0, len(matches[0].leads))
 
 
-def _draw_together(axes: Axes, match: Match) -> None:
+def _draw_together(axes: Axes, match: PaperMatch) -> None:
     leads = np.array((0, *match.leads))
     rounds = np.arange(len(leads))
     axes.plot(rounds, np.cumsum(leads > 0), color=OURS, label="action-sequence")

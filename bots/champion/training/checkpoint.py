@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from sparring.bots.champion.training.league import League, Rival
+from sparring.bots.champion.training.league import OpponentPool, Rival
 from sparring.bots.champion.weights import (
     POLICY_WIDTHS,
     VALUE_WIDTHS,
@@ -16,7 +16,7 @@ from sparring.bots.champion.weights import (
     checked_vector,
 )
 from sparring.core import InputError
-from sparring.core.array_files import load_arrays, save_arrays
+from sparring.core.store.array_files import load_arrays, save_arrays
 
 KIND = "champion's checkpoint"
 Moments = dict[str, Any]
@@ -25,7 +25,7 @@ Figures = dict[str, float]
 
 
 @dataclass
-class Checkpoint:
+class TrainingCheckpoint:
     """All that the next update depends on."""
 
     identity: dict[str, Any]
@@ -33,7 +33,7 @@ class Checkpoint:
     weights: Weights
     moments: tuple[Moments, Moments]
     """The optimisers' of the policy, and of the value."""
-    league: League
+    league: OpponentPool
     history: list[Figures]
 
     @property
@@ -49,7 +49,7 @@ class _Header(msgspec.Struct):
     history: list[Figures]
 
 
-def save_checkpoint(path: Path, state: Checkpoint) -> None:
+def save_checkpoint(path: Path, state: TrainingCheckpoint) -> None:
     """It replaces the last one only once it is whole."""
     rivals = state.league.rivals
     moments = {
@@ -65,7 +65,7 @@ def save_checkpoint(path: Path, state: Checkpoint) -> None:
     )
 
 
-def load_checkpoint(path: Path, identity: dict[str, Any]) -> Checkpoint:
+def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
     """Raises InputError if it is damaged, or of a run with other settings."""
     header, _ = load_arrays(path, KIND, VERSION, _Header)
     for name, wanted in identity.items():
@@ -86,4 +86,4 @@ def load_checkpoint(path: Path, identity: dict[str, Any]) -> Checkpoint:
     rivals = [
         Rival(kind, it, threat) for it, (kind, threat) in zip(frozen, header.rivals, strict=True)
     ]
-    return Checkpoint(identity, weights, moments, League(rivals), header.history)
+    return TrainingCheckpoint(identity, weights, moments, OpponentPool(rivals), header.history)

@@ -60,7 +60,7 @@ SPEEDRUN_DRILL = Pairing(SPEEDRUN, Style.SPEEDRUNNING, script=SCRIPTS[SPEEDRUN],
 
 
 @dataclass
-class League:
+class OpponentPool:
     """The frozen part of it."""
 
     rivals: list[Rival] = field(default_factory=list)

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sparring.bots.champion.senses import SENSES
+from sparring.bots.champion.features import SENSES
 from sparring.bots.champion.training.rounds import Samples, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, VALUE_WIDTHS, Weights
 from sparring.fightingice.networks import Floats
@@ -122,7 +122,7 @@ class Trainee:
             optimiser.load_state_dict(state)
 
 
-class Learner:
+class PpoLearner:
     """A policy and a value under training."""
 
     def __init__(self, weights: Weights, device: str) -> None:

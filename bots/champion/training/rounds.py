@@ -5,20 +5,20 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.bots.champion.hands import CHOICES, WAIT
-from sparring.bots.champion.instinct import Instinct, react
-from sparring.bots.champion.senses import SCRIPTED, Senses, sense_truth
-from sparring.bots.champion.styles import DISCOUNT, Tally, note, reward
+from sparring.bots.champion.action_space import CHOICES, WAIT
+from sparring.bots.champion.features import SCRIPTED, Senses, sense_truth
+from sparring.bots.champion.policy import Instinct, react
+from sparring.bots.champion.styles import DISCOUNT, StyleCounters, note, reward
 from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, inlined, threaded
 from sparring.core.records import Byte, Float32, Record, record
 from sparring.fightingice import DELAY, NOTHING, RAW, Rules
-from sparring.fightingice.duel import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.macros import next_key
-from sparring.fightingice.motions import may_act
-from sparring.fightingice.policy import Policy, ask
-from sparring.fightingice.simulator import round_over
-from sparring.fightingice.tables import ROUND_FRAMES
+from sparring.fightingice.bot_api.macros import next_key
+from sparring.fightingice.bot_api.policy import Policy, ask
+from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice.rules.step import round_over
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 Samples = NDArray[np.void]
 MOST_SAMPLES = 2 * ROUND_FRAMES
@@ -57,13 +57,13 @@ class Contestant(Record):
     hp: int
     energy: int
     """Both to start with."""
-    tally: Tally
+    tally: StyleCounters
     latest: int
     """The index of its latest sample, or LAST."""
 
 
 @record
-class Bout(Record):
+class TrainingRound(Record):
     """A round to play."""
 
     contestants: Annotated[list[Contestant], 2]
@@ -73,7 +73,7 @@ class Bout(Record):
 
 
 @threaded
-def play_round(rules: Rules, bout: Bout, samples: Samples) -> None:
+def play_round(rules: Rules, bout: TrainingRound, samples: Samples) -> None:
     """Add the learners' samples. There must be room for MOST_SAMPLES more."""
     duel = bout.duel
     start_duel(rules, duel, 1)
@@ -96,7 +96,7 @@ def play_round(rules: Rules, bout: Bout, samples: Samples) -> None:
 
 
 @inlined
-def _reply(rules: Rules, bout: Bout, seat: int, samples: Samples) -> int:
+def _reply(rules: Rules, bout: TrainingRound, seat: int, samples: Samples) -> int:
     contestant, view = bout.contestants[seat], bout.duel.views[seat]
     look(bout.duel, seat)
     if contestant.script.function:
@@ -113,7 +113,7 @@ def _reply(rules: Rules, bout: Bout, seat: int, samples: Samples) -> int:
 
 
 @compiled
-def _keep(rules: Rules, bout: Bout, seat: int, choice: int, samples: Samples) -> None:
+def _keep(rules: Rules, bout: TrainingRound, seat: int, choice: int, samples: Samples) -> None:
     contestant, rival = bout.contestants[seat], bout.contestants[1 - seat]
     instinct, sample = contestant.instinct, samples[bout.samples]
     if contestant.latest != LAST:

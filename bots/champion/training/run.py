@@ -15,29 +15,29 @@ import numpy as np
 import torch
 
 from sparring.bots.champion.training.checkpoint import (
-    Checkpoint,
     Figures,
+    TrainingCheckpoint,
     load_checkpoint,
     save_checkpoint,
 )
+from sparring.bots.champion.training.collect import Practice, RoundResult
 from sparring.bots.champion.training.league import (
     EXPLOITERS,
     ITSELF,
     PAST_SELVES,
     SPEEDRUN,
     SPEEDRUN_DRILL,
-    League,
     Matchmaker,
+    OpponentPool,
     Pairing,
     Rival,
     note_result,
 )
-from sparring.bots.champion.training.learner import Learner, Lesson, Pace, fresh_weights
-from sparring.bots.champion.training.practice import Practice, Result
-from sparring.bots.champion.training.settings import Settings
-from sparring.bots.champion.weights import Origin, Weights, save_weights
+from sparring.bots.champion.training.learner import Lesson, Pace, PpoLearner, fresh_weights
+from sparring.bots.champion.training.settings import TrainingSettings
+from sparring.bots.champion.weights import ChampionOrigin, Weights, save_weights
 from sparring.core import InputError
-from sparring.fightingice.table_files import Tables
+from sparring.fightingice.characters.table_files import Tables
 
 PARTS = 8
 """A batch is played in this many, whatever the number of workers."""
@@ -62,7 +62,7 @@ class Training:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: TrainingSettings,
         roster: Sequence[Tables],
         start: Weights | None,
         out: Path,
@@ -73,7 +73,7 @@ class Training:
         self.checkpoint = out.with_name(f"{out.name}.checkpoint")
         identity = _identity(settings, roster, start)
         start = start or fresh_weights(np.random.default_rng(settings.seed))
-        self.state = Checkpoint(identity, start, ({}, {}), League(), [])
+        self.state = TrainingCheckpoint(identity, start, ({}, {}), OpponentPool(), [])
         if self.checkpoint.exists():
             self.state = load_checkpoint(self.checkpoint, identity)
         if self.state.update > settings.updates:
@@ -88,7 +88,7 @@ class Training:
         """Train to the end. Each save writes the weights too, so they can be tried meanwhile."""
         state, settings = self.state, self.settings
         torch.set_num_threads(max(self._workers // 2, 1))  # two networks learn at once
-        learner = Learner(state.weights, self._device)
+        learner = PpoLearner(state.weights, self._device)
         learner.policy.recall(state.moments[0])
         learner.value.recall(state.moments[1])
         saved = time.monotonic()
@@ -101,7 +101,7 @@ class Training:
                     saved = time.monotonic()
         self._save(learner, on_save)
 
-    def _advance(self, learner: Learner) -> None:
+    def _advance(self, learner: PpoLearner) -> None:
         state, settings = self.state, self.settings
         pace = pace_at(state.update, settings.updates)
         pair: Matchmaker = state.league.pair
@@ -122,18 +122,18 @@ class Training:
                 state.league.admit(EXPLOITERS, self._exploiter_of(learner.weights))
 
     def _exploiter_of(self, weights: Weights) -> Weights:
-        exploiter, pair = Learner(weights, self._device), _only(_versus(weights))
+        exploiter, pair = PpoLearner(weights, self._device), _only(_versus(weights))
         for step in range(EXPLOITER_UPDATES):
             self._update(exploiter, pair, EXPLOITER_PACE, f"{self.state.update} exploiter {step}")
         return exploiter.weights
 
     def _update(
-        self, learner: Learner, pair: Matchmaker, pace: Pace, name: str
-    ) -> tuple[list[Result], float]:
+        self, learner: PpoLearner, pair: Matchmaker, pace: Pace, name: str
+    ) -> tuple[list[RoundResult], float]:
         """Play a batch and learn from it. `name` seeds it."""
         rng = Random(f"{self.settings.seed} {name}")
 
-        def play_part(seed: int) -> tuple[Lesson, list[Result]]:
+        def play_part(seed: int) -> tuple[Lesson, list[RoundResult]]:
             samples, results = self._practice.play(learner.weights, pair, Random(seed))
             return learner.lesson_from(samples), results
 
@@ -142,13 +142,15 @@ class Training:
         entropy = learner.learn([lesson for lesson, _ in parts], pace, shuffler, self._threads)
         return [result for _, results in parts for result in results], entropy
 
-    def _save(self, learner: Learner, on_save: Callable[[], None]) -> None:
+    def _save(self, learner: PpoLearner, on_save: Callable[[], None]) -> None:
         state = self.state
         state.weights = learner.weights
         state.moments = learner.policy.moments(), learner.value.moments()
         save_checkpoint(self.checkpoint, state)
         names = tuple(tables.name for tables in self._roster)
-        save_weights(self.out, state.weights, Origin(names, state.update, self.settings.seed))
+        save_weights(
+            self.out, state.weights, ChampionOrigin(names, state.update, self.settings.seed)
+        )
         on_save()
 
 
@@ -160,7 +162,7 @@ def _only(pairing: Pairing) -> Matchmaker:
     return lambda _: pairing
 
 
-def _figures_of(results: Sequence[Result]) -> Figures:
+def _figures_of(results: Sequence[RoundResult]) -> Figures:
     """The share of rounds won against each part of the league; for the speedrun, its seconds."""
     figures = defaultdict(list)
     for result in results:
@@ -171,7 +173,7 @@ def _figures_of(results: Sequence[Result]) -> Figures:
 
 
 def _identity(
-    settings: Settings, roster: Sequence[Tables], start: Weights | None
+    settings: TrainingSettings, roster: Sequence[Tables], start: Weights | None
 ) -> dict[str, Any]:
     """The updates may differ, so that a run can be made longer or shorter."""
 

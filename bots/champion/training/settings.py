@@ -11,7 +11,7 @@ Against = Literal["league", "mcts", "start"]
 _RANGES = {"updates": (1, 10_000_000), "batch": (1024, 1 << 20), "seed": (0, 1 << 62)}
 
 
-class Settings(msgspec.Struct, frozen=True):
+class TrainingSettings(msgspec.Struct, frozen=True):
     """Each is a flag of `sparring train champion`."""
 
     updates: int = 3000

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core import Drawing, Film, Game
-from sparring.fightingice.actions import Action, State
 from sparring.fightingice.replays.recording import Recording
-from sparring.fightingice.state import MAX_PROJECTILES
-from sparring.fightingice.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH
+from sparring.fightingice.rules.actions import Action, State
+from sparring.fightingice.rules.state import MAX_PROJECTILES
+from sparring.fightingice.rules.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH
 from sparring.plugins.fightingice.game import Fighting
 from sparring.plugins.fightingice.states import round_states
 

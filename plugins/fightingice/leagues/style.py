@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core import Game, InputError, League, Merit
-from sparring.core.standings import Standing
 from sparring.core.store import Store
-from sparring.fightingice.actions import State
+from sparring.core.tournaments.standings import Standing
 from sparring.fightingice.replays.recording import Recording
-from sparring.fightingice.style import BLOCK_FRAMES, COMBO_HITS, DISTANCE, PROJECTILES
-from sparring.fightingice.tables import ROUND_FRAMES, STAGE_WIDTH
+from sparring.fightingice.rules.actions import State
+from sparring.fightingice.rules.style import BLOCK_FRAMES, COMBO_HITS, DISTANCE, PROJECTILES
+from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH
 from sparring.plugins.fightingice.game import Fighting
 from sparring.plugins.fightingice.states import round_states
 
@@ -55,7 +55,7 @@ def logged_counters(recording: Recording, count: Counting) -> Iterator[list[dict
         ]
 
 
-class Style(League):
+class StyleLeague(League):
     """Ranked by the mean place on the three counters, each averaged over the rounds.
 
     No official formula combines the counters, and their sizes are too unlike for a sum.
@@ -104,7 +104,7 @@ class Style(League):
         return {it.label: merit(means[it.label]) if it.label in means else last for it in standings}
 
 
-class Rushdown(Style):
+class Rushdown(StyleLeague):
     """Ranked by the mean place on the rushdown counters, each averaged over the rounds."""
 
     def counting(self, character: object) -> Counting:
@@ -112,7 +112,7 @@ class Rushdown(Style):
         return rushdown
 
 
-class Zoning(Style):
+class Zoning(StyleLeague):
     """Ranked by the mean place on the zoning counters, each averaged over the rounds."""
 
     def counting(self, character: object) -> Counting:

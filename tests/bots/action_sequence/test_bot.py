@@ -15,7 +15,7 @@ from sparring.bots.mcts.bot import Mcts
 from sparring.core import Bot, GameInfo, InputError
 from sparring.core.event import plan_event
 from sparring.fightingice import Action, View, find_tables
-from sparring.fightingice.roster import OWN_CHARACTERS
+from sparring.fightingice.characters.roster import OWN_CHARACTERS
 
 MIRROR = terms_of("KESTREL", "KESTREL", rounds=1)
 TAIL = "CROUCH_A", "STAND_FB", "CROUCH_B"

@@ -13,7 +13,7 @@ from sparring.bots.action_sequence.archive import read_archive
 from sparring.bots.action_sequence.evolve import checkpoint_of, evolve, plan_evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core import InputError
-from sparring.core.processes import start_process, stop_process
+from sparring.core.pool.process.lifetime import start_process, stop_process
 
 SMALL = {"generations": 6, "rounds": 1, "mutation": 0.2, "seed": 5}
 FLAGS = [word for name, value in SMALL.items() for word in (f"--{name}", value)]

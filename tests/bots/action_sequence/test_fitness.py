@@ -10,7 +10,7 @@ from sparring.bots.action_sequence.evolve import plan_evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.bots.action_sequence.trials import Trial, measuring_here
 from sparring.core import Bot
-from sparring.core.host import Job
+from sparring.core.pool.host import Job
 from sparring.fightingice import Action
 
 THROUGH_ACT = """

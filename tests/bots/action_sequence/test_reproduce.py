@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from sparring.tools.sequences.experiment import Match, wilson_interval, winners_of
+from sparring.tools.sequences.experiment import PaperMatch, wilson_interval, winners_of
 
 QUICK = "reproduce", "action-sequence", "--quick", "--out", "run", "--workers", 1
 
@@ -21,7 +21,7 @@ def test_the_interval_has_the_published_values(won, played, interval):
 
 def test_the_winners_are_those_that_won_more_than_they_lost():
     leads = {"A": (5, 0, 0), "B": (9, -1, 0), "C": (400, -1, -1), "D": (1, 1, -400)}
-    alone = [Match((name,), each) for name, each in leads.items()]
+    alone = [PaperMatch((name,), each) for name, each in leads.items()]
     assert winners_of(alone) == ("A", "D")
     assert winners_of(alone[1:3]) == ("B",)
 

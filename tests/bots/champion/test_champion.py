@@ -14,14 +14,14 @@ from sparring.bots.champion import weights as stored
 from sparring.bots.champion.bot import Champion
 from sparring.bots.mcts.bot import Mcts
 from sparring.core import Bot, InputError, Player, Seat
-from sparring.core.array_files import save_arrays
 from sparring.core.event import plan_event
+from sparring.core.store.array_files import save_arrays
 from sparring.fightingice import Action, Terms, find_tables
-from sparring.fightingice.duel import first_view
-from sparring.fightingice.engines.native import NativeEngine
+from sparring.fightingice.bot_api.round_loop import first_view
+from sparring.fightingice.characters.variants import vary
+from sparring.fightingice.engines.native.lockstep import NativeEngine
 from sparring.fightingice.features import ACTIONS
 from sparring.fightingice.replays.recording import RecordedRound, Recording
-from sparring.fightingice.variants import vary
 from sparring.plugins.envs import FightEnv
 from sparring.plugins.fightingice.leagues import style as counting
 from sparring.plugins.fightingice.states import round_states

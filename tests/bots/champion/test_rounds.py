@@ -6,11 +6,12 @@ from random import Random
 import numpy as np
 import pytest
 
-from sparring.bots.champion.hands import CHOICES
-from sparring.bots.champion.senses import SENSES
+from sparring.bots.champion.action_space import CHOICES
+from sparring.bots.champion.features import SENSES
 from sparring.bots.champion.styles import DISCOUNT, HP, WIN
-from sparring.bots.champion.training import league, practice
-from sparring.bots.champion.training.league import League, Pairing, Rival
+from sparring.bots.champion.training import collect as practice
+from sparring.bots.champion.training import league
+from sparring.bots.champion.training.league import OpponentPool, Pairing, Rival
 from sparring.bots.champion.training.rounds import LAST, Sample, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, SHIPPED, layers_in, load_weights
 from sparring.fightingice import DELAY, find_tables
@@ -79,7 +80,7 @@ def test_a_perfect_value_leaves_no_advantage_and_a_surprise_is_traced_back():
 
 
 def test_the_league_keeps_and_meets_its_greatest_threats():
-    pool = League()
+    pool = OpponentPool()
     for _ in range(league.KEPT):
         pool.admit(league.EXPLOITERS, WEIGHTS)
     weak, strong = pool.rivals[3], pool.rivals[5]

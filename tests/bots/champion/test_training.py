@@ -7,15 +7,15 @@ pytest.importorskip("torch")
 
 from sparring.bots.champion.training import run
 from sparring.bots.champion.training.learner import Pace, fresh_weights
-from sparring.bots.champion.training.settings import Settings
+from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.bots.champion.weights import SHIPPED, load_weights
 from sparring.core import InputError
 from sparring.fightingice import find_tables
-from sparring.fightingice.table_files import Tables
+from sparring.fightingice.characters.table_files import Tables
 
 
 def training(out, roster=("KESTREL",), start=None, workers=1, **settings):
-    settings = Settings(**{"updates": 6, "batch": 1024, **settings})
+    settings = TrainingSettings(**{"updates": 6, "batch": 1024, **settings})
     return run.Training(settings, [*map(find_tables, roster)], start, out, workers, "cpu")
 
 
@@ -98,7 +98,7 @@ def test_a_damaged_checkpoint_is_refused(finished, tmp_path):
 def test_a_character_that_never_has_control_is_refused(tmp_path):
     tables = find_tables("KESTREL")
     helpless = Tables("STATUE", tables.motions.replace("TRUE", "FALSE"), tables.settings)
-    job = run.Training(Settings(1, 1024), [helpless], None, tmp_path / "out.npz", 1, "cpu")
+    job = run.Training(TrainingSettings(1, 1024), [helpless], None, tmp_path / "out.npz", 1, "cpu")
     with pytest.raises(InputError, match="STATUE never had control"):
         finish(job)
 

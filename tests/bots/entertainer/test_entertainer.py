@@ -10,10 +10,10 @@ from sparring.bots.entertainer.negligence import worse_at_once, worse_in_the_end
 from sparring.bots.entertainer.network import empty_network, predict
 from sparring.bots.entertainer.search import TO_THE_END, best_moves, usual_aim
 from sparring.bots.entertainer.training import train
-from sparring.bots.entertainer.weights import Origin, load_network, shipped
+from sparring.bots.entertainer.weights import EntertainerOrigin, load_network, shipped
 from sparring.core import InputError
-from sparring.core.array_files import load_arrays
 from sparring.core.event import plan_event
+from sparring.core.store.array_files import load_arrays
 from sparring.plugins.reversi.bitboards import bitboard
 from sparring.plugins.reversi.rules import MOVES, PASS
 from sparring.tools.cli import main
@@ -80,8 +80,8 @@ def test_pruning_changes_no_choice(margin):
 
 @pytest.mark.parametrize("size", [6, 8])
 def test_the_shipped_network_is_symmetric_and_from_the_default_training(size):
-    origin, _ = load_arrays(shipped(size), "entertainer model", 1, Origin)
-    assert origin == Origin(size, GAMES, 0)
+    origin, _ = load_arrays(shipped(size), "entertainer model", 1, EntertainerOrigin)
+    assert origin == EntertainerOrigin(size, GAMES, 0)
     network = load_network(shipped(size), size)
     for board, _ in random_game(size, 0):
         cells, values = np.array([[*row] for row in board.rows]), []

@@ -4,7 +4,7 @@ import pytest
 
 from sparring.bots.llm.answers import parse_actions
 from sparring.fightingice import Action
-from sparring.fightingice.macros import ORDERS
+from sparring.fightingice.bot_api.macros import ORDERS
 
 
 @pytest.mark.parametrize(

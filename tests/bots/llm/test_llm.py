@@ -12,13 +12,13 @@ from mock_llm import MockLlm, serving
 
 from sparring.bots.llm.agenda import HOLD_FRAMES
 from sparring.bots.llm.bot import RETRY_FRAMES, Llm
-from sparring.bots.llm.server import KEY_VARIABLE, Server
+from sparring.bots.llm.server import KEY_VARIABLE, ChatClient
 from sparring.core import Bot, Fault, GameInfo, InputError, Outcome, Player, Seat
 from sparring.core.errors import SetupError
 from sparring.core.event import plan_event
 from sparring.fightingice import DELAY, Action, Key
-from sparring.fightingice.duel import first_view
-from sparring.fightingice.engines.native import NativeEngine
+from sparring.fightingice.bot_api.round_loop import first_view
+from sparring.fightingice.engines.native.lockstep import NativeEngine
 
 SECRET = "sk-not-a-real-key-123"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -204,7 +204,9 @@ def test_one_of_several_models_must_be_chosen(server):
 
 @pytest.mark.parametrize("path", ["", "/", "/v1/", "/v1/chat/completions"])
 def test_the_url_may_be_written_in_the_usual_ways(server, path):
-    assert "JUMP" in Server(server.url.removesuffix("/v1") + path, None, 60).complete(HELLO, None)
+    assert "JUMP" in ChatClient(server.url.removesuffix("/v1") + path, None, 60).complete(
+        HELLO, None
+    )
 
 
 def test_in_lockstep_a_server_that_fails_or_stalls_voids_the_game(server):

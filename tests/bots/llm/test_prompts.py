@@ -6,7 +6,7 @@ from fights import facing_off, put, terms_of
 
 from sparring.bots.llm.prompts import describe_moves
 from sparring.fightingice import Action
-from sparring.fightingice.duel import first_view
+from sparring.fightingice.bot_api.round_loop import first_view
 
 
 def hits(action, distance):

@@ -8,11 +8,11 @@ import pytest
 from fights import facing_off, play_bots, terms_of
 
 from sparring.bots.baselines.random_fighter import RandomFighter
+from sparring.bots.common.engine_quirks import stall_at_gesture
+from sparring.bots.common.tree_search import VISITS_TO_EXPAND
 from sparring.bots.mcts.bot import Mcts
-from sparring.bots.mcts.flaws import stall_at_gesture
-from sparring.bots.mcts.search import VISITS_TO_EXPAND
 from sparring.fightingice import Action, Key, State, View
-from sparring.fightingice.simulation import plan_of
+from sparring.fightingice.bot_api.simulation import plan_of
 
 
 def view_of(simulation, seat=0):

@@ -9,7 +9,7 @@ from sparring.bots.baselines.rule_fighter import RuleFighter
 from sparring.bots.network.bot import NetworkBot
 from sparring.core import InputError
 from sparring.core.event import plan_event
-from sparring.fightingice.duel import first_view
+from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.features import ACTIONS, observe
 from sparring.fightingice.learnt import PolicyBot
 from sparring.fightingice.networks import read_network, save_network

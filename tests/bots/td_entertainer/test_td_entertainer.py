@@ -9,7 +9,7 @@ from tictactoe import QuickTicTacToe, TicTacToe
 
 from sparring.bots.td_entertainer.graph import Graph, graph_of
 from sparring.bots.td_entertainer.learner import learn, rewards_for
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import InputError
 from sparring.core.event import plan_event
 from sparring.tools.cli import main
@@ -24,14 +24,14 @@ from sparring.tools.cli import main
     ],
 )
 def test_rewards(reward, expected):
-    assert rewards_for(np.array([0, 1, -2, 4, -5]), Settings(reward=reward)).tolist() == expected
+    assert rewards_for(np.array([0, 1, -2, 4, -5]), TdSettings(reward=reward)).tolist() == expected
 
 
 def test_updates_follow_equation_1():
     """A game of four forced plies that ends 3 to 1, twice in seat 0 and once in seat 1."""
     seats, scores = np.array([[0], [1], [0], [1], [0]]), np.array([[0, 0]] * 4 + [[3, 1]])
     line = Graph(seats, scores, np.array([0, 1, 2, 3, 4, 4]), np.zeros(4, int), np.arange(1, 5))
-    values = learn(line, Settings(games=3), seed=0)
+    values = learn(line, TdSettings(games=3), seed=0)
     once = 0.3 * 0.5
     assert values[0] == pytest.approx([0, 0.3 * 0.999 * once, 0, 0.7 * once + once, 0])
     assert values[1] == pytest.approx([0, 0, once, 0, once])

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring.core import Game, InputError, Outcome
+from sparring.core.contracts.result import result_of
+from sparring.core.contracts.schedule import Entrant, Fixture
 from sparring.core.regression import recordings
 from sparring.core.regression.recordings import first_difference, read_recording, spell_out
 from sparring.core.regression.suite import recording_path
-from sparring.core.result import result_of
-from sparring.core.schedule import Entrant, Fixture
 
 GAMES = ["== game 0: a against b", "one", "two", "== game 1: b against a", "three", "hp=10"]
 

@@ -8,7 +8,7 @@ from fights import terms_of
 
 from sparring.core import Bot
 from sparring.fightingice import DELAY, Key, Terms
-from sparring.fightingice.engines.installed import rule_set_of
+from sparring.fightingice.versions import rule_set_of
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from sparring.core import Bot, Player, Seat
 from sparring.core.event import plan_event
 from sparring.core.match import Referee
 from sparring.fightingice import DELAY, Fight, Key
-from sparring.fightingice.engines.pilot import FRAME_NS, Pilot
-from sparring.fightingice.engines.reports import pack_report
+from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver
+from sparring.fightingice.engines.frame_reports import pack_report
 
 SLEEPER = """
 import json, os, time
@@ -85,7 +85,7 @@ def test_a_late_bot_is_shown_the_keys_that_stayed_held():
             views.append(view)
             return next(answers)
 
-    pilot = Pilot(Seat(0, "late", Player(Scripted), 0), terms_of().rules())
+    pilot = BotDriver(Seat(0, "late", Player(Scripted), 0), terms_of().rules())
     for frame in 0, 1, 5:
         pilot.answer_fight(1, Fight(frame=frame), True, 0)
     assert list(views[-1].keys)[-6:] == [0, Key.A, Key.A, Key.A, Key.A, Key.B]
@@ -100,5 +100,5 @@ def test_a_projectile_born_on_a_missed_frame_is_known_by_its_numbers():
     idle = [400, 0, 100, 400, 0, 0, 1, 1, 0, 0, 0, 1, *[0] * 10]
     told = [1 - shot.owner, shot.age, shot.speed_x, row.startup, row.active, row.damage, 1, 2, 3, 4]
     seat = Seat(0, "late", Player(Witness), 0)
-    Pilot(seat, terms.rules()).answer_report(pack_report([1, 99, 1, *idle, *idle, *told]), True)
+    BotDriver(seat, terms.rules()).answer_report(pack_report([1, 99, 1, *idle, *idle, *told]), True)
     assert seat.bot.views[0].projectiles[0].action == shot.action

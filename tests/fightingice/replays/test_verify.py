@@ -15,9 +15,9 @@ from sparring.core import InputError
 from sparring.core.event import plan_event
 from sparring.core.match import Referee
 from sparring.core.store import write_store
+from sparring.fightingice.characters.roster import OWN_CHARACTERS
 from sparring.fightingice.replays.dat import read_dat
 from sparring.fightingice.replays.stored import pack_replay, unpack_replay
-from sparring.fightingice.roster import OWN_CHARACTERS
 from sparring.tools.cli import main
 
 

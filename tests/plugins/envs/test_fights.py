@@ -17,7 +17,7 @@ from sparring.core.jit import compiled
 from sparring.core.registry import installed
 from sparring.core.rng import Rng
 from sparring.fightingice import Action, CompiledBot
-from sparring.fightingice.engines.native import NativeEngine
+from sparring.fightingice.engines.native.lockstep import NativeEngine
 from sparring.fightingice.features import ACTIONS
 from sparring.fightingice.learnt import PolicyBot
 from sparring.plugins.envs import FightEnv, FightParallelEnv

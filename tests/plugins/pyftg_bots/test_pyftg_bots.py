@@ -15,8 +15,8 @@ from sparring.core import Fault, InputError, Seat
 from sparring.core.event import plan_event
 from sparring.core.registry import installed
 from sparring.fightingice import DELAY, Action, Key
-from sparring.fightingice.engines.installed import is_installed
-from sparring.fightingice.engines.native import NativeEngine
+from sparring.fightingice.engines.native.lockstep import NativeEngine
+from sparring.fightingice.versions import is_installed
 from sparring.plugins.fightingice.game import outcome_of
 from sparring.tools.benchmarks._pyftg import NAMES, play_officially
 

@@ -10,10 +10,10 @@ from engine_fights import needs
 
 from sparring.core import InputError
 from sparring.fightingice import find_tables
-from sparring.fightingice.engines import java
-from sparring.fightingice.engines.display import display
-from sparring.fightingice.engines.jars import find_jar
-from sparring.fightingice.engines.stage import Stage
+from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.engines.java.jars import find_jar
+from sparring.fightingice.engines.java.workdir import Workdir
+from sparring.fightingice.engines.v45.display import display
 from sparring.tools.export.package import export
 
 BOT = """
@@ -60,7 +60,7 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
         requirements = entry.read("Champ/requirements.txt").decode().split()
     own = {name.removeprefix("bot/") for name in names if name.startswith("bot/")}
     assert own == {"agents/mine.py", "agents/tactics.py", "weights/move.txt", "motto.txt"}
-    assert {"Champ.py", "Main.py", "README.md", "sparring/fightingice/simulator.py"} < names
+    assert {"Champ.py", "Main.py", "README.md", "sparring/fightingice/rules/step.py"} < names
     assert not [name for name in names if name.startswith(("sparring/bots", "sparring/tools"))]
     packages = {line.partition("==")[0] for line in requirements}
     assert {"numba", "filelock", "py4j", "rich", "numpy<3", "tqdm"} < packages
@@ -113,7 +113,7 @@ def test_an_entry_plays_on_the_stock_program(organiser, version, flags, opponent
     port = java.free_port()
     launcher = [sys.executable, organiser / "MineAI" / "Main.py", "--port", str(port)]
     with ExitStack() as stack:
-        stage = stack.enter_context(closing(Stage(version)))
+        stage = stack.enter_context(closing(Workdir(version)))
         stage.add_character(find_tables("KESTREL"))
         stage.add_entries([find_jar(opponent, version)] if version == "4.5" else [])
         screen = stack.enter_context(display()) if version == "4.5" else {}

@@ -16,7 +16,7 @@ import pytest
 from sparring.plugins.reversi.rules import rules_for
 from sparring.tools.cli import main
 from sparring.tools.play.server import serving
-from sparring.tools.play.table import Table
+from sparring.tools.play.table import PageState
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 NAME = "<b>Ada</b>"
@@ -143,7 +143,7 @@ def test_a_bots_illegal_move_is_shown(page, tmp_path):
     ],
 )
 def test_the_server_answers_only_its_own_page(path, body, headers, status):
-    table = Table("person", "bot")
+    table = PageState("person", "bot")
     table.begin(0, rules_for(4).first)
     with serving(table, 0) as address, closing(HTTPConnection(urlsplit(address).netloc)) as client:
         assert client.host == "127.0.0.1"
@@ -154,7 +154,7 @@ def test_the_server_answers_only_its_own_page(path, body, headers, status):
 def test_bad_input(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sparring.tools.play.session.Session.host", None)  # it would never return
-    with serving(Table("person", "bot"), 0) as address:
+    with serving(PageState("person", "bot"), 0) as address:
         for arguments, message in {
             "--size 7": "4, 6 or 8",
             "--bot entertaner": "Did you mean 'entertainer'",

@@ -38,16 +38,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Install, then check Java: the characters are of use without it."""
-    from sparring.fightingice.engines.install import OFFICIAL, install
-    from sparring.fightingice.engines.installed import (
+    from sparring.fightingice.characters.table_files import has_tables
+    from sparring.fightingice.engines.java.install import OFFICIAL, install
+    from sparring.fightingice.engines.java.jvm import check_java
+    from sparring.fightingice.versions import (
         CHARACTERS,
         ENTRIES,
         VERSIONS,
         folder_for,
         is_installed,
     )
-    from sparring.fightingice.engines.java import check_java
-    from sparring.fightingice.table_files import has_tables
 
     if args.sources:
         folder = install(args.version, args.sources)

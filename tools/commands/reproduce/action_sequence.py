@@ -9,7 +9,7 @@ To finish an interrupted run, give its folder as --out.
 
 from argparse import ArgumentParser, Namespace
 
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.tools import arguments
 from sparring.tools.out_files import check_figure
 from sparring.tools.output import print_json

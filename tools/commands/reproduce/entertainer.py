@@ -11,8 +11,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sparring.core import InputError
+from sparring.core.errors import require
 from sparring.core.event import Entrant, plan_event
-from sparring.core.extras import require
 from sparring.tools import arguments
 from sparring.tools.out_files import check_figure, check_results_folder
 from sparring.tools.output import print_json, progress_bar
@@ -54,7 +54,7 @@ def _reproduce(args: Namespace) -> None:
         raise InputError(f"The experiment takes 2 to {MAX_RUNS:,} runs, not {count}.")
     require("plots", "matplotlib")
     from sparring.tools.entertainment.figure import draw_figure_1
-    from sparring.tools.entertainment.findings import Findings
+    from sparring.tools.entertainment.findings import EntertainerFindings
     from sparring.tools.entertainment.paper import FIXED, LEARNERS, run_experiment
     from sparring.tools.runs import new_results_folder
 
@@ -63,7 +63,7 @@ def _reproduce(args: Namespace) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with progress_bar("Runs", count * len(LEARNERS) + len(FIXED)) as advance:
         runs = run_experiment(count, args.seed, advance)
-    findings = Findings.of(runs)
+    findings = EntertainerFindings.of(runs)
     draw_figure_1(runs, folder / FIGURE)
     if args.json:
         print_json({**vars(findings), "figure": folder / FIGURE})

@@ -13,9 +13,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from sparring.bots.champion.training.settings import Against, Settings
+from sparring.bots.champion.training.settings import Against, TrainingSettings
 from sparring.core import InputError
-from sparring.core.extras import require
+from sparring.core.errors import require
 from sparring.tools import arguments
 from sparring.tools.output import progress_bar
 
@@ -48,7 +48,7 @@ def configure(parser: ArgumentParser) -> None:
         help="mcts trains only speedruns, and start an exploiter of --start (default: league)",
     )
     for name, (metavar, meaning) in _FLAGS.items():
-        usual = getattr(Settings(), name)
+        usual = getattr(TrainingSettings(), name)
         usage = f"{meaning} (default: {usual})"
         parser.add_argument(f"--{name}", type=int, default=usual, metavar=metavar, help=usage)
     parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
@@ -57,7 +57,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Train, or go on training."""
-    settings = Settings(args.updates, args.batch, args.seed, args.against)
+    settings = TrainingSettings(args.updates, args.batch, args.seed, args.against)
     if args.against == "start" and not args.start:
         raise InputError("An exploiter needs weights to play: give --start FILE, or shipped.")
     require("train", "torch", "matplotlib")
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
     from sparring.bots.champion.training.run import Training
     from sparring.bots.champion.weights import KIND, SHIPPED, load_weights
     from sparring.core.pool import checked_workers
-    from sparring.fightingice.roster import character_folders, find_tables, folders_in
+    from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
     from sparring.tools.out_files import check_out, head_of, model_path
 
     known = character_folders()

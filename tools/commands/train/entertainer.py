@@ -33,12 +33,12 @@ def run(args: Namespace) -> int:
         raise InputError(f"Training takes at least one game, not {args.games}.")
 
     from sparring.bots.entertainer.training import train
-    from sparring.bots.entertainer.weights import KIND, Origin, save_network
+    from sparring.bots.entertainer.weights import KIND, EntertainerOrigin, save_network
     from sparring.tools.out_files import model_path
 
     path = model_path(args.out, "entertainer.npz", KIND, args.force)
     with progress_bar("Training", args.games) as advance:
         network = train(args.size, args.games, args.seed, advance)
-    save_network(path, network, Origin(args.size, args.games, args.seed))
+    save_network(path, network, EntertainerOrigin(args.size, args.games, args.seed))
     print(f"Play it as entertainer:model={path}")
     return 0

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.bots.td_entertainer.settings import Settings
+from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import InputError
-from sparring.core.options import convert_options
 from sparring.core.registry import installed
+from sparring.core.registry.options import convert_options
 from sparring.tools import arguments
 from sparring.tools.output import print_json, progress_bar
 
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     arguments.add_force_argument(parser)
     for name, (metavar, words) in FLAGS.items():
-        usual = getattr(Settings(), name)
+        usual = getattr(TdSettings(), name)
         parser.add_argument(f"--{name}", metavar=metavar, help=f"{words} (default: {usual})")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--game", default=PAPER_GAME, metavar="NAME", help="default: 4x4 reversi")
@@ -49,12 +49,12 @@ def run(args: Namespace) -> int:
     """Train and save."""
     from sparring.bots.td_entertainer.graph import graph_of
     from sparring.bots.td_entertainer.learner import learn
-    from sparring.bots.td_entertainer.model import KIND, Model, Origin, describe
+    from sparring.bots.td_entertainer.model import KIND, Model, TdOrigin, describe
     from sparring.core.turns import TurnGame
     from sparring.tools.out_files import model_path
 
     given = {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
-    settings = Settings(**convert_options(Settings, given, "td-entertainer"))
+    settings = TdSettings(**convert_options(TdSettings, given, "td-entertainer"))
     usual = PAPER_OPTIONS if args.game == PAPER_GAME else {}
     game = installed().game(args.game, usual | arguments.game_options(args))
     if not isinstance(game, TurnGame):
@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
     graph = graph_of(game.rules)
     with progress_bar("Training", settings.games) as advance:
         values = learn(graph, settings, args.seed, advance)
-    model = Model.learned(Origin(describe(game), settings, args.seed), graph, values)
+    model = Model.learned(TdOrigin(describe(game), settings, args.seed), graph, values)
     model.save(path)
     learned, positions = len(model.positions), len(graph.positions)
     if args.json:

@@ -1,0 +1,172 @@
+"""When the champion has a choice, what is open to it, and how a choice becomes keys.
+
+It chooses whenever it has control, and also just before it regains that or could cancel, so that a
+gesture ends on the very first frame that reads it.
+"""
+
+from enum import IntEnum
+from typing import Annotated
+
+from sparring.core.intrinsics import assign, blank, count_bits, uninitialised
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Byte, Record, record
+from sparring.fightingice import (
+    DELAY,
+    NOTHING,
+    Fight,
+    Fighter,
+    Rules,
+    State,
+    View,
+    copy_fight,
+    estimate_present,
+    step,
+)
+from sparring.fightingice.bot_api.macros import QUEUED, keys_after, plain_keys
+from sparring.fightingice.bot_api.rollouts import count_legal
+from sparring.fightingice.features import ACTION_CODES, ACTIONS, CHOICE_OF
+from sparring.fightingice.rules.state import Pad
+from sparring.fightingice.rules.tables import Character
+
+CHOICES = len(ACTIONS)
+WAIT = 0
+"""The choice that starts nothing."""
+HOLD_FRAMES = 4
+"""How long a walk, a guard or the like lasts before the next choice."""
+WAIT_FRAMES = 2
+LEAD_FRAMES = 2
+"""A gesture has this many keys before its last."""
+_EVERY_QUEUED = int.from_bytes(bytes([QUEUED] * 7))
+
+
+class Occasion(IntEnum):
+    """Why there is a choice to make."""
+
+    FREE = 0
+    RECOVERING = 1
+    CANCELLING = 2
+
+
+@record
+class Options(Record):
+    """What is open to a fighter at one moment."""
+
+    occasion: Occasion
+    mask: Annotated[list[Byte], CHOICES]
+    facing_right: bool
+    """When the keys will be read."""
+    lead: int
+    """Frames that must pass before they are."""
+
+
+@record
+class Hands(Record):
+    """What carries over from one frame to the next."""
+
+    pad: Pad
+    """Its queue has the keys still to send."""
+    next_look: int
+    """Without control, nothing can be open before this frame."""
+    holding: bool
+    """The last choice should have kept control."""
+    jolt_frame: int
+    """When it lost control nonetheless, to an attack that it could not yet see; or 0."""
+    options: Options
+
+
+@inlined
+def has_choice(rules: Rules, view: View, hands: Hands, now: Fight) -> bool:
+    """Call it on every frame. If so, it fills `hands.options`, and `now` with the present."""
+    frame = view.frame + DELAY
+    if frame + HOLD_FRAMES < hands.next_look:  # a new round
+        assign(hands, blank(Hands))
+    if hands.holding and not view.control:
+        hands.holding, hands.jolt_frame = False, frame
+    if hands.pad.queue or (not view.control and frame < hands.next_look):
+        return False
+    estimate_present(rules, view, now)
+    until_lead = now.fighters[view.seat].remaining - LEAD_FRAMES
+    hands.next_look = frame + (min(until_lead, HOLD_FRAMES) if until_lead > 0 else LEAD_FRAMES)
+    return find_options(rules, now, view.seat, view.control, hands.options)
+
+
+@compiled
+def find_options(rules: Rules, now: Fight, seat: int, control: bool, options: Options) -> bool:
+    """Whether there is more to choose from than waiting."""
+    character, me = rules.characters[seat], now.fighters[seat]
+    assign(options, blank(Options))
+    options.mask[WAIT] = 1
+    if control:
+        return _open(character, me, options)
+    if me.control:  # so it was struck within the delay
+        return False
+    soon = uninitialised(Fight)
+    copy_fight(soon, now)
+    for _ in range(LEAD_FRAMES):
+        step(rules, soon, 0, 0)
+    if soon.fighters[seat].control:
+        options.occasion, options.lead = Occasion.RECOVERING, LEAD_FRAMES
+        return _open(character, soon.fighters[seat], options)
+    motion = character.motions[me.action]
+    elapsed = motion.frames - me.remaining
+    # Keys that cancel nothing cost nothing, so it need not see the hit first.
+    may_have_hit = me.hit_confirm or elapsed <= motion.attack.startup + motion.attack.active + DELAY
+    options.occasion = Occasion.CANCELLING
+    options.lead = max(max(motion.cancel_frame, motion.attack.startup + 1) - elapsed, 0)
+    in_window = options.lead <= HOLD_FRAMES and options.lead < me.remaining
+    cancels = motion.cancel_level >= character.lowest_level and may_have_hit and in_window
+    return cancels and _open(character, me, options)
+
+
+@inlined
+def _open(character: Character, me: Fighter, options: Options) -> bool:
+    options.facing_right = me.facing_right
+    actions, found = character.repertoires[int(me.state == State.AIR)].actions, False
+    for index in range(count_legal(character, me)):
+        action = actions[index]
+        if options.occasion == Occasion.RECOVERING:  # all else can wait, and see more
+            fits = _length(plain_keys(action, True)) > 1
+        elif options.occasion == Occasion.CANCELLING:
+            fits = character.motions[action].level <= character.motions[me.action].cancel_level
+        else:
+            fits = True
+        options.mask[CHOICE_OF[action]] = fits
+        found |= fits
+    return found
+
+
+@compiled
+def keys_for(character: Character, pad: Pad, options: Options, choice: int) -> int:
+    """A choice's keys, as a queue."""
+    action = int(ACTION_CODES[choice])
+    if action == NOTHING:
+        return _held(QUEUED, WAIT_FRAMES)
+    keys = plain_keys(action, options.facing_right)
+    if options.occasion == Occasion.FREE or _length(keys) == 1:
+        keys = keys_after(pad, action, options.facing_right)
+    for _ in range(options.lead + 1 - _length(keys)):
+        keys = keys << 8 | QUEUED
+    return _held(keys, HOLD_FRAMES) if character.motions[action].control else keys
+
+
+@inlined
+def take(rules: Rules, view: View, hands: Hands, now: Fight, choice: int) -> None:
+    """Queue the keys of a choice."""
+    character = rules.characters[view.seat]
+    hands.pad.queue = keys_for(character, view.pad, hands.options, choice)
+    grounded = now.fighters[view.seat].state != State.AIR  # landing takes control too
+    hands.holding = view.control and grounded and character.motions[ACTION_CODES[choice]].control
+
+
+@inlined
+def _length(keys: int) -> int:
+    return count_bits(keys & _EVERY_QUEUED)  # type: ignore[no-any-return]
+
+
+@inlined
+def _held(keys: int, frames: int) -> int:
+    length = _length(keys)
+    last = keys >> 8 * (length - 1)
+    for place in range(length, frames):
+        keys |= last << 8 * place
+    return keys

@@ -1,0 +1,122 @@
+"""What the two networks are given. The policy senses a view, and the value a true state."""
+
+from typing import Annotated
+
+import numpy as np
+
+from sparring.bots.champion.action_space import Hands, Occasion
+from sparring.bots.champion.reach import Outlook, look_ahead
+from sparring.bots.champion.styles import Style
+from sparring.core.intrinsics import assign, blank
+from sparring.core.jit import compiled, inlined
+from sparring.core.records import Float32, Record, record
+from sparring.fightingice import Action, Fight, Rules, View
+from sparring.fightingice.bot_api.macros import GROUND_ACTIONS
+from sparring.fightingice.bot_api.simulation import distance_in
+from sparring.fightingice.features import Features, describe_delay, describe_fight, scaled
+from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH
+
+FULL_HP = 400
+SCRIPTED = len(Style)
+"""As a rival's style: it is no network."""
+_SPECIALS = np.array([each for each in GROUND_ACTIONS if each >= Action.STAND_D_DF_FA], np.uint8)
+_BANDS, _BAND_WIDTH = 12, 45
+# What counts as 1.
+_SMALL_LEAD, _LOW_HP, _LOW_ENERGY, _COST, _DAMAGE, _WALL = 60, 100, 60, 200, 120, 120
+_LAST_FRAMES, _JOLT_FRAMES = 400, 20
+
+
+@record
+class Special(Record):
+    """Between them, these also tell which character it is like."""
+
+    cost: Float32
+    damage: Float32
+
+
+@record
+class Details(Record):
+    """Of one fighter, beyond its Features."""
+
+    low_energy: Float32
+    low_hp: Float32
+    wall: Float32
+    outlook: Outlook
+    specials: Annotated[list[Special], len(_SPECIALS)]
+
+
+@record
+class Senses(Record):
+    """Each lies from -1 to 1."""
+
+    features: Features
+    me: Details
+    opponent: Details
+    distance: Annotated[list[Float32], _BANDS]
+    """Shared between the two nearest bands."""
+    lead: Float32
+    ending: Float32
+    version_7_1: Float32
+    style: Annotated[list[Float32], len(Style)]
+    occasion: Annotated[list[Float32], len(Occasion)]
+    jolt: Float32
+    """Only the policy has these two."""
+    rival: Annotated[list[Float32], len(Style) + 1]
+    """Only the value has this."""
+
+
+SENSES = Senses.dtype.itemsize // 4
+
+
+@compiled
+def sense_view(rules: Rules, view: View, hands: Hands, now: Fight, style: int, out: Senses) -> None:
+    """For the policy, when there is a choice. `now` is the estimated present."""
+    _sense(rules, now, view.seat, style, out)
+    describe_delay(view, out.features)
+    out.occasion[hands.options.occasion] = 1
+    out.jolt = 1 - scaled(now.frame - hands.jolt_frame, _JOLT_FRAMES) if hands.jolt_frame else 0
+
+
+@inlined
+def sense_truth(rules: Rules, fight: Fight, seat: int, style: int, rival: int, out: Senses) -> None:
+    """For the value."""
+    _sense(rules, fight, seat, style, out)
+    out.rival[rival] = 1
+
+
+@compiled
+def _sense(rules: Rules, fight: Fight, seat: int, style: int, out: Senses) -> None:
+    assign(out, blank(Senses))
+    describe_fight(rules, fight, seat, out.features)
+    look_ahead(rules, fight, seat, out.me.outlook, out.opponent.outlook)
+    my_hp, their_hp = _usual_hp(rules, fight, seat), _usual_hp(rules, fight, 1 - seat)
+    out.features.me.hp, out.features.opponent.hp = my_hp / FULL_HP, their_hp / FULL_HP
+    _detail(rules, fight, seat, my_hp, out.me)
+    _detail(rules, fight, 1 - seat, their_hp, out.opponent)
+    band, beyond = divmod(min(distance_in(fight), (_BANDS - 1) * _BAND_WIDTH - 1), _BAND_WIDTH)
+    out.distance[band], out.distance[band + 1] = 1 - beyond / _BAND_WIDTH, beyond / _BAND_WIDTH
+    out.lead = scaled(my_hp - their_hp, _SMALL_LEAD)
+    out.ending = 1 - scaled(ROUND_FRAMES - fight.frame, _LAST_FRAMES)
+    out.version_7_1 = rules.version_7_1
+    out.style[style] = 1
+
+
+@inlined
+def _usual_hp(rules: Rules, fight: Fight, seat: int) -> int:
+    """Training knows 400 HP. With more, or in time mode, the healthier fighter is given that."""
+    hp, most = fight.fighters[seat].hp, max(fight.fighters[0].hp, fight.fighters[1].hp)
+    if rules.time_mode:
+        return max(FULL_HP + hp - most, _LOW_HP)
+    return max(hp - max(most - FULL_HP, 0), min(hp, _LOW_HP), 0)
+
+
+@inlined
+def _detail(rules: Rules, fight: Fight, seat: int, hp: int, out: Details) -> None:
+    fighter = fight.fighters[seat]
+    out.low_energy = 1 - scaled(fighter.energy, _LOW_ENERGY)
+    out.low_hp = 1 - scaled(hp, _LOW_HP)
+    out.wall = 1 - scaled(min(fighter.body.left, STAGE_WIDTH - fighter.body.right), _WALL)
+    for index, action in enumerate(_SPECIALS):
+        attack, special = rules.characters[seat].motions[action].attack, out.specials[index]
+        special.cost = scaled(-attack.start_energy, _COST)
+        special.damage = scaled(attack.damage, _DAMAGE)

@@ -1,0 +1,34 @@
+"""Two things that MctsAi does on the real engine, and that its paper does not mention."""
+
+from sparring.core.intrinsics import blank
+from sparring.core.jit import inlined
+from sparring.fightingice import RAW, Plan, View
+from sparring.fightingice.bot_api.macros import next_key, plain_keys
+from sparring.fightingice.rules.commands import press, wanted_action
+from sparring.fightingice.rules.state import Pad
+
+
+@inlined
+def stall_at_gesture(plan: Plan) -> None:
+    """The engine's simulator presses just the first key of an action that has several.
+
+    That fighter then does nothing more in the playout.
+    """
+    pad = blank(Pad)
+    for place in range(plan.length):
+        pad.queue = plain_keys(plan.actions[place], True)
+        first_key = next_key(pad)
+        if pad.queue:
+            plan.actions[place] = wanted_action(pad, press(pad, first_key), True, False)
+            plan.length = place + 1
+            return
+
+
+@inlined
+def key_in_late(pad: Pad, action: int, view: View) -> int:
+    """It presses nothing on the frame of a search, and queues the keys for the delayed facing.
+
+    Earlier keys may make them spell another action.
+    """
+    pad.queue = plain_keys(action, view.me.facing_right)
+    return RAW

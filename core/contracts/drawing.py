@@ -1,0 +1,44 @@
+"""How a game is shown in a browser."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sparring.core.contracts.game import Game
+
+
+@dataclass(frozen=True)
+class Film:
+    """A game as pictures, worked out in Python so that the browser needs no rules."""
+
+    length: int
+    """The number of pictures."""
+    data: Any
+    """What the script needs in order to draw them: anything that can be JSON."""
+
+
+class Drawing(ABC):
+    """Turns a game's replays into films, and has the script that paints them."""
+
+    script: ClassVar[Path]
+    """JavaScript that defines `painter(data, labels)`, which returns `(context, index) => caption`.
+
+    That draws one picture on a 2D canvas, and returns a line of text about it.
+    """
+    size: ClassVar[tuple[int, int]]
+    """The width and height that the script draws on."""
+    pictures_per_second: ClassVar[float] = 2
+
+    @abstractmethod
+    def film(self, game: Game, replay: bytes) -> Film:
+        """The film of a replay, which may have been cut short by a fault."""
+
+
+@dataclass(frozen=True)
+class DrawingEntry:
+    """A drawing as a plugin offers it."""
+
+    game: str
+    drawing: type[Drawing] | str
+    """The class, or "module:Class" to put off importing it."""

@@ -1,0 +1,49 @@
+"""The hooks through which plugins, built-in ones too, extend sparring."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from sparring.core.contracts.drawing import DrawingEntry
+from sparring.core.contracts.game import GameEntry, GameOption
+from sparring.core.contracts.league import LeagueEntry
+from sparring.core.contracts.player import BotEntry, Player
+
+hookspec = pluggy.HookspecMarker("sparring")
+hookimpl = pluggy.HookimplMarker("sparring")
+
+
+@hookspec
+def sparring_games() -> Iterable[GameEntry]:
+    """The games that this plugin adds."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_game_options() -> Iterable[GameOption]:
+    """The command-line flags of its games."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_bots() -> Iterable[BotEntry]:
+    """The bots that it adds."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_resolve_bot(name: str, game: str) -> Player | None:
+    """What a name in its own scheme, such as `java:MctsAi`, stands for; None for other names."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_leagues() -> Iterable[LeagueEntry]:
+    """The tournament formats that it adds."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_drawings() -> Iterable[DrawingEntry]:
+    """How its games are drawn in reports."""
+    raise NotImplementedError

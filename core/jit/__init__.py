@@ -1,0 +1,109 @@
+"""numba, with a disk cache that cannot go stale.
+
+numba keys a cached function on its own file alone, so it would keep the old code of anything that
+it calls in another, and the old value of any global. `code_hash` covers all of those.
+"""
+
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+from numba.core.registry import cpu_target
+from numba.core.types import Integer, unliteral
+
+from sparring.core.jit.cache import CodeCache, forget_unused_code
+from sparring.core.jit.code_hash import UncacheableError, code_hash, is_versioned
+
+F = TypeVar("F", bound=Callable[..., Any])
+log = logging.getLogger(__name__)
+
+
+def compiled(function: F) -> F:
+    """`numba.njit`, cached on disk. Division by zero is not checked for."""
+    return cast(F, _jit(function))
+
+
+def inlined(function: F) -> F:
+    """`compiled`, for a small function that is built into its callers."""
+    return cast(F, _jit(function, forceinline=True))
+
+
+def threaded(function: F) -> F:
+    """`compiled`, for long work that lets other Python threads run meanwhile."""
+    return cast(F, _jit(function, nogil=True))
+
+
+def _entry_point(function: F, *kinds: type) -> F:
+    """A compiled function for arguments of these classes (records, int, float or bool).
+
+    It checks no types, which makes a call with records ten times quicker.
+    """
+    types = tuple(getattr(kind, "_numba_type_", None) or numba.typeof(kind()) for kind in kinds)
+    return cast(F, cast(Any, function).compile(types))
+
+
+entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
+
+
+def deferred(function: F, *kinds: type) -> Callable[[], F]:
+    """What returns that `entry_point`, once first asked. It is quicker than looking it up again."""
+    return cache(partial(entry_point, function, *kinds))
+
+
+def load_compiler() -> None:
+    """Do now what numba would otherwise do when the first function is called."""
+    cpu_target.target_context.refresh()
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept: SPARRING_CACHE, or the user's cache folder."""
+    return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
+
+
+def _code_folder() -> Path:
+    return cache_folder().absolute() / "numba"
+
+
+def _jit(function: Any, **options: bool) -> Any:
+    dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: resolve([*map(_widened, kinds)], named)
+    dispatcher._cache = CodeCache(_code_folder(), function, dispatcher.targetoptions, _widened)
+    return dispatcher
+
+
+def _widened(kind: Any) -> Any:
+    """Or numba would compile a function again for each constant and width of integer passed."""
+    kind = unliteral(kind)
+    return numba.int64 if isinstance(kind, Integer) and kind.bitwidth < 64 else kind
+
+
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Says why nothing seems to happen, and tidies up meanwhile."""
+
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.announced:
+            self.announced = True
+            log.info("Compiling. This happens once, and takes up to a minute.")
+            forget_unused_code(_code_folder())
+        # A cached function may call a plain `numba.njit` one, which freezes its globals now.
+        function = getattr(started.data["dispatcher"], "py_func", None)
+        if isinstance(function, FunctionType) and not is_versioned(function):
+            with suppress(UncacheableError):
+                code_hash(function)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Compilations())

@@ -1,0 +1,93 @@
+"""Hands an event's games out to a cluster, a bounded number at a time."""
+
+import logging
+import queue
+import re
+import sys
+import time
+from collections.abc import Collection, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+
+from distributed import Client, Future
+
+from sparring.core.contracts.result import Result
+from sparring.core.errors import EngineError
+from sparring.core.pool.cluster.worker_plugin import Batch, play_batch, stationed
+from sparring.core.pool.host import Job
+from sparring.core.pool.repeats import RepeatCheck
+from sparring.core.pool.supervisor import Supervisor
+
+BATCH_SECONDS = 0.5
+TASKS_PER_THREAD = 2
+CENSUS_SECONDS = 1
+_LACK = re.compile(r"^(FileNotFoundError|ModuleNotFoundError|ImportError|OSError): .*", re.M)
+log = logging.getLogger(__name__)
+
+
+def play_on_cluster(
+    client: Client, job: Job, numbers: Iterable[int] | None, allowed: Collection[str]
+) -> Generator[list[Result], None, None]:
+    """`pool.play_games`, on a cluster. Dask plays a lost worker's games again elsewhere."""
+    schedule = iter(range(job.event.total) if numbers is None else numbers)
+    repeats, said = RepeatCheck(job), set[str]()
+    with stationed(client, job, Supervisor, allowed) as run, closing(Supervisor(job)) as at_home:
+        for batch in _batches(client, run, schedule):
+            write_printed(batch.printed, job.log_file)
+            for warning in sorted(set(batch.warnings) - said):
+                said.add(warning)
+                log.warning("%s", warning)
+            yield [_judged(result, at_home, repeats) for result in batch.results]
+
+
+def _batches(client: Client, run: str, schedule: Iterator[int]) -> Iterator[Batch]:
+    finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
+    flying: set[Future] = set()
+    size, room, counted = 1, 1, float("-inf")
+    try:
+        while True:
+            if time.monotonic() - counted > CENSUS_SECONDS:  # workers come and go
+                if client.status != "running":
+                    raise EngineError("The scheduler has gone.")
+                room = max(1, TASKS_PER_THREAD * sum(client.nthreads().values()))
+                counted = time.monotonic()
+            while len(flying) < room and (numbers := list(islice(schedule, size))):
+                flying.add(future := client.submit(play_batch, run, numbers, pure=False))
+                future.add_done_callback(finished.put)
+            if not flying:
+                return
+            with suppress(queue.Empty):
+                flying.remove(future := finished.get(timeout=CENSUS_SECONDS))
+                batch: Batch = future.result()
+                # Long enough to hide the scheduler, short enough for workers to end together.
+                fitting = len(batch.results) * BATCH_SECONDS / max(batch.seconds, 1e-6)
+                size = max(1, min(int(fitting), 4 * len(batch.results)))
+                yield batch
+    finally:
+        for future in flying:
+            future.release()
+
+
+def _judged(result: Result, at_home: Supervisor, repeats: RepeatCheck) -> Result:
+    """A bot is not to blame for a file or library that only a worker lacks: play that game here."""
+    lack = _LACK.search(result.detail)
+    if lack is None:
+        return result
+    (again,) = repeats.marked(list(at_home.play([result.number])))
+    if not _LACK.search(again.detail):
+        log.warning(
+            "%s lacks something on the cluster, so those games are played on this machine. %s",
+            result.culprit,
+            lack[0],
+        )
+    return again
+
+
+def write_printed(printed: bytes, log_file: Path | None) -> None:
+    """Pass on what bots printed on a worker."""
+    if printed and log_file:
+        with log_file.open("ab") as file:
+            file.write(printed)
+    elif printed:
+        sys.stderr.write(printed.decode(errors="replace"))

@@ -1,0 +1,167 @@
+"""A seat whose bot is in another process. Views and answers are pickled on their way."""
+
+import io
+import pickle
+import reprlib
+import threading
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+import cloudpickle
+
+from sparring.core.contracts.bot import Bot, Outcome, Round
+from sparring.core.contracts.game import Game
+from sparring.core.contracts.player import Player
+from sparring.core.contracts.result import FileRead
+from sparring.core.contracts.seat import Fault, LoadError, Seat
+from sparring.core.errors import EngineError, InputError, SetupError
+from sparring.core.pool.process.child import Child, Died
+
+_keys = count()
+
+
+class RemoteSeat(Seat):
+    """Its calls block only the thread that makes them."""
+
+    def __init__(
+        self,
+        child: Child,
+        game: Game,
+        index: int,
+        label: str,
+        seed: int,
+        global_seed: int,
+        final: bool = True,
+    ) -> None:
+        """Unless it is `final`, a death that a new process might not repeat is an EngineError."""
+        super().__init__(index, label, Player(Bot), seed)
+        self._child, self._game, self._final = child, game, final
+        self._key, self._rules = next(_keys), None
+        self._one_call = threading.Lock()
+        self._failure: Exception | None = None
+        self._started = False
+        self.files: tuple[FileRead, ...] = ()
+        self.call_seconds = child.limits.call_seconds
+        self._ask("open_seat", index, seed, global_seed)
+
+    def start(self, rules: Any) -> None:
+        """`Seat.start`, there."""
+        self._rules, self._started = rules, True
+        self._ask("start_seat", _pack(rules, self._game, None))
+
+    def act(self, view: Any) -> Any:
+        """`Seat.act`, there."""
+        (answer, packed), taken = self._ask("act_seat", _pack(view, self._game, self._rules))
+        self.think_times.append(taken)
+        with suppress(Exception):  # its class may exist only in the bot's process
+            return answer if packed is None else pickle.loads(packed)
+        return answer
+
+    def end_round(self, result: Round) -> None:
+        """`Seat.end_round`, there."""
+        self._ask("tell_seat", "end_round", result)
+
+    def finish(self, outcome: Outcome) -> None:
+        """`Seat.finish`, there."""
+        if self._started:
+            self._ask("tell_seat", "finish", outcome)
+
+    def dismiss(self) -> None:
+        """`Seat.dismiss`, there."""
+        if self._failure is None:
+            self.files = self._ask("close_seat")
+            self._failure = EngineError("The game is over.")
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        with self._one_call:
+            if self._failure:
+                raise self._failure
+            try:
+                return self._child.ask(
+                    method, self._key, *arguments, seconds=self._child.limits.idle_seconds
+                )
+            except Died as death:
+                self._failure = self._judged(death)
+            except SetupError:
+                raise
+            except EngineError as error:  # the bot has broken our code in its process
+                self._failure = Fault(self.index, "error", str(error))
+            except KeyboardInterrupt as interrupt:
+                self._failure = EngineError("The game was interrupted.")
+                self._child.kill()
+                raise interrupt
+            self._child.kill()
+            raise self._failure
+
+    def _judged(self, death: Died) -> Exception:
+        if not self._final and (death.killed or death.ending == "memory"):
+            return EngineError(f"{self.label}: {death}")
+        if death.loading and death.ending != "memory":
+            return LoadError(self.label, death.ending, death.detail)
+        return Fault(self.index, death.ending, death.detail)
+
+
+class _Unsendable:
+    """Stands for an answer that cannot leave the bot's process. No game accepts it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+def pack_answer(answer: object) -> tuple[object, bytes | None]:
+    """A plain stand-in for an answer, and the answer's pickle if it has one."""
+    if answer is None or type(answer) is int:
+        return answer, None
+    plain: object = _Unsendable(reprlib.repr(answer))
+    if isinstance(answer, int):
+        plain = int(answer)
+    elif isinstance(answer, str):
+        plain = str.__str__(answer)
+    with suppress(Exception):
+        return plain, pickle.dumps(answer)
+    return plain, None
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """The other process has the rules already, and they are far larger than a view."""
+
+    shared: dict[int, int]
+
+    def persistent_id(self, value: object) -> int | None:
+        return self.shared.get(id(value))
+
+
+def _shared(game: Game, rules: object) -> list[object]:
+    return [game, getattr(game, "rules", None), rules]
+
+
+def _pack(value: object, game: Game, rules: object) -> bytes:
+    stream = io.BytesIO()
+    packer = _Packer(stream)
+    packer.shared = {id(it): at for at, it in enumerate(_shared(game, rules)) if it is not None}
+    try:
+        packer.dump(value)
+    except (pickle.PicklingError, TypeError, ValueError) as error:
+        raise InputError(
+            f"The views and rules of {type(game).__name__} must be picklable, so that each bot"
+            f" can have a process of its own: {error}."
+        ) from None
+    return stream.getvalue()
+
+
+def unpack(packed: bytes, game: Game, rules: object) -> Any:
+    """Rules or a view, in the bot's process."""
+    unpickler = _Unpacker(io.BytesIO(packed))
+    unpickler.shared = _shared(game, rules)
+    return unpickler.load()
+
+
+class _Unpacker(pickle.Unpickler):
+    shared: list[object]
+
+    def persistent_load(self, place: int) -> object:
+        return self.shared[place]

@@ -1,0 +1,1 @@
+"""Ratings, sequential tests and think times."""

@@ -1,0 +1,162 @@
+"""Event files: a tournament in TOML. Its keys are the flags of `sparring tournament`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import msgspec
+from msgspec.structs import asdict, fields
+
+from sparring.core.contracts.player import Player
+from sparring.core.errors import InputError
+from sparring.core.event import MAX_ENTRANTS, Entrant, Limits, label_bots
+from sparring.core.files.toml_files import read_toml
+from sparring.core.pool.inspection import with_player
+from sparring.core.registry import Registry, installed
+from sparring.core.registry.names import split_file, split_options
+from sparring.core.registry.options import parameters_of
+from sparring.core.tournaments import DEFAULT_FORMAT, Tournament
+
+_Count = Annotated[int, msgspec.Meta(ge=1)]
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+_Value = str | int | float | bool
+
+
+class _Bot(msgspec.Struct):
+    bot: _Name
+    label: _Name | None = None
+    options: dict[str, Any] = {}
+
+
+class _File(msgspec.Struct):
+    game: _Name | None = None
+    format: str | list[str] = DEFAULT_FORMAT
+    games: _Count | None = None
+    seed: int = 0
+    workers: _Count | None = None
+    out: Path | None = None
+
+
+class EventFile:
+    """A file whose keys and types are right. Paths in it start at its folder."""
+
+    def __init__(self, path: Path, registry: Registry | None = None) -> None:
+        self._path, self._registry = path, registry or installed()
+        self._keys = asdict(read_toml(path, _layout(self._registry)))
+        self.game: str | None = self._keys["game"]
+        self.workers: int | None = self._keys["workers"]
+        self.out: Path | None = self._keys["out"]
+
+    def tournament(self, game: str) -> Tournament:
+        """What it describes. Only the game can tell which of its options are paths."""
+        try:
+            return self._tournament(game)
+        except InputError as error:
+            raise InputError(f"{self._path}: {error}") from None
+
+    def _tournament(self, game: str) -> Tournament:
+        keys, declared = self._keys, self._registry.game_options
+        tables = [
+            _Bot(it) if isinstance(it, str) else it for it in keys["bots"] + keys["opponents"]
+        ]
+        entrants = [self._located(entrant, game) for entrant in _labelled(tables)]
+        own: dict[str, dict[str, Any]] = {}
+        for entrant, table in zip(entrants, tables, strict=True):
+            for option in declared:
+                if option.per_bot and (value := getattr(table, option.name, None)) is not None:
+                    value = self._game_option(game, option.name, value)
+                    own.setdefault(option.name, {})[entrant.label] = value
+        options = _given({option.name: keys[option.name] for option in declared})
+        each = _given(asdict(keys["each"])) if keys["each"] else {}
+        return Tournament(
+            game,
+            bots=entrants[: len(keys["bots"])],
+            opponents=entrants[len(keys["bots"]) :],
+            formats=[keys["format"]] if isinstance(keys["format"], str) else keys["format"],
+            each={name: self._game_option(game, name, values) for name, values in each.items()},
+            options={name: self._game_option(game, name, it) for name, it in options.items()},
+            own_options=own,
+            games=keys["games"],
+            seed=keys["seed"],
+            limits=Limits(**{name: keys[name] for name in Limits.__struct_fields__}),
+        )
+
+    def _game_option(self, game: str, name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._game_option(game, name, each) for each in value]
+        parameter = parameters_of(self._registry.game_class(game)).get(name)
+        kinds = (parameter.annotation, *get_args(parameter.annotation)) if parameter else ()
+        if Path in kinds and isinstance(value, str):
+            return str(self._beside(value))
+        # People write engine = 4.5 for "4.5".
+        return str(value) if str in kinds and isinstance(value, float) else value
+
+    def _located(self, entrant: Entrant, game: str) -> Entrant:
+        """The same entrant, with the paths in its name and options taken from the file's folder."""
+        base, _ = split_options(entrant.bot)
+        name = self._name_beside(base) + entrant.bot.removeprefix(base)
+        given = {*entrant.options, *split_options(name)[1]}
+        moved = Entrant(entrant.label, name, entrant.options)
+        paths: dict[str, Path | str] = {}
+        for key, value in with_player(moved, game, _paths_among, given).items() if given else ():
+            paths[key] = (
+                self._beside(value) if isinstance(value, Path) else self._name_beside(value)
+            )
+        return Entrant(entrant.label, name, {**entrant.options, **dict(sorted(paths.items()))})
+
+    def _name_beside(self, name: str) -> str:
+        """For `file.py:Class`, `scheme:file.py:Class` and `scheme:file`."""
+        scheme = re.fullmatch(r"(\w\w+:)(.+)", name)
+        before, rest = scheme.groups() if scheme else ("", name)
+        if file := split_file(rest):
+            return f"{before}{self._beside(file[0])}:{file[1]}"
+        return f"{before}{self._beside(rest)}" if scheme and self._beside(rest).is_file() else name
+
+    def _beside(self, path: str | Path) -> Path:
+        return (self._path.parent / Path(path).expanduser()).resolve()
+
+
+def _paths_among(player: Player, keys: set[str]) -> dict[str, Path | str]:
+    """The options that are paths, or text such as `file.py:function`."""
+    values = ((key, player.options[key]) for key in keys)
+    return {
+        key: it
+        for key, it in values
+        if isinstance(it, Path) or (isinstance(it, str) and split_file(it))
+    }
+
+
+def _layout(registry: Registry) -> type[msgspec.Struct]:
+    """The keys, which include the flags of the installed games."""
+    reserved = {*_File.__struct_fields__, *Limits.__struct_fields__, "bots", "opponents", "each"}
+    options = {it.name: it.per_bot for it in registry.game_options if it.name not in reserved}
+    own = [(name, _Value | None, None) for name, per_bot in options.items() if per_bot]
+    bot = msgspec.defstruct("Bot", own, bases=(_Bot,))
+    each = msgspec.defstruct("Each", [(name, list[_Value] | None, None) for name in options])
+    bots: Any = Annotated[list[str | bot], msgspec.Meta(min_length=1, max_length=MAX_ENTRANTS)]  # type: ignore[valid-type]
+    keys: list[Any] = [("bots", bots, []), ("opponents", bots, []), ("each", each | None, None)]
+    keys += [(limit.name, limit.type, limit.default) for limit in fields(Limits)]
+    keys += [
+        (name, _Value | list[_Value] | None if per_bot else _Value | None, None)
+        for name, per_bot in options.items()
+    ]
+    return msgspec.defstruct("File", keys, bases=(_File,))
+
+
+def _labelled(tables: list[_Bot]) -> list[Entrant]:
+    """A bot without a label gets the name that it would have on the command line."""
+
+    def spelled(table: _Bot) -> str:
+        options = ",".join(f"{name}={value}" for name, value in table.options.items())
+        return f"{table.bot}:{options}" if options else table.bot
+
+    named = [Entrant(it.label, it.bot) if it.label else spelled(it) for it in tables]
+    return [
+        Entrant(entrant.label, table.bot, table.options)
+        for entrant, table in zip(label_bots(named), tables, strict=True)
+    ]
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

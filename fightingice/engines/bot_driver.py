@@ -1,0 +1,180 @@
+"""A bot's side of the wire, for every bridge and exported entry: delayed frames in, keys out."""
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sparring.core import InputError, Round, Seat
+from sparring.core.intrinsics import clock_ns
+from sparring.core.jit import compiled, entry_point
+from sparring.core.records import Record, record
+from sparring.fightingice.bot_api.replies import encode
+from sparring.fightingice.bot_api.view import (
+    DELAY,
+    View,
+    key_for,
+    note_key,
+    open_round,
+    show,
+    snapshot,
+)
+from sparring.fightingice.engines.frame_reports import FrameReport, Past, read_report
+from sparring.fightingice.replays.log import RoundLog
+from sparring.fightingice.rules.state import MAX_PROJECTILES, Fight
+from sparring.fightingice.rules.tables import Rules
+
+FRAME_NS = 1_000_000_000 // 60
+ALLOWANCES_NS = {"native": 14_500_000, "4.5": 10_000_000, "7.0": 12_000_000, "7.1": 12_000_000}
+"""How long after a frame's arrival the bot's deadline falls.
+
+The rest goes on the answer's way back, and on the engine's own work between reading the keys and
+sending the frame: 4.5 copies the screen then, and 7.x analyses sound.
+"""
+_REPORT_SIZE = ctypes.sizeof(FrameReport)
+
+
+@record
+class DriverState(Record):
+    """What a BotDriver's compiled functions share."""
+
+    rules: Rules
+    shown: View
+    seat: int
+    noted: int
+    """How many of this round's frames have had their keys noted in the view."""
+    key: int
+    """The last answer."""
+    held: int
+    """The one before it, which stays down for as long as the last is late."""
+    fight: Fight
+    report: FrameReport
+    past: Past
+
+
+class BotDriver:
+    """Plays one seat for one game."""
+
+    def __init__(self, seat: Seat, rules: Rules, allowance_ns: int = 0) -> None:
+        """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival."""
+        self.seat = seat
+        self._answering, self._rounds_over = threading.Lock(), 0
+        self._rules, self._allowance = rules, allowance_ns
+        self._cockpit = DriverState(rules=rules, seat=seat.index)
+        self._view, self._report = self._cockpit.shown, ctypes.addressof(self._cockpit.report)
+        self._take_report, self._take_fight, self._press = compile_driver()
+        self._on_time: dict[tuple[int, int], int] = {}
+        if allowance_ns and sys.platform == "win32":
+            # A bot may compare its deadline with `time.time_ns()`, which before Python 3.13 moves
+            # only with the system's timer. This makes that tick every millisecond until we exit.
+            ctypes.WinDLL("winmm").timeBeginPeriod(1)
+        seat.start(rules)
+
+    @property
+    def time_mode(self) -> bool:
+        """Whether only time ends a round."""
+        return self._rules.time_mode
+
+    @time_mode.setter
+    def time_mode(self, on: bool) -> None:
+        self._rules.time_mode = self._cockpit.rules.time_mode = on
+
+    def answer_report(self, report: bytes, control: bool, arrived: int = 0) -> int:
+        """The keys for the next frame. `arrived` is when the bridge first heard of this one."""
+        ctypes.memmove(self._report, report, min(len(report), _REPORT_SIZE))
+        self._take_report(self._cockpit, control)
+        if len(report) > _REPORT_SIZE:
+            raise InputError(f"These tables put over {MAX_PROJECTILES} projectiles in flight.")
+        return self._answer(arrived)
+
+    def answer_fight(self, number: int, delayed: Fight, control: bool, arrived: int) -> int:
+        """`answer_report`, for our own simulator's frame of round `number`."""
+        self._take_fight(self._cockpit, number, delayed, control)
+        return self._answer(arrived)
+
+    def end_round(self, number: int, result: Round) -> None:
+        """Tell the bot, once, after any answer that it is still working on."""
+        with self._answering:
+            if number > self._rounds_over:
+                self._rounds_over = number
+                self.seat.end_round(result)
+
+    def count_missed(self, logs: list[RoundLog]) -> None:
+        """After a real-time game: the frames not played with an answer to the one before."""
+        self.seat.missed = sum(
+            self._on_time.get((number, frame)) != key
+            for number, log in enumerate(logs, 1)
+            for frame, key in enumerate(log["key"][:, self.seat.index].tolist())
+            if frame > DELAY
+        )
+
+    def _answer(self, arrived: int) -> int:
+        view = snapshot(self._view, self._rules)
+        if self._allowance:
+            view.deadline_ns = arrived + self._allowance
+        with self._answering:
+            if view.round <= self._rounds_over:  # the news of its end overtook this frame
+                return 0
+            reply = self.seat.act(view)
+        try:
+            code = encode(reply)
+        except ValueError as error:
+            raise self.seat.illegal(reply, str(error)) from None
+        key = self._press(self._cockpit, code)
+        if self._allowance:
+            # A frame's time includes the bridge's.
+            taken = self.seat.think_times[-1] = max(clock_ns() - arrived, 0)
+            if taken <= FRAME_NS:
+                self._on_time[self._view.round, self._view.frame + DELAY + 1] = key
+        return key
+
+
+DriverFactory = Callable[[int, Rules], BotDriver]
+"""Starts the bot of a seat, once the engine is ready for it."""
+
+
+@contextmanager
+def reporting(fail: Callable[[Exception], None]) -> Iterator[None]:
+    """For code that an engine calls, or a thread runs: exceptions go to `fail` and no further."""
+    try:
+        yield
+    except Exception as error:
+        fail(error)
+
+
+def compile_driver() -> tuple[Callable[..., None], Callable[..., None], Callable[..., int]]:
+    """Compile or load what a BotDriver calls."""
+    return (
+        entry_point(_take_report, DriverState, bool),
+        entry_point(_take_fight, DriverState, int, Fight, bool),
+        entry_point(_press, DriverState, int),
+    )
+
+
+@compiled
+def _take_report(cockpit: DriverState, control: bool) -> None:
+    if cockpit.report.round != cockpit.shown.round:
+        cockpit.past.frames = 0
+    read_report(cockpit.rules, cockpit.report, cockpit.past, cockpit.fight)
+    _take_fight(cockpit, cockpit.report.round, cockpit.fight, control)
+
+
+@compiled
+def _take_fight(cockpit: DriverState, number: int, delayed: Fight, control: bool) -> None:
+    if number != cockpit.shown.round:
+        open_round(cockpit.shown, cockpit.seat, number)
+        cockpit.noted = cockpit.key = cockpit.held = 0
+    # No engine says which keys it used. A late answer wakes the bot on the frame that first did.
+    present = delayed.frame + DELAY
+    while cockpit.noted <= present:
+        note_key(cockpit.shown, cockpit.key if cockpit.noted == present else cockpit.held)
+        cockpit.noted += 1
+    cockpit.held = cockpit.key
+    show(cockpit.shown, delayed, control)
+
+
+@compiled
+def _press(cockpit: DriverState, reply: int) -> int:
+    cockpit.key = key_for(cockpit.rules, cockpit.shown, reply)
+    return cockpit.key

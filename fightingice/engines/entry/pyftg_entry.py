@@ -1,0 +1,108 @@
+"""The bot class of an entry for engines 7.x."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pyftg
+
+from sparring.core import InputError
+from sparring.core.intrinsics import clock_ns
+from sparring.fightingice.characters.table_files import read_tables
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.engines.bot_driver import BotDriver, reporting
+from sparring.fightingice.engines.entry import Appearance, Entry
+from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
+from sparring.fightingice.versions import CHARACTERS, rule_set_of
+
+ENGINE_FOLDER = "FIGHTINGICE_HOME"
+
+
+class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
+    """Made without arguments, as the official samples are."""
+
+    entry: ClassVar[Entry]
+
+    def __init__(self) -> None:
+        self._characters = _find_characters(self.entry)
+        self._appearance = Appearance(self.entry)
+        self._pilot: BotDriver | None = None
+        self._key = 0
+
+    @property
+    def played(self) -> bool:
+        """Whether a game has begun. pyftg only logs a failure to connect."""
+        return self._pilot is not None
+
+    def name(self) -> str:
+        """The engine shows it."""
+        return type(self).__name__
+
+    def is_blind(self) -> bool:
+        """It plays from frames."""
+        return False
+
+    def initialize(self, game_data: Any, player_number: bool) -> None:
+        """The engine names the characters, and sends no tables."""
+        began = time.perf_counter()
+        first, second = (read_tables(self._characters / name) for name in game_data.character_names)
+        terms = Terms((first, second), rule_set_of(self.entry.version), tuple(game_data.max_hps))
+        self._pilot = self._appearance.board(int(not player_number), terms.rules())
+        self._appearance.ready(began)
+
+    def get_non_delay_frame_data(self, frame_data: Any) -> None:
+        """The first news of a frame. The bot never sees it."""
+        self._present, self._arrived = frame_data, clock_ns()
+
+    def get_information(self, frame_data: Any, is_control: bool) -> None:
+        """The delayed frame."""
+        self._delayed, self._control = frame_data, is_control
+
+    def get_screen_data(self, screen_data: Any) -> None:
+        """Unused."""
+
+    def get_audio_data(self, audio_data: Any) -> None:
+        """Unused."""
+
+    def processing(self) -> None:
+        """Ask the bot."""
+        self._key = 0
+        with reporting(self._appearance.fail):
+            if self._pilot:
+                # The engine sends HP limits in time mode too, where both start at 0.
+                if self._present.current_frame_number == 0:
+                    self._pilot.time_mode = not self._present.character_data[0].hp
+                frames = self._delayed, self._present
+                self._key = answer_frame(self._pilot, *frames, self._control, self._arrived)
+
+    def input(self) -> Any:
+        """Its keys."""
+        return pyftg.Key(**key_fields(self._key))
+
+    def round_end(self, round_result: Any) -> None:
+        """End a round."""
+        self._appearance.end_round(round_from(round_result))
+        with reporting(self._appearance.fail):
+            if self._pilot:
+                self._pilot.end_round(round_result.current_round, round_from(round_result))
+
+    def game_end(self) -> None:
+        """End a game."""
+        self._appearance.end_game()
+
+    def close(self) -> None:
+        """The engine tells a bot that is late on the last frame nothing more than this."""
+        self._appearance.end_game()
+
+
+def _find_characters(entry: Entry) -> Path:
+    named = os.environ.get(ENGINE_FOLDER)
+    near = [entry.started_in, *entry.started_in.parents, entry.folder, *entry.folder.parents]
+    for folder in [entry.started_in / named] if named else near:
+        if (folder / CHARACTERS).is_dir():
+            return folder / CHARACTERS
+    raise InputError(
+        f"There is no {CHARACTERS} in {named or 'this folder or above it'}: give the engine's"
+        f" folder with --engine-folder, or set {ENGINE_FOLDER}."
+    )

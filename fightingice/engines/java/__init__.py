@@ -1,0 +1,1 @@
+"""What all the Java engines share: their installation, the JVM and Java entries."""

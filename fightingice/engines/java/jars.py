@@ -1,0 +1,27 @@
+"""Java entries: `java:MctsAi`, or `java:path/to/Entry.jar`."""
+
+import zipfile
+from pathlib import Path
+
+from sparring.core.errors import InputError, unknown
+from sparring.fightingice.versions import ENTRIES, engine_folder
+
+
+def find_jar(name: str, version: str) -> Path:
+    """An entry's jar. The engines load the class that is named as the file is."""
+    given = Path(name).expanduser()
+    if given.suffix.lower() == ".jar" or len(given.parts) > 1:
+        folder, choices = given.parent, {str(jar): jar for jar in given.parent.glob("*.jar")}
+        name = str(given)
+    else:
+        folder = engine_folder(version) / ENTRIES
+        choices = {jar.stem: jar for jar in folder.glob("*.jar")}
+    if name not in choices:  # by spelling, since some file systems ignore case and Java does not
+        raise unknown(f"Java entry in {folder}", name, choices)
+    jar = choices[name].absolute()
+    if not zipfile.is_zipfile(jar):
+        raise InputError(f"{jar} is damaged: it is no jar.")
+    with zipfile.ZipFile(jar) as archive:
+        if f"{jar.stem.replace('.', '/')}.class" not in archive.namelist():
+            raise InputError(f"{jar} has no class {jar.stem}: name the file after its AI's class.")
+    return jar

@@ -1,0 +1,150 @@
+"""The engines' own programs, as organisers start them. Each game gets a new one."""
+
+import re
+import time
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sparring.core import EngineError, Fault, InputError, Seat
+from sparring.core.errors import SetupError
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.engines.base import round_of
+from sparring.fightingice.engines.bot_driver import BotDriver, DriverFactory
+from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.engines.java.engine import TRIAL_FRAMES, JavaEngine
+from sparring.fightingice.engines.java.engine_logs import logs_of
+from sparring.fightingice.engines.java.workdir import Workdir
+from sparring.fightingice.replays.log import RoundLog
+from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
+
+_WATCH_SECONDS = 0.1
+_GAME_OVER = "Game over"
+_UNCAUGHT = re.compile(r'Exception in thread "(?:main|Thread-\d+)".*(?:\n(?:\s|Caused by).*)*')
+
+
+@dataclass
+class EngineSession:
+    """One game in one run of the program."""
+
+    terms: Terms
+    jars: list[Path | None]
+    names: list[str]
+    stage: Workdir
+    port: int
+    stack: ExitStack
+    """Whatever must be closed with it."""
+    jvm: java.Jvm = field(init=False)
+    failures: list[Exception] = field(default_factory=list)
+    """Bridges add to this from their own threads."""
+
+    def records(self) -> bytes:
+        """The body of the engine's replay file, which it writes as it plays."""
+        header = 24 if any(self.terms.hp) else 8
+        return b"".join(file.read_bytes()[header:] for file in self._replays())
+
+    def wait(self, patience: float) -> None:
+        """Until the game is over. `patience` is how long the engine may stand still."""
+        size, waited = 0, 0.0
+        while _GAME_OVER not in (log := self.jvm.log()):
+            if _UNCAUGHT.search(log):
+                time.sleep(_WATCH_SECONDS)  # for the rest of the trace
+                raise self._blame(self.jvm.log())
+            if self.failures:
+                raise self._explained(self.failures[0])
+            before, size = size, sum(file.stat().st_size for file in self._replays())
+            # Counted in ticks, so that a suspended machine does not look like a silent engine.
+            waited = waited + _WATCH_SECONDS if size == before else 0.0
+            if self.jvm.process.poll() is not None or waited > patience:
+                raise self.jvm.failure(f"was silent for {patience:g} s")
+            time.sleep(_WATCH_SECONDS)
+
+    def _explained(self, failure: Exception) -> Exception:
+        """Whatever is not a bot's doing comes with the engine's log."""
+        if isinstance(failure, Fault | SetupError | InputError):
+            return failure
+        return self.jvm.failure(f"hung up, or made no sense ({type(failure).__name__})")
+
+    def _blame(self, log: str) -> Fault | EngineError:
+        trace = "".join(_UNCAUGHT.findall(log)[:1])
+        for seat, jar in enumerate(self.jars):
+            if jar and f"at {jar.stem}." in trace:
+                return Fault(seat, "error", trace)
+        return self.jvm.failure("failed")
+
+    def _replays(self) -> Iterator[Path]:
+        return self.stage.folder.glob("log/replay/*.dat")
+
+
+class StockEngine(JavaEngine):
+    """Results come from the engine's replay file, so they hold the keys that it really applied."""
+
+    allowance_ns = 0
+    """In real time, what is left of a frame for the bot."""
+
+    @abstractmethod
+    def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
+        """Start the program."""
+
+    @abstractmethod
+    def connect(self, session: EngineSession, bots: dict[int, DriverFactory]) -> None:
+        """Seat our bots, served by threads of their own, and ask for the game."""
+
+    def try_out(self, jar: Path, terms: Terms) -> None:
+        """Against itself."""
+        with self._session(terms, [jar, jar], [jar.stem] * 2, TRIAL_FRAMES) as session:
+            self.connect(session, {})
+            session.wait(java.SILENCE_SECONDS)
+
+    def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
+        """Play a game."""
+        jars, pilots = self.jars_of(seats), []
+        names = [jar.stem if jar else _name_of(seat) for seat, jar in zip(seats, jars, strict=True)]
+
+        def board(index: int, rules: Rules) -> BotDriver:
+            pilots.append(pilot := BotDriver(seats[index], rules, self.allowance_ns))
+            return pilot
+
+        with self._session(terms, jars, names, ROUND_FRAMES) as session:
+            try:
+                self.connect(session, {it.index: board for it in seats if it.player.bot})
+                session.wait(java.SILENCE_SECONDS + 2 * seats[0].call_seconds)
+            finally:
+                logs += logs_of(session.records(), terms.rules())
+                for pilot in pilots if self.allowance_ns else ():
+                    pilot.count_missed(logs)
+            if len(logs) != terms.rounds:
+                raise session.jvm.failure(f"recorded {len(logs)} of {terms.rounds} rounds")
+            # A bot that is still thinking has not heard of the end, and may yet fail.
+            for pilot in pilots:
+                pilot.end_round(terms.rounds, round_of(logs[-1], terms))
+            for failure in session.failures:
+                if isinstance(failure, Fault | SetupError):
+                    raise failure
+
+    @contextmanager
+    def _session(
+        self, terms: Terms, jars: list[Path | None], names: list[str], frames: int
+    ) -> Iterator[EngineSession]:
+        with ExitStack() as stack:
+            stage = stack.enter_context(closing(Workdir(self.version)))
+            stage.add_entries([jar for jar in jars if jar])
+            for tables in terms.tables:
+                stage.add_character(tables)
+            session = EngineSession(terms, jars, names, stage, java.free_port(), stack)
+            flags: list[object] = ["--port", session.port, "-r", terms.rounds, "-f", frames]
+            flags += ["--limithp", *terms.hp] if any(terms.hp) else []
+            session.jvm = self.launch(session, flags, quiet=frames == TRIAL_FRAMES)
+            try:
+                yield session
+            except OSError:
+                raise session.jvm.failure("hung up") from None
+            finally:
+                session.jvm.close()  # first, so that nothing else waits on a silent engine
+
+
+def _name_of(seat: Seat) -> str:
+    """It goes into file names, and must be no entry's and not the other seat's."""
+    return re.sub(r"\W+", "_", seat.label, flags=re.ASCII)[-40:] + f"-P{seat.index + 1}"

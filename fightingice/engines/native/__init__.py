@@ -1,0 +1,1 @@
+"""Our simulator as an engine, in lockstep and in real time."""

@@ -1,0 +1,1 @@
+"""Engine 4.5, through py4j."""

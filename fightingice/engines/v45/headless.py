@@ -1,0 +1,95 @@
+"""Engine 4.5 in lockstep: its own classes referee, without its program or a display."""
+
+import struct
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparring.core import EngineError, Fault, Player, Seat
+from sparring.fightingice.characters.table_files import Tables
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.engines.base import round_of
+from sparring.fightingice.engines.bot_driver import BotDriver
+from sparring.fightingice.engines.java.engine import TRIAL_FRAMES, JavaEngine
+from sparring.fightingice.engines.java.engine_logs import logs_of
+from sparring.fightingice.replays.log import RoundLog
+
+if TYPE_CHECKING:  # it needs py4j, an extra
+    from sparring.fightingice.engines.v45.referee import HeadlessReferee
+
+_STATUS = struct.Struct("5i")
+"""Whether the round is over; each seat's control; and the microseconds that its entry took."""
+
+
+class HeadlessEngine(JavaEngine):
+    """One JVM plays game after game."""
+
+    def __init__(self) -> None:
+        super().__init__("4.5")
+        self._referee: HeadlessReferee | None = None
+
+    def admit(self, label: str, player: Player, tables: Tables) -> None:
+        """This engine needs `javac` too, once."""
+        super().admit(label, player, tables)
+        from sparring.fightingice.engines.v45.gateway import compiled_classes
+
+        compiled_classes()
+
+    def try_out(self, jar: Path, terms: Terms) -> None:
+        """Against a fighter that stands still."""
+        from sparring.fightingice.engines.v45.referee import HeadlessReferee
+
+        with closing(HeadlessReferee(quiet=True)) as referee:
+            referee.open_game(terms, [jar.stem, "nobody"], [jar, None])
+            referee.ask("openRound", 1)
+            for _ in range(TRIAL_FRAMES):
+                referee.ask("step", 0, 0)
+
+    def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
+        """After any failure the next game gets a new JVM."""
+        from sparring.fightingice.engines.v45.referee import HeadlessReferee
+
+        referee = self._referee = self._referee or HeadlessReferee()
+        jars, rules = self.jars_of(seats), terms.rules()
+        names = [jar.stem if jar else seat.label for seat, jar in zip(seats, jars, strict=True)]
+        try:
+            referee.open_game(terms, names, jars)
+            pilots = [BotDriver(seat, terms.rules()) for seat in seats if seat.player.bot]
+            hosted = [seat for seat in seats if not seat.player.bot]
+            for number in range(1, terms.rounds + 1):
+                _play_round(referee, number, pilots, hosted)
+                logs += logs_of(referee.ask("takeLog"), rules)
+                for pilot in pilots:
+                    pilot.end_round(number, round_of(logs[-1], terms))
+            referee.ask("closeGame")
+        except BaseException as error:
+            if isinstance(error, Fault) and error.ending != "timeout":
+                with suppress(EngineError):
+                    logs += logs_of(referee.ask("takeLog"), rules)
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Stop the JVM."""
+        if self._referee:
+            self._referee.close()
+            self._referee = None
+
+
+def _play_round(
+    referee: "HeadlessReferee", number: int, pilots: list[BotDriver], hosted: list[Seat]
+) -> None:
+    referee.ask("openRound", number)
+    keys = [0, 0]
+    while True:
+        answer = referee.ask("step", *keys)
+        over, *status = _STATUS.unpack_from(answer)
+        if over:
+            break
+        if report := answer[_STATUS.size :]:
+            for pilot in pilots:
+                seat = pilot.seat.index
+                keys[seat] = pilot.answer_report(report, bool(status[seat]))
+            for entry in hosted:
+                entry.think_times.append(1000 * status[2 + entry.index])
+    referee.ask("closeRound")

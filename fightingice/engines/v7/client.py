@@ -1,0 +1,102 @@
+"""Plays seats on engines 7.x with pyftg's messages.
+
+pyftg's own gateway would run both bots at once in lockstep, so that a hang had no owner; it also
+decodes sound that nobody hears, and misses the engine's refusal of a game.
+"""
+
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
+
+from pyftg.protoc import enum_pb2, message_pb2, service_pb2
+
+from sparring.core.intrinsics import clock_ns
+from sparring.fightingice.bot_api.macros import KEYS
+from sparring.fightingice.engines.bot_driver import DriverFactory, reporting
+from sparring.fightingice.engines.java.jvm import LOOPBACK, SILENCE_SECONDS
+from sparring.fightingice.engines.java.stock import EngineSession
+from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
+
+_JOIN, _RUN_GAME, _STATE_FOLLOWS = b"\x01", b"\x02", b"\x01"
+_KEYS = [message_pb2.GrpcKey(**key_fields(bits)) for bits in range(KEYS + 1)]
+
+
+class _Link:
+    """A connection. Each message goes after its length."""
+
+    def __init__(self, port: int, purpose: bytes, request: Any) -> None:
+        self.socket = socket.create_connection((LOOPBACK, port), SILENCE_SECONDS)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        self._incoming = self.socket.makefile("rb")
+        self.socket.sendall(purpose)
+        self.send(request)
+
+    def send(self, message: Any) -> None:
+        body = message.SerializeToString()
+        self.socket.sendall(len(body).to_bytes(4, "little") + body)
+
+    def read(self, size: int) -> bytes:
+        if len(data := self._incoming.read(size)) < size:
+            raise ConnectionError("The engine hung up.")
+        return data
+
+    def receive(self, kind: Any) -> Any:
+        return kind.FromString(self.read(int.from_bytes(self.read(4), "little")))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)  # wakes a thread that is reading
+        self._incoming.close()
+        self.socket.close()
+
+
+class _Player:
+    def __init__(self, session: EngineSession, seat: int, board: DriverFactory) -> None:
+        self._session, self._seat, self._board = session, seat, board
+        join = service_pb2.InitializeRequest(
+            player_number=not seat, player_name=session.names[seat]
+        )
+        self._link = session.stack.enter_context(closing(_Link(session.port, _JOIN, join)))
+        self._link.socket.settimeout(None)  # the session keeps the deadline
+
+    def take_message(self) -> bool:
+        """Whether more will come."""
+        if self._link.read(1) != _STATE_FOLLOWS:
+            return False
+        arrived = clock_ns()
+        state = self._link.receive(service_pb2.PlayerGameState)
+        if state.state_flag == enum_pb2.INITIALIZE:
+            self._pilot = self._board(self._seat, self._session.terms.rules())
+        elif state.state_flag == enum_pb2.PROCESSING:
+            frames = state.frame_data, state.non_delay_frame_data
+            self._link.send(_KEYS[answer_frame(self._pilot, *frames, state.is_control, arrived)])
+        else:
+            self._pilot.end_round(state.round_result.current_round, round_from(state.round_result))
+        return bool(state.state_flag != enum_pb2.GAME_END)
+
+
+def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: bool) -> None:
+    """Start the game. In lockstep one thread serves both bots in turn; otherwise each has one."""
+    players = [_Player(session, seat, board) for seat, board in bots.items()]
+    (first, second), names = session.terms.tables, session.names
+    request = service_pb2.RunGameRequest(
+        character_1=first.name,
+        character_2=second.name,
+        player_1=names[0],
+        player_2=names[1],
+        game_number=1,
+    )
+    link = session.stack.enter_context(closing(_Link(session.port, _RUN_GAME, request)))
+    response = link.receive(service_pb2.RunGameResponse)
+    if response.status_code != enum_pb2.SUCCESS:
+        raise session.jvm.failure(f"refused the game ({response.response_message})")
+    for group in [players] if lockstep else [[player] for player in players]:
+        threading.Thread(target=_serve, args=(group, session.failures.append), daemon=True).start()
+
+
+def _serve(players: list[_Player], fail: Callable[[Exception], None]) -> None:
+    with reporting(fail):
+        while players:
+            players = [player for player in players if player.take_message()]

@@ -1,0 +1,32 @@
+"""Engines 7.0 and 7.1, in lockstep or in real time: `Main --pyftg-mode`."""
+
+from sparring.fightingice.engines.bot_driver import ALLOWANCES_NS, DriverFactory
+from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.engines.java.stock import EngineSession, StockEngine
+
+_READY = "Waiting to launch a game"
+_PORT_TAKEN = "Fail to start"
+
+
+class SocketEngine(StockEngine):
+    """Our bots speak pyftg's messages."""
+
+    def __init__(self, version: str, realtime: bool) -> None:
+        super().__init__(version)
+        self.allowance_ns = ALLOWANCES_NS[version] if realtime else 0
+
+    def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
+        """Unless told otherwise, it listens on every interface."""
+        arguments = ["Main", "--pyftg-mode", "--lightweight-mode", *flags]
+        arguments += [] if self.allowance_ns else ["--input-sync"]
+        jars, host = java.class_path(self.version), {"SERVER_HOST": java.LOOPBACK}
+        return java.Jvm(jars, arguments, session.stage.folder, host, quiet)
+
+    def connect(self, session: EngineSession, bots: dict[int, DriverFactory]) -> None:
+        """Ask for the game, which starts once our bots have joined."""
+        from sparring.fightingice.engines.v7.client import run_game
+
+        session.jvm.wait_for(lambda: _READY in session.jvm.log())
+        if _PORT_TAKEN in session.jvm.log():
+            raise session.jvm.failure("could not open its port")
+        run_game(session, bots, lockstep=not self.allowance_ns)

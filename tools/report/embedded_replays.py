@@ -1,0 +1,94 @@
+"""The replays that a page embeds."""
+
+import base64
+import logging
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+
+import msgspec
+
+from sparring.core import Drawing, DrawingEntry, Film, Game, InputError
+from sparring.core.contracts.result import Result
+from sparring.core.registry import installed, load_offer
+from sparring.core.store import Store
+from sparring.core.tournaments.standings import Series
+from sparring.core.tournaments.summaries import Summary
+
+MAX_FAULTS = 8
+MAX_GAMES = 16
+GAMES_PER_PAIR = 4
+MAX_STEPS = 250_000
+"""Of all games in a report together, which bounds its size and the time to write it."""
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class EmbeddedReplay:
+    """A film, packed for viewer.js."""
+
+    number: int
+    title: str
+    labels: tuple[str, str]
+    packed: str
+    """JSON, compressed, in base64. A browser unpacks only the one that is being watched."""
+
+
+def find_drawing(game: str) -> Drawing:
+    """How a game is drawn."""
+    entries = installed().collect("sparring_drawings", DrawingEntry)
+    offers = [(plugin, entry.drawing) for plugin, entry in entries if entry.game == game]
+    if not offers:
+        raise InputError(f"No plugin draws {game}: that takes the hook sparring_drawings.")
+    drawing, origin = load_offer(f"drawing of {game}", offers)
+    if not (isinstance(drawing, type) and issubclass(drawing, Drawing)):
+        raise InputError(f"{origin} is no drawing: make it a subclass of sparring.core.Drawing.")
+    return drawing()
+
+
+def reel_of(film: Film, number: int, title: str, labels: tuple[str, str]) -> EmbeddedReplay:
+    """Pack a film."""
+    packed = base64.b64encode(zlib.compress(msgspec.json.encode(film), 3))
+    return EmbeddedReplay(number, title, labels, packed.decode())
+
+
+def stored_reel(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
+    """One game of a results database."""
+    if not (result.replay and result.steps):
+        raise InputError(f"Game {result.number} has nothing to watch (ending: {result.ending}).")
+    title = f"Game {result.number}: {result.p1} {result.p1_score}:{result.p2_score} {result.p2}"
+    if result.culprit:
+        title += f" ({result.ending} by {result.culprit})"
+    return reel_of(drawing.film(game, result.replay), result.number, title, (result.p1, result.p2))
+
+
+def selected_reels(
+    drawing: Drawing, summary: Summary, store: Store, game: Game, played: Sequence[Series]
+) -> list[EmbeddedReplay]:
+    """A few games of each pair, and the first fault of each kind, as far as there is room."""
+    faults = [fault.first_game for fault in summary.faults[:MAX_FAULTS]]
+    games = list(islice(_examples(summary, played), MAX_GAMES))
+    reels, room = [], MAX_STEPS
+    for result in map(store.result, faults + games):
+        if result.replay and 0 < result.steps <= room:
+            room -= result.steps
+            try:
+                reels.append(stored_reel(drawing, game, result))
+            except Exception as error:  # a plugin's mistake must not cost a finished run its report
+                log.warning("A replay is left out of the report: %r", error)
+    return sorted(reels, key=lambda reel: reel.number in faults)
+
+
+def _examples(summary: Summary, played: Sequence[Series]) -> Iterator[int]:
+    """Games that ended differently or in other seats. All pairs take turns, the leaders first."""
+    places = {line.label: place for place, line in enumerate(summary.standings)}
+    pairs: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for series in played:
+        if not series.culprit:
+            pairs[tuple(sorted((places[series.p1], places[series.p2]), reverse=True))] += (
+                series.examples
+            )
+    turns = zip_longest(*(sorted(pairs[pair])[:GAMES_PER_PAIR] for pair in sorted(pairs)))
+    return (number for number in chain.from_iterable(turns) if number is not None)
