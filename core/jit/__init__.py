@@ -19,8 +19,8 @@ from numba.core import event
 from numba.core.registry import cpu_target
 from numba.core.types import Integer, unliteral
 
-from sparring.core.jit.cache import CodeCache, forget_unused_code
 from sparring.core.jit.code_hash import UncacheableError, code_hash, is_versioned
+from sparring.core.jit.disk_cache import CodeCache, forget_unused_code
 
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
