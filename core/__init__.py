@@ -7,7 +7,8 @@ from sparring.core.contracts.hookspecs import hookimpl
 from sparring.core.contracts.league import League, LeagueEntry, Merit
 from sparring.core.contracts.player import BotEntry, Player
 from sparring.core.contracts.seat import Fault, Seat
-from sparring.core.errors import EngineError, InputError, SetupError
+from sparring.core.errors import EngineError, InputError, SetupError, require, unknown
+from sparring.core.files import read_once, replacing
 
 __all__ = [
     "Bot",
@@ -32,4 +33,8 @@ __all__ = [
     "SetupError",
     "Verdict",
     "hookimpl",
+    "read_once",
+    "replacing",
+    "require",
+    "unknown",
 ]

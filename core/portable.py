@@ -7,23 +7,20 @@ A compiled game is passed as the addresses of its functions, so one cached copy 
 
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from numba import types
-from numba.extending import overload, register_jitable
+from numpy import ndarray
 
 from sparring.core.intrinsics import address_of, call_at
-from sparring.core.jit import compiled
+from sparring.core.jit import compile_as, compiled, numba_types, portable
 from sparring.core.records import Int64, Record, record
 from sparring.core.rng import Rng, random_below
-from sparring.core.turns import MAX_PLIES, Actions, Functions, State, TurnRules
+from sparring.core.turns import ARGUMENTS, MAX_PLIES, Actions, Functions, State, TurnRules
 
-F = TypeVar("F", bound=Callable[..., Any])
+__all__ = ["bound", "lead", "legal", "play", "play_out", "portable", "score"]
+
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_ARRAY = types.int64[::1]
-_ARGUMENTS = (_ARRAY, _ARRAY), (_ARRAY, types.int64), (_ARRAY, types.int64)
 
 
 @record
@@ -32,11 +29,6 @@ class _Addresses(Record):
     play: Int64
     score: Int64
     play_out: Int64
-
-
-def portable(function: F) -> F:
-    """Compiled when compiled code calls it, and plain Python otherwise."""
-    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
 
 
 def bound(function: Callable[Concatenate[Functions, P], T], rules: TurnRules) -> Callable[P, T]:
@@ -84,27 +76,13 @@ def _played_out_by(game: Functions, state: State, rng: Rng) -> bool:
     return False
 
 
-# numba wants these without annotations, and with the same parameters as what they return.
-_inline = partial(overload, jit_options={"forceinline": True})
-_inline(legal)(lambda game, state, out: lambda game, state, out: call_at(game.legal, (state, out)))
-_inline(play)(
-    lambda game, state, action: lambda game, state, action: call_at(game.play, (state, action))
+compile_as(legal, lambda game, state, out: call_at(game.legal, (state, out)))
+compile_as(play, lambda game, state, action: call_at(game.play, (state, action)))
+compile_as(score, lambda game, state, seat: call_at(game.score, (state, seat)))
+compile_as(
+    _played_out_by,
+    lambda game, state, rng: game.play_out != 0 and call_at(game.play_out, (state, rng)) >= 0,
 )
-_inline(score)(
-    lambda game, state, seat: lambda game, state, seat: call_at(game.score, (state, seat))
-)
-_inline(_played_out_by)(
-    lambda game, state, rng: (
-        lambda game, state, rng: game.play_out != 0 and call_at(game.play_out, (state, rng)) >= 0
-    )
-)
-
-
-def entry_points(functions: Functions) -> Functions:
-    """Compiled functions, without numba's choice of types at each call."""
-    pairs = zip(functions, _ARGUMENTS, strict=True)
-    return Functions(*(cast(Any, each).compile(types.int64(*kinds)) for each, kinds in pairs))
-
 
 _compiled: Any = cache(compiled)
 
@@ -112,5 +90,7 @@ _compiled: Any = cache(compiled)
 @lru_cache(maxsize=16)
 def _addresses_of(rules: TurnRules) -> _Addresses:
     functions: Any = rules.legal, rules.play, rules.score, rules.play_out
-    pairs = zip(functions, [*_ARGUMENTS, (_ARRAY, Rng._numba_type_)], strict=True)
-    return _Addresses(*(address_of(each, *kinds) if each else 0 for each, kinds in pairs))
+    pairs = zip(functions, [*ARGUMENTS, (ndarray, Rng)], strict=True)
+    return _Addresses(
+        *(address_of(each, *numba_types(*kinds)) if each else 0 for each, kinds in pairs)
+    )

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sparring.core.contracts.result import Result
 from sparring.core.contracts.schedule import Event
-from sparring.core.pool import play_games
 from sparring.core.pool.cluster import Cluster, connect
 from sparring.core.pool.host import Job
 from sparring.core.pool.pins import Pins, pinning
+from sparring.core.pool.workers import play_games
 
 
 def play(

@@ -25,6 +25,8 @@ Actions = NDArray[np.int64]
 
 REPLAY_VERSION = 1
 MAX_PLIES = 100_000
+ARGUMENTS = (ndarray, ndarray), (ndarray, int), (ndarray, int)
+"""The classes that a game's three functions take."""
 _INT64 = np.dtype(np.int64)
 
 
@@ -146,9 +148,9 @@ class TurnRules:
         given = Functions(self.legal, self.play, self.score)
         if not self.is_compiled:
             return given
-        from sparring.core.portable import entry_points  # games in plain Python need no numba
+        from sparring.core.jit import integer_entry_point  # games in plain Python need no numba
 
-        return entry_points(given)
+        return Functions(*map(integer_entry_point, given, ARGUMENTS))
 
     @cached_property
     def first(self) -> Any:

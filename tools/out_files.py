@@ -49,7 +49,7 @@ def check_figure(path: Path, force: bool) -> None:
 
 def check_results_folder(folder: Path) -> None:
     """Raise an InputError if a run into `folder` would change a file that no run made."""
-    from sparring.core.store import DATABASE
+    from sparring.core.store.database import DATABASE
     from sparring.core.store.games_csv import GAMES_CSV
     from sparring.tools.report.pages import is_report
     from sparring.tools.runs import BOT_LOG, REPORT

@@ -13,7 +13,8 @@ from sparring.core.pool.cluster import Cluster
 from sparring.core.pool.pins import Pins, pinning
 from sparring.core.registry import installed
 from sparring.core.runner import play
-from sparring.core.store import DATABASE, Store, write_store
+from sparring.core.store import Store, write_store
+from sparring.core.store.database import DATABASE
 from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
 from sparring.core.tournaments import Stage
 from sparring.core.tournaments.standings import all_series

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sparring.core.contracts.league import Placing
 from sparring.core.tournaments.forfeits import Forfeits
+from sparring.core.tournaments.leagues import Placing
 from sparring.core.tournaments.standings import Tally
 from sparring.core.tournaments.summaries import Summary
 from sparring.tools.output import print_table

@@ -8,7 +8,8 @@ from typing import Any
 from sparring.core import InputError, Verdict
 from sparring.core.errors import unknown
 from sparring.core.registry import installed
-from sparring.core.store import is_store, read_store
+from sparring.core.store import read_store
+from sparring.core.store.database import is_store
 from sparring.fightingice.replays.dat import read_dat
 from sparring.fightingice.replays.verify import verify
 from sparring.fightingice.rules.tables import RULE_SETS

@@ -3,8 +3,7 @@
 import logging
 import shlex
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,14 +19,12 @@ from sparring.bots.action_sequence.archive import (
     write_archive,
 )
 from sparring.bots.action_sequence.documents import read_document, write_document
+from sparring.bots.action_sequence.fitness import Examiner
 from sparring.bots.action_sequence.genetics import Chromosome, Evolution
 from sparring.bots.action_sequence.settings import Settings
-from sparring.bots.action_sequence.trials import Measure, measuring_here
-from sparring.core.errors import InputError, require
+from sparring.core.errors import InputError
 from sparring.core.event import Entrant, Event, plan_event
-from sparring.core.pool import checked_workers, host
-from sparring.core.pool.cluster import Cluster
-from sparring.core.pool.pins import pinning
+from sparring.core.pool import Cluster, checked_workers, task_workers
 from sparring.core.registry import installed
 from sparring.fightingice.characters.table_files import Tables
 from sparring.plugins.fightingice import GAME
@@ -97,7 +94,8 @@ def evolve(
         raise InputError(f"{out} is a folder: name a file for the archive.")
     checkpoint = checkpoint_of(out)
     evolution = _resumed(job, checkpoint) if checkpoint.exists() else Evolution(job.settings)
-    with _measuring(job, workers, cluster) as measure:
+    workers = min(checked_workers(workers), job.settings.population)
+    with task_workers(job.event, Examiner, "opponent", workers=workers, cluster=cluster) as measure:
         out.parent.mkdir(parents=True, exist_ok=True)
         saved = -float("inf")
         while len(evolution.logbook) < job.settings.generations:
@@ -115,23 +113,6 @@ def evolve(
 def checkpoint_of(out: Path) -> Path:
     """Where an unfinished archive's evolution is kept."""
     return out.with_name(out.name + ".checkpoint")
-
-
-@contextmanager
-def _measuring(
-    job: EvolutionPlan, workers: int | None, cluster: str | Cluster | None
-) -> Iterator[Measure]:
-    with pinning(job.event.entrants) as pins:
-        work = host.Job(job.event, pins)
-        if cluster is None:
-            measuring = measuring_here(work, min(checked_workers(workers), job.settings.population))
-        else:
-            require("cluster", "distributed")
-            from sparring.bots.action_sequence.cluster import measuring_on_cluster
-
-            measuring = measuring_on_cluster(work, Cluster.of(cluster))
-        with measuring as measure:
-            yield measure
 
 
 def _logbook(evolution: Evolution) -> list[Generation]:

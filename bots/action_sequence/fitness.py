@@ -27,7 +27,7 @@ class Examiner(ChildHost):
 
     game: Fighting
 
-    def fitness(self, trial: Trial) -> float:
+    def run_task(self, trial: Trial) -> float:
         """The HP by which the chromosome leads at the end of an average round."""
         with self.guarding():
             ends = self._play(trial)

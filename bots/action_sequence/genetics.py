@@ -1,6 +1,6 @@
 """The genetic algorithm, on DEAP's toolbox."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import cycle, islice
 from operator import attrgetter, is_
 from random import Random
@@ -12,7 +12,6 @@ from sparring.bots.action_sequence import operators
 from sparring.bots.action_sequence.archive import Generation, Sequence
 from sparring.bots.action_sequence.fitness import Trial
 from sparring.bots.action_sequence.settings import Settings
-from sparring.bots.action_sequence.trials import Measure
 from sparring.core.event import derive_seed
 
 
@@ -59,7 +58,7 @@ class Evolution:
         for name, function in zip(Generation.__struct_fields__, (max, _mean, min), strict=True):
             self._statistics.register(name, function)
 
-    def advance(self, measure: Measure) -> None:
+    def advance(self, measure: Callable[[list[Trial]], list[float]]) -> None:
         """Make and measure the next generation. If measuring fails, nothing has changed."""
         number = len(self.logbook)
         # A seed for each generation, so that a checkpoint needs no generator's state.

@@ -3,16 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from sparring.core.contracts.game import Game
-
-if TYPE_CHECKING:  # plugins import this module, and must not wait for numpy
-    from sparring.core.store import Store
-    from sparring.core.tournaments.standings import Standing
-
-POINTS = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
-"""What the places earn, where several leagues are summed."""
 
 
 class Merit(NamedTuple):
@@ -22,20 +15,6 @@ class Merit(NamedTuple):
     """The highest ranks first."""
     figures: dict[str, float] = {}
     """Columns that the league adds to the table."""
-
-
-@dataclass(frozen=True)
-class Placing:
-    """One line of a league's table."""
-
-    place: int
-    label: str
-    figures: dict[str, float]
-
-    @property
-    def points(self) -> int:
-        """What the place earns."""
-        return POINTS[self.place - 1] if self.place <= len(POINTS) else 0
 
 
 class League(ABC):
@@ -55,10 +34,8 @@ class League(ABC):
         return []
 
     @abstractmethod
-    def merits(
-        self, store: "Store", game: Game, standings: "Sequence[Standing]"
-    ) -> dict[str, Merit]:
-        """How each bot in `standings` did, by label."""
+    def merits(self, store: Any, game: Game, standings: Sequence[Any]) -> dict[str, Merit]:
+        """How each bot did, by label, given the event's `Store` and each bot's `Standing`."""
 
 
 @dataclass(frozen=True)
@@ -70,28 +47,3 @@ class LeagueEntry:
     """The class, or "module:Class" to put off importing it."""
     game: str | None = None
     """The game that it is for; None for any."""
-
-
-def placings(merits: Mapping[str, Merit]) -> list[Placing]:
-    """Best first. Bots of equal merit share the higher place."""
-    places: dict[tuple[float, ...], int] = {}
-    ranked = sorted(merits.items(), key=lambda item: item[1].key, reverse=True)
-    return [
-        Placing(places.setdefault(merit.key, place), label, merit.figures)
-        for place, (label, merit) in enumerate(ranked, 1)
-    ]
-
-
-def sum_points(leagues: Mapping[str, Sequence[Placing]]) -> list[Placing]:
-    """The overall table. Its figures are the points from each league, and their total."""
-    earned: dict[str, dict[str, float]] = {}
-    for name, table in leagues.items():
-        for line in table:
-            earned.setdefault(line.label, dict.fromkeys(leagues, 0))[name] = line.points
-    totals = {label: sum(points.values()) for label, points in earned.items()}
-    return placings(
-        {
-            label: Merit((total,), {"Points": total, **earned[label]})
-            for label, total in totals.items()
-        }
-    )

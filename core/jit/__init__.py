@@ -8,7 +8,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, partial, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -18,6 +18,8 @@ import platformdirs
 from numba.core import event
 from numba.core.registry import cpu_target
 from numba.core.types import Integer, unliteral
+from numba.extending import overload, register_jitable
+from numpy import ndarray
 
 from sparring.core.jit.code_hash import UncacheableError, code_hash, is_versioned
 from sparring.core.jit.disk_cache import CodeCache, forget_unused_code
@@ -41,16 +43,41 @@ def threaded(function: F) -> F:
     return cast(F, _jit(function, nogil=True))
 
 
+def portable(function: F) -> F:
+    """Compiled when compiled code calls it, and plain Python otherwise."""
+    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
+
+
+def compile_as(function: F, replacement: F) -> None:
+    """Have compiled code call `replacement` wherever it names `function`."""
+    choose = wraps(replacement)(lambda *kinds, **named: replacement)
+    overload(function, jit_options={"forceinline": True})(choose)
+
+
 def _entry_point(function: F, *kinds: type) -> F:
     """A compiled function for arguments of these classes (records, int, float or bool).
 
     It checks no types, which makes a call with records ten times quicker.
     """
-    types = tuple(getattr(kind, "_numba_type_", None) or numba.typeof(kind()) for kind in kinds)
-    return cast(F, cast(Any, function).compile(types))
+    return cast(F, cast(Any, function).compile(numba_types(*kinds)))
 
 
 entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
+
+
+def integer_entry_point(function: F, kinds: tuple[type, ...]) -> F:
+    """`entry_point`, for a function whose result is to be an int64 whatever it computes."""
+    return cast(F, cast(Any, function).compile(numba.int64(*numba_types(*kinds))))
+
+
+def numba_types(*kinds: type) -> tuple[Any, ...]:
+    """numba's types for records, int, float and bool. `ndarray` stands for a row of int64."""
+    return tuple(
+        numba.int64[::1]
+        if kind is ndarray
+        else getattr(kind, "_numba_type_", None) or numba.typeof(kind())
+        for kind in kinds
+    )
 
 
 def deferred(function: F, *kinds: type) -> Callable[[], F]:

@@ -260,6 +260,10 @@ class ChildHost(Host):
         self._link: Link | None = None
         self._seats: dict[int, tuple[Seat, Any]] = {}
 
+    def run_task(self, task: Any) -> Any:
+        """What a subclass does for `task_workers`. Tasks and their results are pickled."""
+        raise NotImplementedError
+
     def prepare(self) -> None:
         """Warm the built-in bots up. One that fails here will fail again in its own games."""
         for entrant in self.event.entrants:

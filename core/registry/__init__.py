@@ -15,8 +15,18 @@ from sparring.core.contracts.bot import Bot
 from sparring.core.contracts.game import Game, GameEntry, GameOption
 from sparring.core.contracts.player import BotEntry, Player
 from sparring.core.errors import InputError, unknown
-from sparring.core.registry.names import checked_bot, load_bot_class, split_file, split_options
+from sparring.core.files.sources import source_files
+from sparring.core.registry.bot_files import files_of
+from sparring.core.registry.names import (
+    checked_bot,
+    load_bot_class,
+    load_file,
+    split_file,
+    split_options,
+)
 from sparring.core.registry.options import convert_options
+
+__all__ = ["Registry", "files_of", "installed", "load_file", "source_files", "split_file"]
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

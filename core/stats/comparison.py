@@ -6,8 +6,8 @@ from math import inf
 from typing import NamedTuple
 
 from sparring.core.contracts.result import Result
+from sparring.core.contracts.schedule import Event
 from sparring.core.errors import InputError
-from sparring.core.event import Event
 from sparring.core.stats.sprt import Sprt
 
 NEW, OLD = 0, 1

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from sparring.core.files import replacing
-from sparring.core.store import Store, decode_rounds
+from sparring.core.store.database import Store, decode_rounds
 
 GAMES_CSV = "games.csv"
 _STORED = "number, p1, p2, seed, p1_score, p2_score, steps, ending, culprit, repeatable"

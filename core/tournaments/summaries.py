@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparring.core.contracts.game import Game
-from sparring.core.contracts.league import Placing, placings
 from sparring.core.store import Store
 from sparring.core.tournaments import Stage
 from sparring.core.tournaments.forfeits import Forfeits, stored_forfeits
+from sparring.core.tournaments.leagues import Placing, placings
 from sparring.core.tournaments.standings import Series, Standing, Tally, cross_table, standings
 
 

@@ -16,12 +16,13 @@ from typing import Any
 
 from msgspec import structs
 
-from sparring.core.contracts.league import LeagueEntry, sum_points
+from sparring.core.contracts.league import LeagueEntry
 from sparring.core.errors import InputError
 from sparring.core.event import Limits
 from sparring.core.registry import installed
 from sparring.core.tournaments import DEFAULT_FORMAT, Tournament, plan_tournament
 from sparring.core.tournaments.event_files import EventFile
+from sparring.core.tournaments.leagues import sum_points
 from sparring.tools import arguments
 from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
 from sparring.tools.output import print_json, print_table

@@ -13,7 +13,7 @@ from sparring.core import InputError, Player
 from sparring.core.files import is_hidden, is_named, shown
 from sparring.core.files.local_paths import paths_in, replace_paths
 from sparring.core.registry.bot_files import files_of
-from sparring.core.store import DATABASE
+from sparring.core.store.database import DATABASE
 from sparring.tools.export.layout import Layout, names_in
 from sparring.tools.export.needs import is_ours, module_name
 

@@ -17,7 +17,8 @@ from sparring.core.contracts.schedule import Fixture
 from sparring.core.event import Entrant
 from sparring.core.pool.host import Host, Job
 from sparring.core.registry import Registry
-from sparring.core.store import DATABASE, Store, read_store, write_store
+from sparring.core.store import Store, read_store, write_store
+from sparring.core.store.database import DATABASE
 from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
 from sparring.core.tournaments import Tournament, plan_tournament
 from sparring.core.tournaments.standings import all_series

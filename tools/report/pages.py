@@ -10,11 +10,11 @@ from typing import Any
 import jinja2
 
 from sparring.core import Drawing, DrawingEntry, Game, InputError
-from sparring.core.contracts.league import POINTS, sum_points
 from sparring.core.files import replacing
 from sparring.core.files.local_paths import shortener
 from sparring.core.registry import installed
 from sparring.core.store import Store
+from sparring.core.tournaments.leagues import POINTS, sum_points
 from sparring.core.tournaments.standings import Series
 from sparring.core.tournaments.summaries import Summary
 from sparring.tools import summary as tables

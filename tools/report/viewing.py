@@ -6,7 +6,8 @@ from typing import Any
 
 from sparring.core import Game, Verdict
 from sparring.core.registry import installed
-from sparring.core.store import is_store, read_store
+from sparring.core.store import read_store
+from sparring.core.store.database import is_store
 from sparring.tools.report.embedded_replays import find_drawing, reel_of, stored_reel
 from sparring.tools.report.pages import replay_page
 

@@ -5,16 +5,17 @@ import queue
 import re
 import sys
 import time
-from collections.abc import Collection, Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from distributed import Client, Future
 
 from sparring.core.contracts.result import Result
 from sparring.core.errors import EngineError
-from sparring.core.pool.cluster.worker_plugin import Batch, play_batch, stationed
+from sparring.core.pool.cluster.worker_plugin import Batch, Worker, play_batch, stationed
 from sparring.core.pool.host import Job
 from sparring.core.pool.repeats import RepeatCheck
 from sparring.core.pool.supervisor import Supervisor
@@ -34,11 +35,34 @@ def play_on_cluster(
     repeats, said = RepeatCheck(job), set[str]()
     with stationed(client, job, Supervisor, allowed) as run, closing(Supervisor(job)) as at_home:
         for batch in _batches(client, run, schedule):
-            write_printed(batch.printed, job.log_file)
+            _write_printed(batch.printed, job.log_file)
             for warning in sorted(set(batch.warnings) - said):
                 said.add(warning)
                 log.warning("%s", warning)
             yield [_judged(result, at_home, repeats) for result in batch.results]
+
+
+@contextmanager
+def running_on_cluster(
+    client: Client, job: Job, worker: Callable[[Job], Worker], allowed: Collection[str]
+) -> Iterator[Callable[[Sequence[Any]], list[Any]]]:
+    """The function that `task_workers` gives. Dask runs a lost worker's tasks again elsewhere."""
+
+    def run_tasks(tasks: Sequence[Any]) -> list[Any]:
+        # In batches, since Dask's cost for a task can be as great as the task's own.
+        size = -(-len(tasks) // _room(client))
+        shares = (tasks[start : start + size] for start in range(0, len(tasks), size))
+        batches = client.gather([client.submit(play_batch, run, it, pure=False) for it in shares])
+        _write_printed(b"".join(batch.printed for batch in batches), None)
+        return [result for batch in batches for result in batch.results]
+
+    with stationed(client, job, worker, allowed) as run:
+        yield run_tasks
+
+
+def _room(client: Client) -> int:
+    """How many batches keep the cluster busy."""
+    return max(1, TASKS_PER_THREAD * int(sum(client.nthreads().values())))
 
 
 def _batches(client: Client, run: str, schedule: Iterator[int]) -> Iterator[Batch]:
@@ -50,7 +74,7 @@ def _batches(client: Client, run: str, schedule: Iterator[int]) -> Iterator[Batc
             if time.monotonic() - counted > CENSUS_SECONDS:  # workers come and go
                 if client.status != "running":
                     raise EngineError("The scheduler has gone.")
-                room = max(1, TASKS_PER_THREAD * sum(client.nthreads().values()))
+                room = _room(client)
                 counted = time.monotonic()
             while len(flying) < room and (numbers := list(islice(schedule, size))):
                 flying.add(future := client.submit(play_batch, run, numbers, pure=False))
@@ -84,7 +108,7 @@ def _judged(result: Result, at_home: Supervisor, repeats: RepeatCheck) -> Result
     return again
 
 
-def write_printed(printed: bytes, log_file: Path | None) -> None:
+def _write_printed(printed: bytes, log_file: Path | None) -> None:
     """Pass on what bots printed on a worker."""
     if printed and log_file:
         with log_file.open("ab") as file:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sparring.core import Game, InputError, League, Merit, Round
-from sparring.core.store import Store, decode_rounds
+from sparring.core.store import Store
+from sparring.core.store.database import decode_rounds
 from sparring.core.tournaments.standings import Standing
 
 FRAMES_PER_SECOND = 60

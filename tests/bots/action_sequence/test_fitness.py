@@ -7,10 +7,10 @@ from fights import facing_off, play_bots
 
 from sparring.bots.action_sequence.drill import Drill, range_of
 from sparring.bots.action_sequence.evolve import plan_evolution
+from sparring.bots.action_sequence.fitness import Examiner, Trial
 from sparring.bots.action_sequence.settings import Settings
-from sparring.bots.action_sequence.trials import Trial, measuring_here
 from sparring.core import Bot
-from sparring.core.pool.host import Job
+from sparring.core.pool import task_workers
 from sparring.fightingice import Action
 
 THROUGH_ACT = """
@@ -56,7 +56,7 @@ def test_the_range_is_the_farthest_that_hits(action):
 
 def measure(trials, opponent, options=None):
     event = plan_evolution(Settings(rounds=3, opponent=opponent), options).event
-    with measuring_here(Job(event), 1) as measuring:
+    with task_workers(event, Examiner, "opponent", workers=1) as measuring:
         return measuring(trials)
 
 

@@ -4,9 +4,9 @@ import pytest
 from made_up_results import summary_of
 
 from sparring.core import Merit, Outcome
-from sparring.core.contracts.league import placings, sum_points
 from sparring.core.event import Entrant
 from sparring.core.tournaments import Tournament
+from sparring.core.tournaments.leagues import placings, sum_points
 from sparring.core.tournaments.standings import Tally
 
 pytestmark = pytest.mark.usefixtures("tally_installed")

@@ -1,0 +1,180 @@
+"""The results database: one SQLite file that holds an event and its finished games."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import msgspec
+from msgspec.structs import replace
+
+from sparring.core.contracts.bot import Round
+from sparring.core.contracts.result import Result
+from sparring.core.contracts.schedule import Event
+from sparring.core.errors import InputError
+from sparring.core.store.resuming import changes_between, continued, with_files_read
+
+DATABASE = "results.sqlite"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SPAR")
+
+_COLUMNS = Result._fields[: Result._fields.index("files")]
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE event (json TEXT NOT NULL);
+CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(_COLUMNS[1:])});
+"""
+_ROUNDS = Result._fields.index("rounds")
+decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
+
+
+class Store:
+    """An open results database. Get one from `read_store` or `write_store`."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self.path = path
+        self._connection = connection
+        if self._value("PRAGMA application_id") != APPLICATION_ID:
+            raise InputError(f"{path} is not a results database of sparring.")
+        if (version := self._value("PRAGMA user_version")) != FORMAT_VERSION:
+            raise InputError(f"{path} has format {version}: upgrade sparring to open it.")
+        self.event = msgspec.json.decode(self._value("SELECT json FROM event"), type=Event)
+
+    def __len__(self) -> int:
+        return int(self._value("SELECT count(*) FROM games"))
+
+    def query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
+        """Rows of any query. The table `games` has the fields of Result, but for `files`."""
+        return self._connection.execute(sql, parameters)
+
+    def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
+        """The games that meet an SQL condition, in schedule order."""
+        for row in self.query(f"SELECT * FROM games WHERE {where} ORDER BY number", *parameters):
+            rounds, replay, repeatable, *timing = row[_ROUNDS:]
+            decoded = decode_rounds(rounds), replay, bool(repeatable)
+            yield Result._make((*row[:_ROUNDS], *decoded, *timing, ()))
+
+    def result(self, number: int) -> Result:
+        """One game."""
+        for result in self.results("number = ?", number):
+            return result
+        raise InputError(f"{self.path} has no game {number}: it holds {len(self):,}, from 0.")
+
+    def missing(self) -> Iterator[int]:
+        """The numbers of the scheduled games that are not stored yet."""
+        stored = bytearray(self.event.total)
+        for (number,) in self.query("SELECT number FROM games WHERE number < ?", len(stored)):
+            stored[number] = True
+        return (number for number, done in enumerate(stored) if not done)
+
+    def add(self, results: Iterable[Result]) -> None:
+        """Store games, all or none."""
+        results = list(results)
+        event = with_files_read(self.event, results)
+        insert = f"INSERT INTO games VALUES ({', '.join('?' * len(_COLUMNS))})"
+        with self._connection:
+            self._connection.executemany(insert, map(_row_of, results))
+            if event is not self.event:
+                self._connection.execute("UPDATE event SET json = ?", [_json(event)])
+        self.event = event
+
+    def continue_as(self, event: Event) -> None:
+        """Go on with an event that differs from the stored one in its number of games at most."""
+        changes = changes_between(self.event, event)
+        last = self._value("SELECT max(number) FROM games") or 0
+        if not changes and last >= event.total:
+            changes = [f"--games must be at least {last // len(event.pairs) + 1} to keep them all"]
+        if changes:
+            raise InputError(
+                f"{self.path.parent} holds another event's results: {'; '.join(changes)}."
+                " Choose a new --out folder, or run the same event to resume it."
+            )
+        entrants = map(continued, self.event.entrants, event.entrants)
+        self.event = replace(event, entrants=tuple(entrants))
+        with self._connection:
+            self._connection.execute("UPDATE event SET json = ?", [_json(self.event)])
+
+    def _value(self, sql: str) -> Any:
+        return next(self.query(sql))[0]
+
+
+def is_store(path: Path) -> bool:
+    """Whether a path is a folder, as of results, or an SQLite file."""
+    if path.is_dir():
+        return True
+    with path.open("rb") as file:
+        return file.read(6) == b"SQLite"
+
+
+@contextmanager
+def read_store(path: Path) -> Iterator[Store]:
+    """Open a results folder, or its database, for reading."""
+    file = path / DATABASE if path.is_dir() else path
+    if not file.is_file():
+        raise InputError(f"There are no results at {file}.")
+    uri = f"{file.resolve().as_uri()}?mode=rw"  # SQLite falls back to read-only by itself
+    with _explained(file), closing(sqlite3.connect(uri, uri=True)) as connection:
+        connection.execute("PRAGMA query_only = ON")
+        yield Store(connection, file)
+
+
+@contextmanager
+def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iterator[Store]:
+    """Start or resume an event in a folder, as its only runner.
+
+    `outputs` are the names of other files that will be written there.
+    """
+    file = folder / DATABASE
+    if folder.is_file():
+        raise InputError(f"{folder} is a file: --out takes a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(
+            f"Another run is writing to {folder}: wait, or use another --out."
+        ) from None
+    for name in outputs:
+        if (folder / name).exists() and not file.exists():
+            lock.lock.release()
+            raise InputError(f"{folder / name} exists already: choose a new --out folder.")
+    with lock, _explained(file), closing(sqlite3.connect(file, timeout=60)) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+            connection.executescript(_SCHEMA)
+            connection.execute("INSERT INTO event VALUES (?)", [_json(event)])
+            connection.commit()
+        store = Store(connection, file)
+        store.continue_as(event)
+        # WAL would need memory shared through a file, which a network file system cannot give.
+        connection.execute("PRAGMA journal_mode = TRUNCATE")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield store
+        finally:
+            with suppress(sqlite3.OperationalError):  # someone is reading it
+                connection.execute("PRAGMA busy_timeout = 0")
+                connection.execute("PRAGMA journal_mode = DELETE")  # which removes the journal
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        full = error.sqlite_errorcode & 0xFF in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+        advice = " If the disk is full, make room and run the same command again." * full
+        raise InputError(f"{file}: {error}.{advice} No stored game is lost.") from None
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise InputError(f"{file} is damaged, or no results database: {error}.") from None
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _row_of(result: Result) -> tuple[object, ...]:
+    return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 : len(_COLUMNS)])
