@@ -22,7 +22,7 @@ def perft(position: Position, depth: int) -> int:
 
 @portable
 def _count(game: Functions, states: State, found: Actions, untried: Actions) -> int:
-    """Depth first, with a row of each array for each ply."""
+    """Count depth first. Each array has a row for each ply."""
     lines, ply, last, arrived = 0, 0, len(states) - 1, True
     while ply >= 0:
         if arrived:

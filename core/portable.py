@@ -72,7 +72,7 @@ def play_out(game: Functions, state: State, found: Actions, rng: Rng) -> None:
 
 
 def _played_out_by(game: Functions, state: State, rng: Rng) -> bool:
-    """Whether the game had its own way, which only a compiled one can."""
+    """Play to the end by the game's own `play_out`, and return whether it has one."""
     return False
 
 

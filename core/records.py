@@ -25,7 +25,7 @@ class Record(ctypes.Structure):
     """
 
     dtype: ClassVar[np.dtype[np.void]]
-    """For numpy arrays of these records."""
+    """The numpy type for arrays of these records."""
     _numba_type_: ClassVar[Any]
 
     @property

@@ -20,7 +20,7 @@ def play(
     cluster: str | Cluster | None = None,
     pins: Pins | None = None,
 ) -> Generator[list[Result], None, None]:
-    """`pool.play_games`; or, given a Dask scheduler's address, the same on all of its workers."""
+    """Play games and yield their results: here, or on the workers of a Dask scheduler."""
     if cluster is None:
         yield from play_games(event, numbers, workers=workers, log_file=log_file, pins=pins)
         return

@@ -46,7 +46,7 @@ class Position(NamedTuple):
     seat: int
     """Whose turn it is."""
     legal_actions: tuple[int, ...]
-    """Empty once the game is over."""
+    """The actions that may be played. It is empty once the game is over."""
 
     @property
     def scores(self) -> tuple[int, int]:
@@ -64,7 +64,7 @@ class Position(NamedTuple):
         return self._played(self.copy_state(), action)
 
     def _played(self, state: State, action: int) -> Self:
-        """`after`, for a checked action and a copy of the state."""
+        """The position after a checked action, which is played on a copy of the state."""
         rules = self.rules
         legal, play, _ = rules.functions
         found = empty(rules.actions, _INT64)
@@ -133,7 +133,7 @@ class TurnRules:
     actions to the end, drawing on a `sparring.core.rng.Rng`, and returns the seat to move."""
 
     def __getstate__(self) -> dict[str, Any]:
-        """Its fields alone, since compiled entry points cannot be pickled."""
+        """Pickle only the fields, since compiled entry points cannot be pickled."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
@@ -209,7 +209,7 @@ class TurnGame(Game):
             yield action, position
 
     def verify(self, replay: bytes) -> Verdict:
-        """Each action must be legal, and the game must end as it did."""
+        """Check that each action is legal, and that the game ends as it did."""
         seen: list[Position] = []
         try:
             for _, position in self.positions(replay):
@@ -224,7 +224,7 @@ class TurnGame(Game):
         return Verdict(plies)
 
     def playthrough(self, replay: bytes) -> Iterator[str]:
-        """A line for each ply."""
+        """Describe each ply of a replay in a line."""
         mover = 0
         for ply, (action, position) in enumerate(self.positions(replay)):
             if action is not None:
@@ -232,7 +232,7 @@ class TurnGame(Game):
             mover = position.seat
 
     def sample(self) -> tuple[TurnRules, Position]:
-        """The first position."""
+        """The rules and the first position, on which bots warm up."""
         return self.rules, self.rules.first
 
     def warm_up(self) -> None:

@@ -1,6 +1,5 @@
-"""The contracts of a game's adapter. Each check returns what it saw, or raises Breach."""
+"""The contracts of a game's adapter. Each check returns what it saw, or raises Violation."""
 
-import random
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -9,10 +8,9 @@ from numbers import Integral
 from typing import Any
 
 import msgspec
-import numpy as np
 
-from sparring.core.conformance.findings import Breach, NotChecked
-from sparring.core.conformance.spies import Chancer, Hoarder, Saboteur, Watcher
+from sparring.core.conformance.doubles import CheckingSeat, FaultyBot, RandomBot, RecordingSeat
+from sparring.core.conformance.findings import NotChecked, Violation
 from sparring.core.contracts.bot import Outcome
 from sparring.core.contracts.drawing import DrawingEntry
 from sparring.core.contracts.game import Game
@@ -20,13 +18,14 @@ from sparring.core.contracts.player import Player
 from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import InputError
 from sparring.core.event import derive_seed
+from sparring.core.pool.host import seed_globals
 from sparring.core.registry import installed, load_offer
 from sparring.core.registry.options import convert_options, parameters_of
 
 GAMES = 6
 SECONDS = 3
 """After its first two games, a check begins another only within this time."""
-RANDOM = Player(Chancer)
+RANDOM = Player(RandomBot)
 NONSENSE = ("nonsense", 10**9, -(10**9))
 
 
@@ -51,7 +50,7 @@ class Subject:
     def seats(
         self, number: int, kind: type[Seat] = Seat, players: tuple[Player, ...] = (RANDOM, RANDOM)
     ) -> tuple[Any, Any]:
-        """For game `number`."""
+        """The two seats of game `number`."""
         first, second = (
             kind(index, f"P{index + 1}", player, derive_seed(self.seed, number, index))
             for index, player in enumerate(players)
@@ -61,12 +60,11 @@ class Subject:
     def play(self, game: Game, number: int, seats: tuple[Seat, Seat] | None = None) -> Outcome:
         """Game `number`, with the global generators seeded as a worker seeds them."""
         seed = derive_seed(self.seed, number)
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
+        seed_globals(seed)
         return game.play(seats or self.seats(number), seed)
 
     def afresh(self, number: int) -> Outcome:
-        """Game `number`, on an instance that has played no other."""
+        """Play game `number` on an instance that has played no other."""
         with closing(self.build()) as game:
             return self.play(game, number)
 
@@ -76,17 +74,17 @@ def whole_games(subject: Subject) -> str:
     steps = 0
     with closing(subject.build()) as game:
         for number in _numbers(game.realtime):
-            seats = subject.seats(number, Watcher)
+            seats = subject.seats(number, CheckingSeat)
             try:
                 outcome = subject.play(game, number, seats)
             except Fault as fault:
-                raise Breach(
+                raise Violation(
                     f"A bot that picks from legal_actions forfeited:\n{fault.detail}",
                     "Accept every action in view.legal_actions.",
                 ) from None
             _check_outcome(outcome)
             if not (game.realtime or all(seat.starts for seat in seats)):
-                raise Breach("A seat was never started.", "Call start(rules) on both seats.")
+                raise Violation("A seat was never started.", "Call start(rules) on both seats.")
             steps += outcome.steps
     return f"{steps:,} steps in {number + 1} random games"
 
@@ -95,7 +93,7 @@ def _check_outcome(outcome: object) -> None:
     match outcome:
         case Outcome((Integral(), Integral()), Integral(), bytes(), tuple()):
             return
-    raise Breach(
+    raise Violation(
         f"play returned {outcome!r:.200}.",
         "Return Outcome((score, score), steps, replay), of integers and bytes.",
     )
@@ -103,13 +101,13 @@ def _check_outcome(outcome: object) -> None:
 
 def lasting_views(subject: Subject) -> str:
     """A bot may keep a view."""
-    seats = subject.seats(0, Hoarder)
+    seats = subject.seats(0, RecordingSeat)
     with closing(_in_lockstep(subject)) as game:
         subject.play(game, 0, seats)
     for seat in seats:
         for number, (view, contents) in enumerate(seat.kept):
             if seat.contents(view) != contents:
-                raise Breach(
+                raise Violation(
                     f"View {number} of seat {seat.index} changed after it was given.",
                     "Make a new view for each call, with copies or tuples of whatever changes.",
                 )
@@ -120,7 +118,7 @@ def repeats(subject: Subject) -> str:
     """The seed and the bots decide a game."""
     _in_lockstep(subject).close()
     if (number := _unrepeated(subject)) is not None:
-        raise Breach(
+        raise Violation(
             f"Game {number} went two ways on two new instances.",
             "Draw random numbers from random.Random(seed) in play, and keep the time and globals"
             " out of the game and its replay. If the clock shapes play, set realtime = True.",
@@ -139,12 +137,12 @@ def keeps_nothing(subject: Subject) -> str:
             if subject.play(game, number) != subject.afresh(number):
                 if _unrepeated(subject) is not None:
                     raise NotChecked("this needs games that repeat")
-                raise Breach(
+                raise Violation(
                     f"Game {number} went another way on an instance that had played before.",
                     "Keep a game's state in local variables of play, not on self.",
                 )
             with suppress(Exception):  # `forfeits` judges how this ends
-                _sabotage(subject, game, 1, NONSENSE[0])
+                _play_faulty(subject, game, 1, NONSENSE[0])
     return "on one instance, with forfeits between"
 
 
@@ -155,7 +153,7 @@ def forfeits(subject: Subject) -> str:
         for seat in (0, 1):
             for ending, answer in cases:
                 try:
-                    fault = _sabotage(subject, game, seat, answer)
+                    fault = _play_faulty(subject, game, seat, answer)
                 except NotChecked:
                     raise
                 except Exception as error:
@@ -165,21 +163,21 @@ def forfeits(subject: Subject) -> str:
                         continue
                     result = f"seat {fault.seat} got '{fault.ending}'" if fault else "play went on"
                 if ending == "error":
-                    raise Breach(
+                    raise Violation(
                         f"The bot in seat {seat} raised an error, and {result}.",
                         "Call bots only through their seats, and let a seat's Fault pass.",
                     )
-                raise Breach(
+                raise Violation(
                     f"The bot in seat {seat} answered {answer!r}, and {result}.",
                     "Check each answer before using it, and raise seat.illegal(answer, reason).",
                 )
     return "errors and nonsense, in both seats"
 
 
-def _sabotage(subject: Subject, game: Game, seat: int, answer: object) -> Fault | None:
+def _play_faulty(subject: Subject, game: Game, seat: int, answer: object) -> Fault | None:
     """The fault, if any, when one seat gives this answer."""
-    saboteur = Player(Saboteur, {"answer": answer})
-    seats = subject.seats(0, players=(RANDOM, saboteur) if seat else (saboteur, RANDOM))
+    faulty = Player(FaultyBot, {"answer": answer})
+    seats = subject.seats(0, players=(RANDOM, faulty) if seat else (faulty, RANDOM))
     try:
         subject.play(game, 0, seats)
     except Fault as fault:
@@ -196,7 +194,7 @@ def replays(subject: Subject) -> str:
         if not all(outcome.replay for outcome in outcomes):
             raise NotChecked("it keeps none, so its games cannot be watched or compared by step")
         if len({each.replay for each in outcomes}) < len({each[:3] for each in outcomes}):
-            raise Breach(
+            raise Violation(
                 "Games with different results have the same replay.",
                 "Put every action, and the seed if the game uses it, in the replay.",
             )
@@ -208,7 +206,7 @@ def _uses_of(name: str, game: Game, replay: bytes) -> list[str]:
     if type(game).verify is not Game.verify:
         uses.append("verified")
         if difference := game.verify(replay).difference:
-            raise Breach(
+            raise Violation(
                 f"verify rejects a game that was just played: {difference}",
                 "Let play and verify use the same rules, and record all that they need.",
             )
@@ -216,7 +214,7 @@ def _uses_of(name: str, game: Game, replay: bytes) -> list[str]:
         uses.append("spelled out")
         lines = list(game.playthrough(replay))
         if not all(isinstance(line, str) for line in lines) or any(" at 0x" in x for x in lines):
-            raise Breach(
+            raise Violation(
                 f"playthrough gave {lines[:1]!r:.200}.",
                 "Yield a str for each step, without the addresses of objects.",
             )
@@ -226,7 +224,7 @@ def _uses_of(name: str, game: Game, replay: bytes) -> list[str]:
         drawing = load_offer(f"drawing of '{name}'", offers)[0]()
         msgspec.json.encode(drawing.film(game, replay).data)
         if not drawing.script.is_file():
-            raise Breach(f"{drawing.script} is missing.", "Add it to the package's data files.")
+            raise Violation(f"{drawing.script} is missing.", "Add it to the package's data files.")
     return uses
 
 
@@ -241,29 +239,29 @@ def settings(subject: Subject) -> str:
         try:
             twin = type(game)(**convert_options(type(game), stored, subject.name))
         except InputError as error:
-            raise Breach(f"It cannot be rebuilt from its settings: {error}", fix) from None
+            raise Violation(f"It cannot be rebuilt from its settings: {error}", fix) from None
         with closing(twin):
             if not game.realtime and subject.play(twin, 0) != subject.play(game, 0):
                 if _unrepeated(subject) is not None:
                     raise NotChecked("this needs games that repeat")
-                raise Breach(f"Rebuilt from {stored!r:.200}, it plays another game.", fix)
+                raise Violation(f"Rebuilt from {stored!r:.200}, it plays another game.", fix)
     return "it is rebuilt from them"
 
 
 def declarations(subject: Subject) -> str:
-    """Its flags, default bots, score for a forfeit and sample."""
+    """The game's flags, default bots, score for a forfeit and sample are all usable."""
     registry = installed()
     with closing(subject.build()) as game:
         parameters = parameters_of(type(game))
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         for option in registry.game_options:
             if option.game == subject.name and not (takes_any or option.name in parameters):
-                raise Breach(
+                raise Violation(
                     f"It declares the flag --{option.name}, which it does not take.",
                     f"Add the keyword argument {option.name} to __init__.",
                 )
         if not (isinstance(game.full_score, Integral) and game.full_score > 0):
-            raise Breach(
+            raise Violation(
                 f"full_score is {game.full_score!r}, so a forfeit would not lose.",
                 "Set full_score to the best score that a seat can get.",
             )
@@ -271,16 +269,20 @@ def declarations(subject: Subject) -> str:
             try:
                 registry.player(name, subject.name)
             except InputError as error:
-                raise Breach(str(error), "Name only bots that play it in default_bots.") from None
+                raise Violation(
+                    str(error), "Name only bots that play it in default_bots."
+                ) from None
         match game.sample():
             case None:
                 pass
             case (rules, view):
-                seat = subject.seats(0, Watcher)[0]
+                seat = subject.seats(0, CheckingSeat)[0]
                 seat.start(rules)
                 seat.act(view)
             case other:
-                raise Breach(f"sample returned {other!r:.200}.", "Return (rules, view), or None.")
+                raise Violation(
+                    f"sample returned {other!r:.200}.", "Return (rules, view), or None."
+                )
     return "flags, default bots, full score and sample"
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from sparring.core.conformance.findings import FIXES, Breach, NotChecked, Report, Step, report_on
+from sparring.core.conformance.findings import FIXES, NotChecked, Report, Step, Violation, report_on
 from sparring.core.conformance.probe import LOADING_CALLS, Probe, open_probe
 from sparring.core.conformance.starting import load, time_start
 from sparring.core.contracts.result import Result
@@ -53,15 +53,15 @@ def check_bot(
     limits = limits or Limits()
     plan = partial(plan_event, game, [bot, opponent], options=options, seed=seed, limits=limits)
     with open_probe() as probe:
-        trial = _Trial(probe, limits.call_seconds, games)
+        checks = _BotChecks(probe, limits.call_seconds, games)
         steps = [
-            Step("loading", partial(trial.loading, bot, plan), vital=True),
-            Step("start-up time", partial(trial.start_up, start_seconds)),
-            Step("legal actions", trial.legal_actions, vital=True),
-            Step("both seats", trial.both_seats, vital=True),
-            Step("same seed, same game", trial.repeats),
-            Step("no state between games", trial.keeps_nothing),
-            Step("frame times", partial(trial.frame_times, frame_ms)),
+            Step("loading", partial(checks.loading, bot, plan), vital=True),
+            Step("start-up time", partial(checks.start_up, start_seconds)),
+            Step("legal actions", checks.legal_actions, vital=True),
+            Step("both seats", checks.both_seats, vital=True),
+            Step("same seed, same game", checks.repeats),
+            Step("no state between games", checks.keeps_nothing),
+            Step("frame times", partial(checks.frame_times, frame_ms)),
         ]
         return report_on(_subject(bot, game), steps, starting)
 
@@ -73,8 +73,8 @@ def _subject(bot: str, game: str) -> str:
     return f"{bot} of plugin '{plugin}', playing {game}" if plugin else f"{bot}, playing {game}"
 
 
-class _Trial:
-    """The same games, played three times: twice over in one worker, and once in another."""
+class _BotChecks:
+    """A bot's checks. They play the same games twice in one worker, and once more in another."""
 
     def __init__(self, probe: Probe, call_seconds: float, games: int | None) -> None:
         self._probe, self._games = probe, games
@@ -84,18 +84,18 @@ class _Trial:
         self._afresh: list[Result] = []
 
     def loading(self, bot: str, plan: Callable[..., Event]) -> str:
-        """Import it and let it warm up."""
+        """Import the bot and let it warm up."""
         limit = LOADING_CALLS * self._call_seconds
         self._event, self._budget_ms, seconds = self._probe.call(limit, load, bot, plan)
         self._label = self._event.entrants[0].label
         return f"imported and warmed up in {seconds:.2f} s"
 
     def start_up(self, limit: float) -> str:
-        """`__init__` and `on_game_start`."""
+        """The bot's `__init__` and `on_game_start` take at most `limit` seconds."""
         with closing(self._probe):
             seconds = self._probe.call(limit + self._call_seconds, time_start, self._event)
         if seconds > limit:
-            raise Breach(
+            raise Violation(
                 f"__init__ and on_game_start took {seconds:.2f} s, over the limit of {limit:g} s.",
                 "Load or compile once, in warm_up or at import, and keep the result in a cached"
                 " function.",
@@ -117,7 +117,7 @@ class _Trial:
         forfeits = self._forfeits(self._first)
         for result in forfeits:
             if result.ending == "illegal":
-                raise self._breach(result)
+                raise self._violation(result)
         if forfeits:
             raise NotChecked("its games did not end")
         return f"{sum(each.steps for each in self._first):,} steps in {len(self._first)} games"
@@ -125,10 +125,10 @@ class _Trial:
     def both_seats(self) -> str:
         """It ends its games in either seat, without an error, hang or crash."""
         if forfeits := self._forfeits(self._first):
-            breach = self._breach(forfeits[0])
+            violation = self._violation(forfeits[0])
             if len(forfeits) == 1 and len(self._first) == 2:
-                breach.fix += " It did well in the other seat: does it assume which one it has?"
-            raise breach
+                violation.fix += " It did well in the other seat: does it assume which one it has?"
+            raise violation
         return f"against {self._event.entrants[1].label}"
 
     def repeats(self) -> str:
@@ -138,7 +138,7 @@ class _Trial:
         with closing(Supervisor(Job(self._event, log_file=self._probe.log))) as worker:
             self._afresh = list(worker.play(range(len(self._first))))
         if difference := self._difference(self._afresh):
-            raise Breach(
+            raise Violation(
                 f"In a new process, {difference}",
                 "Draw random numbers from self.rng, or seed your generator from it. Budget a search"
                 " by work done, not by the clock. Read no file that an earlier game wrote.",
@@ -150,7 +150,7 @@ class _Trial:
         if not self._afresh or self._difference(self._afresh):
             raise NotChecked("this needs games that repeat")
         if difference := self._difference(self._again):
-            raise Breach(
+            raise Violation(
                 f"After other games in the same process, {difference}",
                 "Keep what changes on self, and make it in __init__ or on_game_start: not in a"
                 " class attribute, a global, a default argument or a module's own generator.",
@@ -172,9 +172,9 @@ class _Trial:
         late = sum(min(each.calls_over(limit) for each in pair) for pair in games)
         figures += f", {late:,} of {times.calls:,} calls over {limit:.4g} ms"
         if late > LATE_SHARE * times.calls:
-            raise Breach(f"It is often late: {figures}.", "Do less work in each call of act.")
+            raise Violation(f"It is often late: {figures}.", "Do less work in each call of act.")
         if worst > STALL_STEPS * limit:
-            raise Breach(
+            raise Violation(
                 f"It stalls: {figures}.",
                 "If act compiles or loads something when first called, add to the class:"
                 " def warm_up(self, view): self.act(view). Otherwise spread the work over calls.",
@@ -195,9 +195,9 @@ class _Trial:
                 )
         return forfeits
 
-    def _breach(self, result: Result) -> Breach:
+    def _violation(self, result: Result) -> Violation:
         stack = self._probe.last_stack() if result.ending == "crash" else ""
-        return Breach(
+        return Violation(
             f"It forfeited {self._words_for(result)} ({result.ending}):\n{result.detail}\n{stack}",
             FIXES.get(result.ending, FIXES["error"]),
         )

@@ -15,7 +15,7 @@ FIXES = {
 """What to change, for each way in which a bot can forfeit."""
 
 
-class Breach(Exception):
+class Violation(Exception):
     """A contract is broken. Its arguments are what happened, and what to change."""
 
     def __init__(self, detail: str, fix: str) -> None:
@@ -39,7 +39,7 @@ class Finding:
 
 
 class Step(NamedTuple):
-    """A check. `run` returns what it saw, or raises Breach or NotChecked."""
+    """A check. `run` returns what it saw, or raises Violation or NotChecked."""
 
     name: str
     run: Callable[[], str]
@@ -52,7 +52,7 @@ class Report:
     """All the findings on one bot or game."""
 
     subject: str
-    """Its name, with its plugin's if it has one."""
+    """The name of the bot or game, with its plugin's name if it has one."""
     findings: list[Finding] = field(default_factory=list)
 
     @property
@@ -86,8 +86,8 @@ def report_on(subject: str, steps: list[Step], starting: Callable[[str], object]
             finding = Finding(name, "passed", run())
         except NotChecked as reason:
             finding = Finding(name, "skipped", str(reason))
-        except Breach as breach:
-            finding = Finding(name, "failed", breach.detail.rstrip(), breach.fix)
+        except Violation as violation:
+            finding = Finding(name, "failed", violation.detail.rstrip(), violation.fix)
             blocker = name if vital else None
         report.findings.append(finding)
     return report

@@ -7,7 +7,7 @@ from typing import Any
 
 from sparring.core.conformance import adapter, states
 from sparring.core.conformance.adapter import Subject
-from sparring.core.conformance.findings import Breach, NotChecked, Report, Step, report_on
+from sparring.core.conformance.findings import NotChecked, Report, Step, Violation, report_on
 from sparring.core.conformance.probe import LOADING_CALLS, open_probe
 from sparring.core.errors import InputError
 from sparring.core.event import Limits
@@ -61,21 +61,21 @@ def check_game(
 
 
 def _load(subject: Subject) -> bool:
-    """In the probe: whether it is played in real time."""
+    """Build the game in the probe's process, and return whether it is played in real time."""
     with closing(subject.build()) as game:
         game.admit("P1", adapter.RANDOM)
         if isinstance(game, TurnGame) and not isinstance(getattr(game, "rules", None), TurnRules):
-            raise Breach("It has no rules.", "Set self.rules to a TurnRules in __init__.")
+            raise Violation("It has no rules.", "Set self.rules to a TurnRules in __init__.")
         game.warm_up()
         return game.realtime
 
 
 def _run(check: Callable[[], str]) -> str:
-    """In the probe. The options have been accepted, so whatever is refused now is the game's."""
+    """Run a check. The options were accepted, so an InputError now is the game's fault."""
     try:
         return check()
     except InputError as error:
-        raise Breach(str(error), "Accept what the game itself has made.") from None
+        raise Violation(str(error), "Accept what the game itself has made.") from None
 
 
 def _on_rules(check: Callable[[TurnRules, int], str], subject: Subject) -> str:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from sparring.core.conformance.findings import FIXES, Breach, NotChecked
+from sparring.core.conformance.findings import FIXES, NotChecked, Violation
 from sparring.core.contracts.seat import Limits, LoadError
 from sparring.core.errors import EngineError, InputError
 from sparring.core.pool.process.child import Child, Died
@@ -32,7 +32,7 @@ class Probe:
         self._child: Child | None = None
 
     def call(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
-        """A module-level function's result. An exception, hang or crash is raised as a Breach."""
+        """A module-level function's result. An error, hang or crash is raised as a Violation."""
         if self._child is None:
             self._child = new_child(Limits(), self.log)
             self._child.post(prepare_child, set())
@@ -44,11 +44,11 @@ class Probe:
             self.close()
             stack = self.last_stack()
             if stack.startswith("Timeout"):
-                raise Breach(
+                raise Violation(
                     f"It was still running after {seconds:g} s.\n{stack}",
                     "End the loop or wait shown above. If it is only slow, raise --call-seconds.",
                 ) from None
-            raise Breach(f"Its process ended.\n{stack}", FIXES["crash"]) from None
+            raise Violation(f"Its process ended.\n{stack}", FIXES["crash"]) from None
         if isinstance(answer, Exception):
             raise answer
         return cast(T, answer)
@@ -92,8 +92,8 @@ def _answer(function: Callable[..., object], arguments: tuple[Any, ...]) -> obje
     try:
         return function(*arguments)
     except LoadError as error:
-        return Breach(str(error), FIXES[error.ending])
-    except (Breach, NotChecked, InputError, EngineError) as error:
+        return Violation(str(error), FIXES[error.ending])
+    except (Violation, NotChecked, InputError, EngineError) as error:
         return error
     except (Exception, SystemExit):
-        return Breach(traceback.format_exc(), FIXES["error"])
+        return Violation(traceback.format_exc(), FIXES["error"])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from sparring.core.conformance.findings import FIXES, Breach, NotChecked
+from sparring.core.conformance.findings import FIXES, NotChecked, Violation
 from sparring.core.contracts.game import Game
 from sparring.core.contracts.player import Player
 from sparring.core.contracts.seat import Fault, Seat
@@ -25,22 +25,22 @@ def load(bot: str, plan: Callable[..., Event]) -> tuple[Event, float | None, flo
         if isinstance(kind, type) and issubclass(kind, Game):
             raise InputError(f"{bot} is a game. Install its plugin, and check it by its name.")
     event = plan()
-    referee = Host(Job(event))
-    with closing(referee.game) as game:
+    host = Host(Job(event))
+    with closing(host.game) as game:
         try:
-            referee.load(event.entrants[0])
+            host.load(event.entrants[0])
         except Fault as fault:
-            raise Breach(fault.detail, FIXES[fault.ending]) from None
+            raise Violation(fault.detail, FIXES[fault.ending]) from None
     return event, game.budget_ms, time.perf_counter() - began
 
 
 def time_start(event: Event) -> float:
     """The seconds that the bot takes to start."""
-    entrant, referee = event.entrants[0], Host(Job(event))
+    entrant, host = event.entrants[0], Host(Job(event))
     player = installed().player(entrant.bot, event.game)
     if player.bot is None:
         raise NotChecked("the engine starts a hosted bot")
-    with closing(referee.game) as game:
+    with closing(host.game) as game:
         rules = _rules_of(game, entrant.label, player)
     began = time.perf_counter()
     try:
@@ -54,7 +54,7 @@ class _Started(Exception):
     """Ends a game as soon as it has given out its rules."""
 
 
-class _FalseStart(Seat):
+class _RulesSeat(Seat):
     def start(self, rules: Any) -> None:
         raise _Started(rules)
 
@@ -63,7 +63,7 @@ def _rules_of(game: Game, label: str, player: Player) -> Any:
     if sample := game.sample():
         return sample[0]
     try:
-        game.play((_FalseStart(0, label, player, 0), _FalseStart(1, label, player, 1)), 0)
+        game.play((_RulesSeat(0, label, player, 0), _RulesSeat(1, label, player, 1)), 0)
     except _Started as started:
         return started.args[0]
     raise NotChecked("the game does not start its bots here")

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sparring.core.conformance.findings import Breach
+from sparring.core.conformance.findings import Violation
 from sparring.core.turns import MAX_PLIES, State, TurnRules
 
 PLIES = 5_000
-"""No game is begun after this many."""
+"""No further random game is begun once this many plies have been played."""
 _MARGIN = 64
 _UNTOUCHED = -0x5EED
 
@@ -29,7 +29,7 @@ def functions(rules: TurnRules, seed: int) -> str:
     positions = sum(1 for _ in _random_games(rules, seed))
     names = [rules.name(action) for action in range(rules.actions)]
     if not all(isinstance(name, str) for name in names):
-        raise Breach("An action's name is not text.", "Return a str from the rules' name.")
+        raise Violation("An action's name is not text.", "Return a str from the rules' name.")
     return f"{positions:,} positions"
 
 
@@ -41,7 +41,7 @@ def nothing_hidden(rules: TurnRules, seed: int) -> str:
         after = _examine(rules, state, action)
         for part, one, other in zip(Ply._fields, before, after, strict=True):
             if one != other:
-                raise Breach(
+                raise Violation(
                     f"State {state}, with action {action}, gave {part} {one}, and later {other}.",
                     "Let legal, play and score depend on their arguments alone: no globals that"
                     " change, and no random numbers. A game of chance subclasses Game instead.",
@@ -53,7 +53,7 @@ def _random_games(rules: TurnRules, seed: int) -> Iterator[tuple[list[int], int 
     rng, plies = Random(seed), 0
     start = np.array(rules.start, np.int64).ravel().tolist()
     if not _legal(rules, start):
-        raise Breach("The game is over as it starts.", "Have legal return its count of actions.")
+        raise Violation("The game is over as it starts.", "Have legal return its count of actions.")
     while plies < PLIES:
         state: list[int] | None = start
         began = plies
@@ -64,7 +64,7 @@ def _random_games(rules: TurnRules, seed: int) -> Iterator[tuple[list[int], int 
             yield state, action, ply
             state, plies = ply.next_state, plies + 1
             if plies - began > MAX_PLIES:
-                raise Breach(
+                raise Violation(
                     f"A random game did not end within {MAX_PLIES:,} plies.",
                     "Have legal return 0 when the game is over. If play can go round in circles,"
                     " count the plies in the state, and stop at a limit.",
@@ -78,7 +78,7 @@ def _examine(rules: TurnRules, state: list[int], action: int | None) -> Ply:
         return Ply(legal, (first, second), None, None)
     seat, after = _call(rules, "play", state, action)
     if seat not in (0, 1):
-        raise Breach(
+        raise Violation(
             f"play returned {seat} for action {action} in state {state}.",
             "Return the seat that moves next, 0 or 1.",
         )
@@ -91,12 +91,12 @@ def _legal(rules: TurnRules, state: list[int]) -> list[int]:
     _check_margins(whole, "legal", "out, which has room for rules.actions")
     actions: list[int] = out[:count].tolist()
     if not 0 <= count <= rules.actions or _UNTOUCHED in actions:
-        raise Breach(
+        raise Violation(
             f"legal returned {count} in state {state}.",
             "Return the number of actions that it wrote to out.",
         )
     if len(set(actions)) < count or not all(0 <= each < rules.actions for each in actions):
-        raise Breach(
+        raise Violation(
             f"legal gave the actions {actions} in state {state}.",
             f"Give each once, and from 0 to {rules.actions - 1}; or raise the rules' actions.",
         )
@@ -107,7 +107,7 @@ def _reading(rules: TurnRules, name: str, state: list[int], argument: Any) -> in
     """Call a function that must leave the state alone."""
     answer, after = _call(rules, name, state, argument)
     if after != state:
-        raise Breach(
+        raise Violation(
             f"{name} changed the state {state} to {after}.",
             f"Only play may change it: let {name} work on state.copy().",
         )
@@ -119,12 +119,12 @@ def _call(rules: TurnRules, name: str, state: list[int], argument: Any) -> tuple
     answer = getattr(rules.functions, name)(array, argument)
     _check_margins(whole, name, "the state, which is as long as rules.start")
     if not isinstance(answer, int | np.integer | np.bool_):
-        raise Breach(f"{name} returned {answer!r} in state {state}.", "Return an integer.")
+        raise Violation(f"{name} returned {answer!r} in state {state}.", "Return an integer.")
     return int(answer), array.tolist()
 
 
 def _guarded(values: list[int]) -> tuple[State, State]:
-    """An array within a larger one, since compiled code writes past the end without a word."""
+    """A padded array and the values within it. The padding shows writes past either end."""
     whole = np.full(len(values) + 2 * _MARGIN, _UNTOUCHED, np.int64)
     whole[_MARGIN:-_MARGIN] = values
     return whole, whole[_MARGIN:-_MARGIN]
@@ -132,7 +132,7 @@ def _guarded(values: list[int]) -> tuple[State, State]:
 
 def _check_margins(whole: State, name: str, array: str) -> None:
     if whole[:_MARGIN].tobytes() != _BLANK or whole[-_MARGIN:].tobytes() != _BLANK:
-        raise Breach(
+        raise Violation(
             f"{name} wrote outside {array}.",
             "Take @compiled off for a moment, and Python will show the index.",
         )

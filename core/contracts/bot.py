@@ -36,7 +36,7 @@ class GameInfo:
     rules: Any
     """The game's rules, in the form that its manual page gives."""
     call_seconds: float = 10
-    """A call that takes longer forfeits the game."""
+    """The seconds that one call may take. A longer call forfeits the game."""
 
 
 class Bot(ABC):

@@ -16,9 +16,9 @@ class Verdict:
     """How a replay compares with the rules as they are here."""
 
     steps: int
-    """That agree."""
+    """The number of steps on which the replay and the rules agree."""
     difference: str | None = None
-    """Where the two first part, if they do."""
+    """The first difference in words, or None if there is none."""
     note: str | None = None
 
 
@@ -100,6 +100,6 @@ class GameOption:
     name: str
     help: str
     metavar: str | None = None
-    """None makes it a switch."""
+    """The name of the flag's value in `--help`. If it is None, the flag is a switch."""
     per_bot: bool = False
     """Takes one value, or one for each bot. The game is given a mapping by label."""

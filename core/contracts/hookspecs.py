@@ -21,13 +21,13 @@ def sparring_games() -> Iterable[GameEntry]:
 
 @hookspec
 def sparring_game_options() -> Iterable[GameOption]:
-    """The command-line flags of its games."""
+    """The command-line flags of this plugin's games."""
     raise NotImplementedError
 
 
 @hookspec
 def sparring_bots() -> Iterable[BotEntry]:
-    """The bots that it adds."""
+    """The bots that this plugin adds."""
     raise NotImplementedError
 
 
@@ -39,11 +39,11 @@ def sparring_resolve_bot(name: str, game: str) -> Player | None:
 
 @hookspec
 def sparring_leagues() -> Iterable[LeagueEntry]:
-    """The tournament formats that it adds."""
+    """The tournament formats that this plugin adds."""
     raise NotImplementedError
 
 
 @hookspec
 def sparring_drawings() -> Iterable[DrawingEntry]:
-    """How its games are drawn in reports."""
+    """How this plugin's games are drawn in reports."""
     raise NotImplementedError

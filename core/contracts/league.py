@@ -12,7 +12,7 @@ class Merit(NamedTuple):
     """How a bot did in a league."""
 
     key: tuple[float, ...]
-    """The highest ranks first."""
+    """The figures to rank by, in order of importance. The highest ranks first."""
     figures: dict[str, float] = {}
     """Columns that the league adds to the table."""
 
@@ -21,7 +21,7 @@ class League(ABC):
     """A tournament format. The first line of its docstring tells users how it ranks."""
 
     games: ClassVar[int] = 10
-    """For each pair, unless the user says otherwise."""
+    """The number of games that each pair plays, unless the user says otherwise."""
     has_opponents: ClassVar[bool] = False
     """The bots meet fixed opponents, who are not ranked, instead of each other."""
 

@@ -53,7 +53,7 @@ class LinkState(Record):
 
     mine: Int64
     theirs: Int64
-    """The addresses of the mailboxes."""
+    """The address of the other side's mailbox. `mine` is the address of this side's."""
     count: Int64
     posted: bool
     value: Int64
@@ -81,14 +81,14 @@ class Link:
     def __init__(self, file: Path, heartbeat: memoryview) -> None:
         self._boxes = (Mailbox * 2).from_buffer(shared_cells(file))
         self._heartbeat = heartbeat
-        self._bell = socket.socket(type=socket.SOCK_DGRAM)
-        self._bell.bind((_LOOPBACK, 0))
-        self._bell.settimeout(_SLEEP_SECONDS)
-        self._port = self._bell.getsockname()[1]
+        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket.bind((_LOOPBACK, 0))
+        self._socket.settimeout(_SLEEP_SECONDS)
+        self._port = self._socket.getsockname()[1]
         self._try_swap = entry_point(try_swap, LinkState, int)
 
     def join(self, side: int) -> None:
-        """Begin, after `clear_link`."""
+        """Take one side of the link, which `clear_link` has made ready."""
         self._mine, self._theirs = self._boxes[side], self._boxes[1 - side]
         self.state = LinkState(ctypes.addressof(self._mine), ctypes.addressof(self._theirs))
 
@@ -116,7 +116,7 @@ class Link:
             if has_left:
                 raise OpponentLeft
             try:
-                self._bell.recv(1)
+                self._socket.recv(1)
             except (TimeoutError, ConnectionError):
                 self._heartbeat[0] += 1
                 self._theirs.left |= not _is_running(self._theirs.pid)
@@ -127,7 +127,7 @@ class Link:
         if port := self._theirs.port:
             self._theirs.port = 0
             with suppress(OSError):  # it also wakes by itself
-                self._bell.sendto(b"!", (_LOOPBACK, port))
+                self._socket.sendto(b"!", (_LOOPBACK, port))
         return bool(port)
 
 

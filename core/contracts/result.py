@@ -33,7 +33,7 @@ class Result(NamedTuple):
     """The label of the bot that forfeited, if one did."""
     detail: str
     digest: int
-    """Equal for games that went the same way."""
+    """A hash of the replay. It is equal for games that went the same way."""
     rounds: tuple[Round, ...]
     replay: bytes
     repeatable: bool = False

@@ -13,7 +13,7 @@ class Entrant(msgspec.Struct, frozen=True):
 
     label: str
     bot: str
-    """Its name, as on the command line."""
+    """The bot's name, as on the command line."""
     options: dict[str, Any] = {}
     code: str = ""
     """Hashes of its source and of its other files, joined by a hyphen."""
@@ -36,7 +36,7 @@ class Fixture(NamedTuple):
     """One scheduled game."""
 
     number: int
-    """Its place in the schedule, from 0."""
+    """The game's place in the schedule, from 0."""
     entrants: tuple[Entrant, Entrant]
     repeat: int
     seed: int
@@ -60,7 +60,7 @@ class Event(msgspec.Struct, frozen=True):
     pairs: tuple[tuple[int, int], ...]
     """Who meets whom, as places in `entrants`."""
     games: int
-    """For each pair."""
+    """The number of games that each pair plays."""
     seed: int
     limits: Limits
     realtime: bool = False

@@ -30,7 +30,7 @@ _made: set[tuple[type[Bot], str]] = set()
 
 
 class Limits(msgspec.Struct, frozen=True):
-    """A bot that passes one of these forfeits the game."""
+    """The time and memory that a bot may use. A bot that passes either forfeits the game."""
 
     call_seconds: float = 10
     memory_mb: int = 2048
@@ -51,7 +51,7 @@ class Limits(msgspec.Struct, frozen=True):
 
 
 class Fault(Exception):
-    """A bot forfeits the game."""
+    """Raised when a bot forfeits the game."""
 
     def __init__(self, seat: int, ending: str, detail: str) -> None:
         super().__init__(seat, ending, detail)
@@ -80,7 +80,7 @@ class Seat:
     """The only way in which a game calls a bot."""
 
     bot: Bot
-    """Exists once the seat has started."""
+    """The bot's instance, which exists once the seat has started."""
     call_seconds: float = 10
     """The event's limit. The parent of the bot's process holds the bot to it."""
     link: "Link | None" = None
@@ -151,7 +151,7 @@ class Seat:
         self.call(rehearse, loading=True)
 
     def call(self, function: Callable[..., T], *arguments: Any, loading: bool = False) -> T:
-        """Run the bot's own code, for which it answers."""
+        """Call the bot's code, so that an error, hang or crash in it is the bot's fault."""
         self.marker[0] = LOADING if loading else perf_counter_ns()
         try:
             return function(*arguments)

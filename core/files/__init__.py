@@ -1,4 +1,4 @@
-"""Writing files whole, reading them only once, and telling which are hidden or named."""
+"""Files and paths: writing a file whole, reading it only once, and telling what a path is."""
 
 import mmap
 import os
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
+
+import platformdirs
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -67,6 +69,11 @@ def is_hidden(path: Path, seen_from: Path) -> bool:
         for end, start in ways
         for step in (end, *end.parents)
     )
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept: SPARRING_CACHE, or the user's cache folder."""
+    return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
 
 
 def shared_cells(file: Path) -> memoryview:

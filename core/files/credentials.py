@@ -134,7 +134,7 @@ def _lines_with_secrets(file: Path) -> Iterator[int]:
 
 
 def _blocks(file: Path) -> Iterator[bytes]:
-    """All of a text file, in whole lines. Of a binary one, the start, where its settings are."""
+    """Blocks of whole lines of a text file, or only the start of a binary file."""
     with file.open("rb") as stream:
         while block := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
             if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as from PowerShell

@@ -42,7 +42,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _end_of(match: re.Match[str]) -> int:
-    """A folder's name may hold spaces or brackets. Quotes, or the disk, tell where a path ends."""
+    """Where a path ends in a text. Names may hold spaces, so quotes or the disk decide."""
     text, (start, end) = match.string, match.span()
     on_disk = not text.startswith(("//", "\\\\"), start)  # Windows would contact that server
     while on_disk and (more := _FURTHER_FOLDER.match(text, end)):

@@ -5,7 +5,6 @@ it calls in another, and the old value of any global. `code_hash` covers all of 
 """
 
 import logging
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial, wraps
@@ -14,13 +13,13 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import event
 from numba.core.registry import cpu_target
 from numba.core.types import Integer, unliteral
 from numba.extending import overload, register_jitable
 from numpy import ndarray
 
+from sparring.core.files import cache_folder
 from sparring.core.jit.code_hash import UncacheableError, code_hash, is_versioned
 from sparring.core.jit.disk_cache import CodeCache, forget_unused_code
 
@@ -29,17 +28,17 @@ log = logging.getLogger(__name__)
 
 
 def compiled(function: F) -> F:
-    """`numba.njit`, cached on disk. Division by zero is not checked for."""
+    """Compile a function with numba and cache it on disk. Division by zero is not checked for."""
     return cast(F, _jit(function))
 
 
 def inlined(function: F) -> F:
-    """`compiled`, for a small function that is built into its callers."""
+    """Like `compiled`, for a small function that should be built into its callers."""
     return cast(F, _jit(function, forceinline=True))
 
 
 def threaded(function: F) -> F:
-    """`compiled`, for long work that lets other Python threads run meanwhile."""
+    """Like `compiled`, for long work that lets other Python threads run meanwhile."""
     return cast(F, _jit(function, nogil=True))
 
 
@@ -65,9 +64,9 @@ def _entry_point(function: F, *kinds: type) -> F:
 entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
 
 
-def integer_entry_point(function: F, kinds: tuple[type, ...]) -> F:
+def integer_entry_point(function: Any, kinds: tuple[type, ...]) -> Any:
     """`entry_point`, for a function whose result is to be an int64 whatever it computes."""
-    return cast(F, cast(Any, function).compile(numba.int64(*numba_types(*kinds))))
+    return function.compile(numba.int64(*numba_types(*kinds)))
 
 
 def numba_types(*kinds: type) -> tuple[Any, ...]:
@@ -90,11 +89,6 @@ def load_compiler() -> None:
     cpu_target.target_context.refresh()
 
 
-def cache_folder() -> Path:
-    """Where compiled code is kept: SPARRING_CACHE, or the user's cache folder."""
-    return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
-
-
 def _code_folder() -> Path:
     return cache_folder().absolute() / "numba"
 
@@ -108,13 +102,13 @@ def _jit(function: Any, **options: bool) -> Any:
 
 
 def _widened(kind: Any) -> Any:
-    """Or numba would compile a function again for each constant and width of integer passed."""
+    """The int64 for any integer type, so that numba compiles once for all constants and widths."""
     kind = unliteral(kind)
     return numba.int64 if isinstance(kind, Integer) and kind.bitwidth < 64 else kind
 
 
 class _Compilations(event.Listener):  # type: ignore[misc]
-    """Says why nothing seems to happen, and tidies up meanwhile."""
+    """Tells the user that compiling has begun, and removes old files from the cache."""
 
     announced = False
 

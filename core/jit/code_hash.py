@@ -91,7 +91,7 @@ class _Hasher:
         return text
 
     def own_hash(self, function: FunctionType) -> str:
-        """Of the function, if it were compiled now."""
+        """The hash that the function would have if it were compiled now."""
         if function not in self._hashes:
             self._hashes[function] = _RECURSION
             code, names, global_names = _read(function.__code__)
@@ -155,7 +155,7 @@ class _Hasher:
 
 
 def _attributes(value: object, names: Names) -> Iterator[object]:
-    """Of a module, a class or some other object, such as an intrinsic or a vectorised function."""
+    """The named attributes of a module, a class or an object such as an intrinsic."""
     if isinstance(value, ModuleType):
         if value.__name__.partition(".")[0] in _VERSIONED:  # numpy warns about names that it lacks
             names = tuple(filter(vars(value).__contains__, names))

@@ -77,7 +77,7 @@ class CodeCache(caching.NullCache):  # type: ignore[misc]
 
 
 def forget_unused_code(folder: Path) -> None:
-    """Every edit of a compiled function leaves a file behind."""
+    """Delete the files that have gone unused, since each edit of a function leaves one behind."""
     for path in folder.glob("*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > KEPT_DAYS * 24 * 3600:
@@ -90,7 +90,7 @@ def _checksum(file: Path, code: bytes | memoryview) -> bytes:
 
 @cache
 def _sources_of(module: str) -> str:
-    """Others may extend numba in ways that no function refers to, so their source counts too."""
+    """The source files that also count, since a package may extend numba without being named."""
     if module.startswith("sparring."):
         return ""
     if files := source_files(module):

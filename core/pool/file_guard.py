@@ -24,8 +24,7 @@ import psutil
 from sparring.core.contracts.player import Player
 from sparring.core.contracts.result import FileRead
 from sparring.core.contracts.schedule import Entrant
-from sparring.core.files import absolute, shown
-from sparring.core.jit import cache_folder
+from sparring.core.files import absolute, cache_folder, shown
 from sparring.core.pool.pins import Pins
 from sparring.core.pool.process import serving
 from sparring.core.registry.bot_files import (
@@ -59,19 +58,19 @@ class _Files:
     reported: dict[Path, str] = field(default_factory=dict)
     read: set[Path] = field(default_factory=set)
     written: set[Path] = field(default_factory=set)
-    """In this game."""
+    """The files that the bot has written in this game."""
     opened: set[Path] = field(default_factory=set)
-    """For reading, in this game."""
+    """The files that the bot has opened for reading in this game."""
     named: set[Path] = field(default_factory=set)
-    """Those that it may read in native code."""
+    """The files that the bot may read in native code."""
     given: set[Path] = field(default_factory=set)
-    """Those of them that an option names."""
+    """Those of the `named` files that an option names."""
     stamps: dict[Path, tuple[int, ...] | None] = field(default_factory=dict)
     has_played: bool = False
 
 
 class FileGuard:
-    """Make one in a process, before any bot is imported."""
+    """Keeps bots on their pinned files. Make one in a process, before any bot is imported."""
 
     def __init__(self, pins: Pins, running: Callable[[], str | None]) -> None:
         """`running` gives the label of the bot whose code is running, if any bot's is."""
@@ -224,7 +223,7 @@ class FileGuard:
 
     @contextmanager
     def _own_work(self) -> Iterator[None]:
-        """The files that this thread opens meanwhile are not a bot's."""
+        """Within this block, the files that this thread opens do not count as a bot's."""
         before, self._local.busy = getattr(self._local, "busy", False), True
         try:
             yield
@@ -233,7 +232,7 @@ class FileGuard:
 
 
 def _files_named(texts: set[str], places: list[Path]) -> Iterator[Path]:
-    """A name may be built from two strings, or from a string and a suffix."""
+    """The files that strings name, alone, joined as folder and file, or by their suffix."""
     folders = {place / text for place in places for text in texts}
     folders = {*places, *filter(os.path.isdir, folders)}
     for text in texts:
@@ -255,7 +254,7 @@ def _stamp(file: Path) -> tuple[int, ...] | None:
 
 
 def _bytes_written() -> int:
-    """By this process, apart from its prints and messages. macOS does not tell."""
+    """The bytes that this process has written, without prints and messages. It is 0 on macOS."""
     if not hasattr(psutil.Process, "io_counters"):
         return 0
     counters = psutil.Process().io_counters()

@@ -51,9 +51,9 @@ class Job:
     event: Event
     pins: Pins | None = None
     log_file: Path | None = None
-    """Where bots print."""
+    """The file to which bots print."""
     folder: Path | None = None
-    """On a cluster: the copy of the runner's working folder."""
+    """On a cluster, the copy of the runner's working folder."""
     game: bytes | None = None
     """For a game that is not installed: a pickled function that makes it."""
 
@@ -82,12 +82,12 @@ class HostProcesses:
             child.close(patience)
 
     def kill(self) -> None:
-        """End all at once, from any thread."""
+        """End all the processes at once. Any thread may call this."""
         for child in list(self._children.values()):
             child.kill()
 
     def close(self, patience: float = 0) -> None:
-        """End all."""
+        """End all the processes, after giving each some seconds to stop its engine."""
         for label in list(self._children):
             self.drop(label, patience)
 
@@ -96,15 +96,10 @@ def start_host(job: Job, label: str | None, kind: "type[ChildHost]") -> Child:
     """A new process for a bot, or for None one that runs no bot's own code."""
     event, preload, left_out = job.event, None, set[str]()
     if job.game is None:
-        game, left_out = (
-            installed().game_class(event.game),
-            plugins_of_others(label, event.entrants, event.game),
-        )
-        preload = (
-            partial(_warm_up, game, event.settings)
-            if game.__module__.startswith("sparring.")
-            else None
-        )
+        game = installed().game_class(event.game)
+        left_out = plugins_of_others(label, event.entrants, event.game)
+        if game.__module__.startswith("sparring."):
+            preload = partial(_warm_up, game, event.settings)
     child = new_child(event.limits, job.log_file, job.folder, preload)
     child.post(prepare_child, left_out)
     child.host(kind, job, label)
@@ -112,7 +107,7 @@ def start_host(job: Job, label: str | None, kind: "type[ChildHost]") -> Child:
 
 
 def _warm_up(kind: type[Game], settings: dict[str, Any]) -> None:
-    """In the fork server. A built-in game starts nothing until it is played."""
+    """Compile a built-in game in the fork server. Such a game starts nothing until it is played."""
     game = kind(**convert_options(kind, settings, kind.__name__))
     game.warm_up()
 
@@ -178,7 +173,7 @@ class Host:
         return outcome
 
     def local_seat(self, fixture: Fixture, index: int) -> Seat:
-        """A `Seating` for a bot in this process."""
+        """The seat of a bot that plays in this process."""
         return self.load(fixture.entrants[index], index, fixture.seat_seed(index))
 
     def remote_seat(self, fixture: Fixture, index: int, final: bool = True) -> Seat:
@@ -209,7 +204,7 @@ class Host:
         self.game.close()
 
     def _import(self, entrant: Entrant) -> Player:
-        """The bot as it was planned. A later version of it is not mixed in."""
+        """Import a bot, and raise SetupError if it is not the version that was planned."""
         changed = f"The code of {entrant.label} changed during the run. Restore it, and resume."
         try:
             player = self._registry.player(entrant.bot, self.event.game, entrant.options)
@@ -230,7 +225,7 @@ class Host:
         return Player(player.bot, player.options | paths, player.hosted, player.files)
 
     def _on_import(self, entrant: Entrant, player: Player, files: list[Path]) -> None:
-        """For a subclass."""
+        """Called once a bot has been imported. A subclass may watch its files."""
 
     @cached_property
     def _sample(self) -> tuple[Any, Any] | None:
@@ -308,7 +303,7 @@ class ChildHost(Host):
             link.leave()
 
     def open_seat(self, key: int, index: int, seed: int, global_seed: int) -> None:
-        """For a RemoteSeat: load the owner, and get ready for a game."""
+        """Load the owner, and get a seat ready for the RemoteSeat with this key."""
         seat = self.load(self._entrants[str(self._owner)], index, seed)
         self._seats[key] = seat, None
         if self._guard:
@@ -318,22 +313,22 @@ class ChildHost(Host):
         seed_globals(global_seed)
 
     def start_seat(self, key: int, packed_rules: bytes) -> None:
-        """`Seat.start`."""
+        """Start a RemoteSeat's bot with the pickled rules."""
         seat, rules = self._seats[key] = self._seats[key][0], unpack(packed_rules, self.game, None)
         seat.start(rules)
 
     def act_seat(self, key: int, packed_view: bytes) -> tuple[Any, int]:
-        """`Seat.act`, and the nanoseconds that it took."""
+        """The answer of a RemoteSeat's bot to a pickled view, and the nanoseconds that it took."""
         seat, rules = self._seats[key]
         answer = seat.act(unpack(packed_view, self.game, rules))
         return pack_answer(answer), seat.think_times.pop()
 
     def tell_seat(self, key: int, method: str, news: Round | Outcome) -> None:
-        """`Seat.end_round` or `Seat.finish`."""
+        """Tell a RemoteSeat's bot how a round or the game ended."""
         getattr(self._seats[key][0], method)(news)
 
     def close_seat(self, key: int) -> tuple[FileRead, ...]:
-        """`Seat.dismiss`. It returns the files that the bot was first seen to read."""
+        """Dismiss a RemoteSeat's bot, and return the files that it was first seen to read."""
         seat, _ = self._seats.pop(key)
         seat.dismiss()
         os.chdir(self._folder)
@@ -379,7 +374,7 @@ class ChildHost(Host):
             self._guard.begin_game()
 
     def _running(self) -> str | None:
-        """A thread that is not the game's was started by the owner."""
+        """The label of the bot whose code is running. Any other thread counts as the owner's."""
         is_main = threading.current_thread() is threading.main_thread()
         running = (
             label for label, it in zip(self._labels, self.markers, strict=True) if it != IDLE

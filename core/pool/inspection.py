@@ -68,7 +68,7 @@ def inspect_bots(
 
 
 def with_player(entrant: Entrant, game: str, function: Callable[..., T], *arguments: Any) -> T:
-    """`function(player, *arguments)`, in a child process unless the bot is built in."""
+    """Call `function(player, *arguments)`, in a child process unless the bot is built in."""
     if installed().is_built_in(entrant.bot, game, entrant.options):
         return _with_player(entrant, game, function, arguments)
     return call_apart(entrant.bot, game, partial(_with_player, entrant, game, function, arguments))
@@ -107,7 +107,7 @@ def plugins_of_others(label: str | None, entrants: Sequence[Entrant], game: str)
 
 
 def _is_imported_here(entrant: Entrant, game: str, registry: Registry) -> bool:
-    """A plugin that was only handed to this process's registry exists nowhere else."""
+    """Whether a bot is built in, or comes from a plugin that only this process knows."""
     is_everywhere = installed().plugin_of(entrant.bot, game) or file_in(entrant.bot)
     if registry is not installed() and not is_everywhere:
         return True

@@ -61,7 +61,7 @@ class Pins:
             self._place(label, Path(), "game").touch(exist_ok=False)
 
     def first_game_ns(self, label: str) -> int:
-        """That time, or 0."""
+        """The time at which a bot ended its first game, or 0 if it has not."""
         with suppress(FileNotFoundError):
             return self._place(label, Path(), "game").stat().st_mtime_ns
         return 0

@@ -22,7 +22,7 @@ _keys = count()
 
 
 class RemoteSeat(Seat):
-    """Its calls block only the thread that makes them."""
+    """A seat whose bot is in a child process. A call blocks only the thread that makes it."""
 
     def __init__(
         self,
@@ -46,12 +46,12 @@ class RemoteSeat(Seat):
         self._ask("open_seat", index, seed, global_seed)
 
     def start(self, rules: Any) -> None:
-        """`Seat.start`, there."""
+        """Make the bot in its process, and tell it that the game begins."""
         self._rules, self._started = rules, True
         self._ask("start_seat", _pack(rules, self._game, None))
 
     def act(self, view: Any) -> Any:
-        """`Seat.act`, there."""
+        """Send the view to the bot's process, and return its answer unchecked."""
         (answer, packed), taken = self._ask("act_seat", _pack(view, self._game, self._rules))
         self.think_times.append(taken)
         with suppress(Exception):  # its class may exist only in the bot's process
@@ -59,16 +59,16 @@ class RemoteSeat(Seat):
         return answer
 
     def end_round(self, result: Round) -> None:
-        """`Seat.end_round`, there."""
+        """Tell the bot how a round went."""
         self._ask("tell_seat", "end_round", result)
 
     def finish(self, outcome: Outcome) -> None:
-        """`Seat.finish`, there."""
+        """Tell the bot how the game went."""
         if self._started:
             self._ask("tell_seat", "finish", outcome)
 
     def dismiss(self) -> None:
-        """`Seat.dismiss`, there."""
+        """Let the bot go, and note the files that it read."""
         if self._failure is None:
             self.files = self._ask("close_seat")
             self._failure = EngineError("The game is over.")
@@ -82,7 +82,7 @@ class RemoteSeat(Seat):
                     method, self._key, *arguments, seconds=self._child.limits.idle_seconds
                 )
             except Died as death:
-                self._failure = self._judged(death)
+                self._failure = self._confirmed(death)
             except SetupError:
                 raise
             except EngineError as error:  # the bot has broken our code in its process
@@ -94,7 +94,7 @@ class RemoteSeat(Seat):
             self._child.kill()
             raise self._failure
 
-    def _judged(self, death: Died) -> Exception:
+    def _confirmed(self, death: Died) -> Exception:
         if not self._final and (death.killed or death.ending == "memory"):
             return EngineError(f"{self.label}: {death}")
         if death.loading and death.ending != "memory":
@@ -127,7 +127,7 @@ def pack_answer(answer: object) -> tuple[object, bytes | None]:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    """The other process has the rules already, and they are far larger than a view."""
+    """Pickles a view without the rules, which are large and which the other process has."""
 
     shared: dict[int, int]
 
@@ -154,7 +154,7 @@ def _pack(value: object, game: Game, rules: object) -> bytes:
 
 
 def unpack(packed: bytes, game: Game, rules: object) -> Any:
-    """Rules or a view, in the bot's process."""
+    """Unpickle rules or a view in the bot's process."""
     unpickler = _Unpacker(io.BytesIO(packed))
     unpickler.shared = _shared(game, rules)
     return unpickler.load()

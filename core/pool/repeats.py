@@ -89,7 +89,7 @@ class RepeatCheck:
         return self._repeats_in_new_process(job, result)
 
     def _repeats_in_new_process(self, job: Job, result: Result) -> bool:
-        """Twice over, since a bot may keep something from one game for the next."""
+        """Whether a game goes the same way twice more. A bot may keep state for its next game."""
         supervisor = self._running = Supervisor(job)
         try:
             for _ in range(1 if result.ending in _NEW_PROCESS else 2):

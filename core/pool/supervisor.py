@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 class _InDoubt(Exception):
-    """A game failed in a process that several could have broken."""
+    """Raised when a game fails in a process that more than one party could have broken."""
 
 
 class Supervisor:
@@ -91,13 +91,12 @@ class Supervisor:
 
     def _owners(self, number: int) -> tuple[str, ...]:
         """The bots of a game that bring their own code."""
-        entrants = (
-            self._event.entrants[at] for at in self._event.pairs[number % len(self._event.pairs)]
-        )
-        return tuple(entrant.label for entrant in entrants if entrant.own_code)
+        entrants, pairs = self._event.entrants, self._event.pairs
+        pair = (entrants[place] for place in pairs[number % len(pairs)])
+        return tuple(entrant.label for entrant in pair if entrant.own_code)
 
     def _attempt(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
-        """The results of the first games, at least one."""
+        """Play some games in the quickest safe way, and yield at least the first one's result."""
         if self._event.realtime or (len(owners) == 2 and not self._game.mirrors):
             return self._play_apart(numbers, final=False)
         if owners in self._quick_pairs:
@@ -126,7 +125,7 @@ class Supervisor:
             raise EngineError(f"The game's process failed. {death}") from None
 
     def _play_on_two_cores(self, owners: tuple[str, ...], numbers: list[int]) -> Iterator[Result]:
-        """Quick bots that shared a core would spend more time on switching than on playing."""
+        """Play when two cores are free. On one core, quick bots would mostly wait for switches."""
         with _next_in_line:
             _core_pairs.acquire()
         try:
@@ -221,7 +220,7 @@ def _are_quick(result: Result) -> bool:
 
 
 def _joined(first: Result, second: Result) -> Result:
-    """Each process has the think times and the files of its own bot."""
+    """One result from the two sides of a game, which each hold their own times and files."""
     return first._replace(
         p1_times=first.p1_times + second.p1_times,
         p2_times=first.p2_times + second.p2_times,
@@ -230,7 +229,7 @@ def _joined(first: Result, second: Result) -> Result:
 
 
 def _first_fault(sides: list[Result | None]) -> Result:
-    """If both bots fail on one step, the first seat does so first."""
+    """The result of the side that forfeited. If both did on one step, the first seat counts."""
     faults = [side for side in sides if side and side.culprit]
     if not faults:
         raise _InDoubt("The two copies of the game lost touch.")

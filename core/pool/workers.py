@@ -49,7 +49,7 @@ def play_games(
 
 
 def _by_locality(event: Event, numbers: Iterator[int]) -> Iterator[int]:
-    """With more bots than a worker keeps processes for, those that it has meet each other first."""
+    """Reorder a large event so that the bots for which a worker has processes meet each other."""
     if sum(entrant.own_code for entrant in event.entrants) < MAX_BOT_PROCESSES:
         yield from numbers
 
@@ -86,7 +86,7 @@ class _Pool:
 
     def __init__(self, schedule: Iterator[int], repeats: RepeatCheck) -> None:
         self._schedule, self._repeats = schedule, repeats
-        self._dealing = threading.Lock()
+        self._taking = threading.Lock()
         self._prepared = threading.Event()
         self._finished: queue.SimpleQueue[Result | Exception | None] = queue.SimpleQueue()
         self.room = threading.Event()
@@ -102,14 +102,13 @@ class _Pool:
             else:
                 self._prepared.wait()
             size = 1
-            while batch := self._deal(size):
+            while batch := self._next_batch(size):
                 began = time.perf_counter()
                 for result in supervisor.play(batch):
                     self._finished.put(result)
                 # Long enough to hide the round trip, short enough for workers to end together.
-                size = (
-                    2 * size if time.perf_counter() - began < BATCH_SECONDS else max(1, size // 2)
-                )
+                is_short = time.perf_counter() - began < BATCH_SECONDS
+                size = 2 * size if is_short else max(1, size // 2)
         except Exception as error:
             self._finished.put(error)
         finally:
@@ -138,7 +137,7 @@ class _Pool:
             if serving:
                 time.sleep(GATHER_SECONDS)
 
-    def _deal(self, size: int) -> list[int]:
+    def _next_batch(self, size: int) -> list[int]:
         self.room.wait()
-        with self._dealing:
+        with self._taking:
             return list(islice(self._schedule, size))

@@ -38,7 +38,7 @@ class Registry:
     """A set of plugins. One that is broken is reported, and affects only itself."""
 
     def __init__(self, plugins: Iterable[ModuleType] = ()) -> None:
-        """The installed plugins, and any given here."""
+        """Register the installed plugins, and any modules given here."""
         self._manager = pluggy.PluginManager("sparring")
         self._manager.add_hookspecs(hookspecs)
         for point in entry_points(group="sparring"):
@@ -133,7 +133,7 @@ class Registry:
         return next((plugin for plugin, _ in self._offers(split_options(name)[0], game)), "")
 
     def _offers(self, name: str, game: str) -> list[tuple[str, BotEntry]]:
-        """A game's own bot shadows a generic namesake."""
+        """The entries of this name that play a game. A game's own bot shadows a generic one."""
         namesakes = [(plugin, entry) for plugin, entry in self.bots if entry.name == name]
         playing = [(plugin, entry) for plugin, entry in namesakes if self._plays(entry, game)]
         return [offer for offer in playing if offer[1].game] or playing
@@ -208,7 +208,7 @@ def prepare_child(plugins_of_others: set[str]) -> None:
 
 
 def load_offer(what: str, offers: list[tuple[str, Any]]) -> tuple[Any, str]:
-    """The one class on offer, and words for where it comes from."""
+    """The one class on offer, and a description of it for messages. Two offers are an error."""
     if len(offers) > 1:
         plugins = " and ".join(f"'{plugin}'" for plugin, _ in offers)
         raise InputError(f"Plugins {plugins} each add the {what}: rename or uninstall one.")

@@ -67,7 +67,7 @@ def find_class(
 
 
 def checked_bot(candidate: Any, origin: str) -> type[Bot]:
-    """`candidate`, if it is a bot class that can play."""
+    """Return `candidate` if it is a bot class that can play, and otherwise raise InputError."""
     if not (isinstance(candidate, type) and issubclass(candidate, Bot)):
         raise InputError(f"{origin} is no bot: make it a subclass of sparring.core.Bot.")
     if inspect.isabstract(candidate):

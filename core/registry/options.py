@@ -30,7 +30,7 @@ def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
 
 
 def convert_options(kind: type, given: Mapping[str, Any], owner: str) -> dict[str, Any]:
-    """`given`, often text from a command line, as keyword arguments of the right types."""
+    """Convert options, often text from a command line, to the types of a class's parameters."""
     parameters = parameters_of(kind)
     named = {name: each for name, each in parameters.items() if each.kind is not each.VAR_KEYWORD}
     for name, parameter in named.items():

@@ -26,7 +26,7 @@ def schedule_for(opponents: int, max_games: int) -> tuple[list[tuple[int, int]],
 
 class _Played(NamedTuple):
     half_points: int
-    """In NEW's favour: its own, or those that OLD gave away."""
+    """The half points in NEW's favour: those that NEW won, or those that OLD gave away."""
     digest: int
 
 
@@ -72,7 +72,7 @@ class Comparison:
         ]
         self.counts = [0] * (4 * self._links + 1)
         self.games = 0
-        """Judged so far: those numbered below this."""
+        """The number of games judged so far. They are the first ones of the schedule."""
         self.llr = 0.0
         self.verdict: str | None = None
         self._waiting: dict[int, _Played] = {}

@@ -20,7 +20,7 @@ _PRINTED_PRECISION = 0.1
 _LOOSEST_ALPHA = 0.1
 """The 95% interval holds "better" to about this error rate, however large `alpha` is."""
 _UNSEEN = 1e-3
-"""Stands in for a count of 0, so that either hypothesis can be fitted."""
+"""A small count that replaces a count of 0, so that either hypothesis can be fitted."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def estimate_elo(counts: Sequence[int]) -> tuple[float, float]:
 
 
 def _with_spread(counts: Sequence[int]) -> Sequence[int]:
-    """Samples that are all equal show no variance, so suppose one more at each end."""
+    """The counts, with one more at each end if all samples are equal and show no variance."""
     if sum(map(bool, counts)) > 1:
         return counts
     return [counts[0] + 1, *counts[1:-1], counts[-1] + 1]
@@ -124,12 +124,12 @@ def _gain(score: float, counts: Sequence[int]) -> float:
 
 
 def _games(counts: Sequence[float]) -> int:
-    """In one sample."""
+    """The number of games in one sample."""
     return len(counts) // 2
 
 
 def _links(counts: Sequence[float]) -> int:
-    """Through a pool, the gain is new over pool plus pool over old: twice what a game shows."""
+    """1 for a direct match. Through a pool it is 2: new over the pool, and the pool over old."""
     return _games(counts) // 2
 
 

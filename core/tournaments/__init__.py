@@ -23,7 +23,7 @@ class Tournament:
     game: str
     bots: Sequence[str | Entrant] = ()
     opponents: Sequence[str | Entrant] = ()
-    """For the formats that have them."""
+    """The fixed opponents, for the formats that have them."""
     formats: Sequence[str] = (DEFAULT_FORMAT,)
     each: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """Options of the game, such as the character, with the values to go through."""
@@ -31,7 +31,7 @@ class Tournament:
     own_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Per-bot options of the game, then labels. Other bots get what `options` has."""
     games: int | None = None
-    """For each pair. By default, as many as the format has."""
+    """The number of games that each pair plays. By default the format decides."""
     seed: int = 0
     limits: Limits = field(default_factory=Limits)
 
@@ -41,7 +41,7 @@ class Stage:
     """One league of a tournament, ready to play."""
 
     name: str
-    """Also fit to be a folder's."""
+    """The league's name, which is also fit to name a folder."""
     league: League
     event: Event
     ranked: frozenset[str]
@@ -115,7 +115,7 @@ def _plan_stage(
 
 
 def _labelled(bots: list[str | Entrant]) -> list[Entrant]:
-    """A name from a flag, or a league's usual opponent, gives way to the labels in a file."""
+    """Entrants with distinct labels. Those that an event file gave keep theirs."""
     taken = {bot.label for bot in bots if isinstance(bot, Entrant)}
 
     def named(name: str) -> Entrant:

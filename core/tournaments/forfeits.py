@@ -26,7 +26,7 @@ class Forfeits:
     games: int
     first_game: int
     detail: str
-    """Of that first game."""
+    """The traceback or reason of the first such game."""
 
     def __str__(self) -> str:
         return (

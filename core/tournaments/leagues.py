@@ -24,7 +24,7 @@ class Placing:
 
 
 def placings(merits: Mapping[str, Merit]) -> list[Placing]:
-    """Best first. Bots of equal merit share the higher place."""
+    """The table, best first. Bots of equal merit share the higher place."""
     places: dict[tuple[float, ...], int] = {}
     ranked = sorted(merits.items(), key=lambda item: item[1].key, reverse=True)
     return [

@@ -21,7 +21,7 @@ class Series(NamedTuple):
     wins: int
     draws: int
     losses: int
-    """These three are the first seat's."""
+    """The wins, draws and losses are those of the first seat."""
     p1_score: int
     p2_score: int
     p1_missed: int
@@ -31,7 +31,7 @@ class Series(NamedTuple):
     first_win: int | None
     first_draw: int | None
     first_loss: int | None
-    """The numbers of games."""
+    """The numbers of the first game that was won, drawn and lost, if there was one."""
 
     @property
     def games(self) -> int:
@@ -91,7 +91,7 @@ class Tally:
 
 @dataclass(kw_only=True)
 class Standing(Tally):
-    """One line of the table."""
+    """A bot's line in the standings: its totals, rating and think times."""
 
     label: str
     rating: Rating

@@ -34,14 +34,14 @@ class Summary:
     budget_ms: float | None
     placings: list[Placing]
     standings: list[Standing]
-    """In the order of the placings, then the opponents."""
+    """The bots in the order of their placings, and then the opponents."""
     cross_table: dict[str, dict[str, Tally]]
     duplicates: list[Duplicates]
     faults: list[Forfeits]
 
 
 def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) -> Summary:
-    """`played` is `all_series(store)`."""
+    """The figures of a finished league. `played` is what `all_series` returned for its store."""
     lines = standings(store, played, game.budget_ms)
     ranked = [line for line in lines if line.label in stage.ranked]
     table = placings(stage.league.merits(store, game, ranked))

@@ -1,7 +1,7 @@
 """Work on a Dask `distributed` cluster.
 
-`dealer` hands out games from the runner's side, `station` plays them on each Dask worker, and
-`parcel` carries the users' files between the two.
+`dispatch` hands out games from the runner's side, `worker_plugin` plays them on each Dask worker,
+and `job_bundle` carries the users' files between the two.
 """
 
 import logging
@@ -30,7 +30,7 @@ class Cluster(NamedTuple):
 
     @staticmethod
     def of(cluster: "str | Cluster") -> "Cluster":
-        """A plain address allows none of those."""
+        """The Cluster for an address, which allows nothing extra, or the Cluster that is given."""
         return Cluster(cluster) if isinstance(cluster, str) else cluster
 
 

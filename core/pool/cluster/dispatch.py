@@ -15,31 +15,34 @@ from distributed import Client, Future
 
 from sparring.core.contracts.result import Result
 from sparring.core.errors import EngineError
-from sparring.core.pool.cluster.worker_plugin import Batch, Worker, play_batch, stationed
+from sparring.core.pool.cluster.worker_plugin import Batch, Worker, play_batch, sent_to_workers
 from sparring.core.pool.host import Job
 from sparring.core.pool.repeats import RepeatCheck
 from sparring.core.pool.supervisor import Supervisor
 
 BATCH_SECONDS = 0.5
 TASKS_PER_THREAD = 2
-CENSUS_SECONDS = 1
-_LACK = re.compile(r"^(FileNotFoundError|ModuleNotFoundError|ImportError|OSError): .*", re.M)
+RECOUNT_SECONDS = 1
+_MISSING = re.compile(r"^(FileNotFoundError|ModuleNotFoundError|ImportError|OSError): .*", re.M)
 log = logging.getLogger(__name__)
 
 
 def play_on_cluster(
     client: Client, job: Job, numbers: Iterable[int] | None, allowed: Collection[str]
 ) -> Generator[list[Result], None, None]:
-    """`pool.play_games`, on a cluster. Dask plays a lost worker's games again elsewhere."""
+    """Play games on a cluster, and yield their results. Dask replays a lost worker's games."""
     schedule = iter(range(job.event.total) if numbers is None else numbers)
     repeats, said = RepeatCheck(job), set[str]()
-    with stationed(client, job, Supervisor, allowed) as run, closing(Supervisor(job)) as at_home:
+    with (
+        sent_to_workers(client, job, Supervisor, allowed) as run,
+        closing(Supervisor(job)) as local,
+    ):
         for batch in _batches(client, run, schedule):
             _write_printed(batch.printed, job.log_file)
             for warning in sorted(set(batch.warnings) - said):
                 said.add(warning)
                 log.warning("%s", warning)
-            yield [_judged(result, at_home, repeats) for result in batch.results]
+            yield [_confirmed(result, local, repeats) for result in batch.results]
 
 
 @contextmanager
@@ -56,7 +59,7 @@ def running_on_cluster(
         _write_printed(b"".join(batch.printed for batch in batches), None)
         return [result for batch in batches for result in batch.results]
 
-    with stationed(client, job, worker, allowed) as run:
+    with sent_to_workers(client, job, worker, allowed) as run:
         yield run_tasks
 
 
@@ -67,43 +70,43 @@ def _room(client: Client) -> int:
 
 def _batches(client: Client, run: str, schedule: Iterator[int]) -> Iterator[Batch]:
     finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
-    flying: set[Future] = set()
+    in_flight: set[Future] = set()
     size, room, counted = 1, 1, float("-inf")
     try:
         while True:
-            if time.monotonic() - counted > CENSUS_SECONDS:  # workers come and go
+            if time.monotonic() - counted > RECOUNT_SECONDS:  # workers come and go
                 if client.status != "running":
                     raise EngineError("The scheduler has gone.")
                 room = _room(client)
                 counted = time.monotonic()
-            while len(flying) < room and (numbers := list(islice(schedule, size))):
-                flying.add(future := client.submit(play_batch, run, numbers, pure=False))
+            while len(in_flight) < room and (numbers := list(islice(schedule, size))):
+                in_flight.add(future := client.submit(play_batch, run, numbers, pure=False))
                 future.add_done_callback(finished.put)
-            if not flying:
+            if not in_flight:
                 return
             with suppress(queue.Empty):
-                flying.remove(future := finished.get(timeout=CENSUS_SECONDS))
+                in_flight.remove(future := finished.get(timeout=RECOUNT_SECONDS))
                 batch: Batch = future.result()
                 # Long enough to hide the scheduler, short enough for workers to end together.
                 fitting = len(batch.results) * BATCH_SECONDS / max(batch.seconds, 1e-6)
                 size = max(1, min(int(fitting), 4 * len(batch.results)))
                 yield batch
     finally:
-        for future in flying:
+        for future in in_flight:
             future.release()
 
 
-def _judged(result: Result, at_home: Supervisor, repeats: RepeatCheck) -> Result:
-    """A bot is not to blame for a file or library that only a worker lacks: play that game here."""
-    lack = _LACK.search(result.detail)
-    if lack is None:
+def _confirmed(result: Result, local: Supervisor, repeats: RepeatCheck) -> Result:
+    """The result that counts. A game that failed for what a worker lacks is played again here."""
+    missing = _MISSING.search(result.detail)
+    if missing is None:
         return result
-    (again,) = repeats.marked(list(at_home.play([result.number])))
-    if not _LACK.search(again.detail):
+    (again,) = repeats.marked(list(local.play([result.number])))
+    if not _MISSING.search(again.detail):
         log.warning(
             "%s lacks something on the cluster, so those games are played on this machine. %s",
             result.culprit,
-            lack[0],
+            missing[0],
         )
     return again
 

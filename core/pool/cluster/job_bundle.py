@@ -32,7 +32,7 @@ MAX_FILES_IN_FOLDER = 10_000
 log = logging.getLogger(__name__)
 
 
-class Mention(NamedTuple):
+class PathInText(NamedTuple):
     """Text with a path in it, such as `scheme:file.py:Class`."""
 
     path: str
@@ -40,7 +40,7 @@ class Mention(NamedTuple):
     after: str = ""
 
     def under(self, root: Path) -> str:
-        """The text, leading to the copy."""
+        """The text with its path leading to the copy under `root`."""
         return f"{self.before}{root / self.path}{self.after}"
 
 
@@ -51,10 +51,10 @@ class JobBundle:
     event: Event
     files: dict[str, bytes]
     working_folder: str
-    file_bots: dict[str, Mention]
-    """By label."""
-    path_options: dict[str, dict[str, Mention]]
-    """By label, then by option."""
+    file_bots: dict[str, PathInText]
+    """The source file in each bot's name, by the bot's label."""
+    path_options: dict[str, dict[str, PathInText]]
+    """The options that hold paths, by the bot's label and then the option's name."""
     packages: dict[str, str]
     """The fingerprints of what is not sent, and must be installed."""
 
@@ -78,12 +78,12 @@ class JobBundle:
         return replace(entrant, bot=base, options=options, files=own, first_game_ns=0)
 
 
-class _Needs(NamedTuple):
+class _BotNeeds(NamedTuple):
     """What one bot needs on a worker."""
 
     module: str | None
-    """That of its class, if it is installed."""
-    path_options: dict[str, Mention]
+    """The module of the bot's class, if that class is installed rather than sent."""
+    path_options: dict[str, PathInText]
     files: set[Path]
     folders: list[Path]
 
@@ -115,20 +115,20 @@ def pack(event: Event, pins: Pins | None = None, allowed: Collection[str] = ()) 
     return JobBundle(event, files, folder, file_bots, path_options, fingerprints(packages))
 
 
-def _needs_of(player: Player, name: str) -> _Needs:
+def _needs_of(player: Player, name: str) -> _BotNeeds:
     source, paths = _source_in(split_options(name)[0]), _path_options(player)
     is_installed = player.bot and (source is None or source.before)  # as a scheme's class is
     options = {
-        **{name: Mention(_portable(path)) for name, path in paths.items()},
+        **{name: PathInText(_portable(path)) for name, path in paths.items()},
         **{name: it for name, value in player.options.items() if (it := _source_in(value))},
     }
     files = {*map(absolute, [*files_of(player), *filter(Path.is_file, paths.values())])}
     module = player.bot.__module__ if is_installed else None
-    return _Needs(module, options, files, [*filter(Path.is_dir, paths.values())])
+    return _BotNeeds(module, options, files, [*filter(Path.is_dir, paths.values())])
 
 
 def _files_to_send(
-    entrant: Entrant, needs: _Needs, installed_there: set[Path], allowed: Collection[str]
+    entrant: Entrant, needs: _BotNeeds, installed_there: set[Path], allowed: Collection[str]
 ) -> tuple[set[Path], set[Path]]:
     """The files that a bot needs, and those that its source only names."""
 
@@ -150,14 +150,14 @@ def _files_to_send(
     return needed | set(filter(may_go, inside)), set(filter(may_go, named))
 
 
-def _source_in(text: object) -> Mention | None:
+def _source_in(text: object) -> PathInText | None:
     """The Python file in `file.py:name` or `scheme:file.py:name`, if there is such a file."""
     if not isinstance(text, str):
         return None
     for before in "", text[: text.find(":") + 1]:
         file = split_file(text.removeprefix(before))
         if file and file[1] and os.path.isfile(file[0]):  # noqa: PTH113
-            return Mention(_portable(file[0].resolve()), before, f":{file[1]}")
+            return PathInText(_portable(file[0].resolve()), before, f":{file[1]}")
     return None
 
 

@@ -31,7 +31,7 @@ class Worker(Protocol):
         """Fill the compiler's cache."""
 
     def play(self, tasks: Sequence[Any], /) -> Iterable[Any]:
-        """A result for each task."""
+        """Do the tasks, and give a result for each."""
 
     def cancel(self) -> None:
         """From another thread: make `play` fail now."""
@@ -47,31 +47,31 @@ class Batch(NamedTuple):
     printed: bytes
     seconds: float
     warnings: list[str]
-    """Which bots do not repeat."""
+    """The warnings about bots that do not repeat their games."""
 
 
 @contextmanager
-def stationed(
+def sent_to_workers(
     client: Client, job: Job, worker: Callable[[Job], Worker], allowed: Collection[str]
 ) -> Iterator[str]:
     """Send a job to every Dask worker, and give the name by which `play_batch` finds it."""
-    run, station = f"sparring-{uuid4().hex}", WorkerRun(pack(job.event, job.pins, allowed), worker)
+    run, plugin = f"sparring-{uuid4().hex}", WorkerRun(pack(job.event, job.pins, allowed), worker)
     client.register_plugin(RunCleanup(client.id, run), name=run)
-    client.register_plugin(station, name=run)
+    client.register_plugin(plugin, name=run)
     try:
         yield run
     finally:
-        # The caretaker would do this too, but the processes should be gone before we return.
+        # RunCleanup would do this too, but the processes should be gone before we return.
         if client.status == "running":
             with suppress(OSError):
                 client.unregister_worker_plugin(run)
 
 
 class WorkerRun(WorkerPlugin):  # type: ignore[misc]
-    """Dask gives a copy to each worker, those that join later too."""
+    """A run's files and processes on one Dask worker. Workers that join later get one too."""
 
-    def __init__(self, parcel: JobBundle, worker: Callable[[Job], Worker]) -> None:
-        self._parcel, self._make_worker = parcel, worker
+    def __init__(self, bundle: JobBundle, worker: Callable[[Job], Worker]) -> None:
+        self._bundle, self._make_worker = bundle, worker
 
     def setup(self, worker: Any) -> None:
         """This blocks the worker, so the slow part waits for the first task."""
@@ -106,7 +106,7 @@ class WorkerRun(WorkerPlugin):  # type: ignore[misc]
             results = list(worker.play(tasks))
             seconds = time.perf_counter() - began
             if self._repeats and isinstance(results[0], Result):
-                results = list(map(self._as_at_home, self._repeats.marked(results)))
+                results = list(map(self._with_users_paths, self._repeats.marked(results)))
             printed = _take_printed(self._log_files[worker])
             return Batch(results, printed, seconds, self._repeats.warnings if self._repeats else [])
         except Exception:
@@ -122,11 +122,11 @@ class WorkerRun(WorkerPlugin):  # type: ignore[misc]
     def _new_worker(self) -> Worker:
         with self._opening:  # the first one fills the compiler's cache for the rest
             if self._job is None:
-                expected = self._parcel.packages
+                expected = self._bundle.packages
                 check_fingerprints(expected, fingerprints(expected), self._address)
-                event = self._parcel.unpack(self._root)
+                event = self._bundle.unpack(self._root)
                 pins = self._stack.enter_context(pinning(()))
-                self._job = Job(event, pins, folder=self._root / self._parcel.working_folder)
+                self._job = Job(event, pins, folder=self._root / self._bundle.working_folder)
                 self._repeats = RepeatCheck(self._job)
             log_file = self._folder / f"{len(self._log_files)}.log"
             log_file.touch()
@@ -138,8 +138,8 @@ class WorkerRun(WorkerPlugin):  # type: ignore[misc]
                 worker.prepare()
             return worker
 
-    def _as_at_home(self, result: Result) -> Result:
-        """With paths that name the user's files, not our copies."""
+    def _with_users_paths(self, result: Result) -> Result:
+        """The result with paths that name the user's files, not this worker's copies."""
         if not (result.detail or result.files):
             return result
         root = self._root.as_posix()
@@ -161,13 +161,13 @@ class WorkerRun(WorkerPlugin):  # type: ignore[misc]
 
 
 class RunCleanup(SchedulerPlugin):  # type: ignore[misc]
-    """Takes a run's stations down when its client goes, even by kill -9."""
+    """Takes a run's plugins down when its client goes, even by kill -9."""
 
     def __init__(self, client: str, run: str) -> None:
         self._client, self._run = client, run
 
     def remove_client(self, scheduler: Any, client: str) -> None:
-        """Dask calls this for every client that leaves."""
+        """End the run if the client that has left is the runner."""
         if client == self._client:
             scheduler.remove_plugin(self._run)
             if self._run in scheduler.worker_plugins:
@@ -176,10 +176,10 @@ class RunCleanup(SchedulerPlugin):  # type: ignore[misc]
 
 def play_batch(run: str, tasks: Sequence[Any]) -> Batch:
     """The task that Dask runs."""
-    station: WorkerRun | None = get_worker().plugins.get(run)
-    if station is None:  # a worker that joined while the stations were being handed out
+    plugin: WorkerRun | None = get_worker().plugins.get(run)
+    if plugin is None:  # a worker that joined while the plugins were being handed out
         raise Reschedule
-    return station.play(tasks)
+    return plugin.play(tasks)
 
 
 def _take_printed(log_file: Path) -> bytes:

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 
 class Channel:
-    """Python objects, to and from a process of our own."""
+    """Carries Python objects to and from a process of our own."""
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming = incoming
@@ -16,7 +16,7 @@ class Channel:
         self.bytes_sent = 0
 
     def send(self, message: object) -> None:
-        """Raises OSError if the other side has gone."""
+        """Send a message. Raises OSError if the other side has gone."""
         body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         with self._sending:
             self.bytes_sent += self._outgoing.write(len(body).to_bytes(8) + body)

@@ -29,7 +29,7 @@ from sparring.core.pool.process.lifetime import (
     stop_process,
 )
 from sparring.core.pool.process.reaper import SCRATCH
-from sparring.core.pool.process.serving import Cell, Reply
+from sparring.core.pool.process.serving import Cell, MessageKind
 
 T = TypeVar("T")
 Launch = Callable[[Path | None], tuple[Process, Channel]]
@@ -94,7 +94,7 @@ class Child:
         folder: Path | None = None,
         launch: Launch = spawn,
     ) -> None:
-        """It prints to `log_file`, and works in `folder`."""
+        """Start a process that prints to `log_file` and works in `folder`."""
         self.limits = limits
         self._cells_file = scratch_folder() / uuid4().hex
         self._cells_file.write_bytes(bytes(8 * len(Cell)))
@@ -134,16 +134,16 @@ class Child:
 
     def host(self, kind: Callable[..., object], *arguments: Any) -> None:
         """Make an object there for `ask` and `stream`. The memory limit counts from then on."""
-        self.post(serving.make_resident, kind, *arguments)
+        self.post(serving.make_hosted, kind, *arguments)
 
     def ask(self, method: str, *arguments: Any, seconds: float | None = None) -> Any:
-        """`call`, for a method of the hosted object."""
-        return self.call(serving.call_resident, method, *arguments, seconds=seconds)
+        """Call a method of the hosted object, and return its result."""
+        return self.call(serving.call_hosted, method, *arguments, seconds=seconds)
 
     def stream(self, method: str, *arguments: Any, seconds: float | None = None) -> Iterator[Any]:
         """Start a generator of the hosted object now. Read it to its end, or close the child."""
-        self._begin(serving.call_resident, (method, *arguments), seconds)
-        return (item for _, item in iter(self._receive, (Reply.RETURN, None)))
+        self._begin(serving.call_hosted, (method, *arguments), seconds)
+        return (item for _, item in iter(self._receive, (MessageKind.RETURN, None)))
 
     def kill(self) -> None:
         """End it at once, with all that it started. Any thread may call this."""
@@ -170,7 +170,7 @@ class Child:
         self._busy.set()
         self.post(function, *arguments)
 
-    def _receive(self) -> tuple[Reply, Any]:
+    def _receive(self) -> tuple[MessageKind, Any]:
         """The next item or result of the last request."""
         while True:
             try:
@@ -178,19 +178,19 @@ class Child:
             except (EOFError, ValueError):  # the second, once the channel is closed
                 raise self._cause_of_death() from None
             self._messages += 1
-            if reply is Reply.LOG:
+            if reply is MessageKind.LOG:
                 logging.getLogger(value[0]).log(value[1], "%s", value[2])
                 continue
             # A call can take too much and return between two looks of the watchdog.
             if time.monotonic() > self._next_measure and self._is_over_memory():
                 self.kill()
                 raise self._cause_of_death()
-            if reply is Reply.ITEM:
+            if reply is MessageKind.ITEM:
                 return reply, value
             self._unanswered -= 1
             if not self._unanswered:
                 self._busy.clear()
-            if reply is Reply.ERROR:
+            if reply is MessageKind.ERROR:
                 raise value
             if not self._unanswered:
                 return reply, value
@@ -225,7 +225,7 @@ class Child:
         return max(self._idle_seconds, self.limits.loading_seconds * starting)
 
     def _is_over_memory(self) -> bool:
-        """If so, this also notes the verdict."""
+        """Whether the child uses too much memory. If so, that becomes its cause of death."""
         now = time.monotonic()
         self._next_measure = now + WATCH_SECONDS
         if not self._cells[Cell.BASE_MEMORY]:
@@ -256,13 +256,13 @@ class Child:
 
 
 def _stop_if_ours(process: Process, parent: int) -> None:
-    """A user's own fork of the parent has copies of its children's objects."""
+    """Stop a process, unless this is a fork of its parent, which has copies of such objects."""
     if os.getpid() == parent:
         stop_process(process)
 
 
 def _watch(reference: "weakref.ref[Child]", busy: threading.Event) -> None:
-    """It holds the child only while that is busy, so that one which is dropped can end."""
+    """Watch a child while it is busy. It is held only then, so that a dropped one can end."""
     while reference():
         if busy.wait(5) and (child := reference()) and not child._enforce_limits():
             return
@@ -270,7 +270,7 @@ def _watch(reference: "weakref.ref[Child]", busy: threading.Event) -> None:
 
 
 def _take_more_than(processes: list[psutil.Process], room: float) -> bool:
-    """Resident memory is quick to read, but counts the pages that a fork shares with its parent."""
+    """Whether processes use more than `room` bytes, without the pages that they share."""
     resident = unique = 0
     for process in processes:
         with suppress(psutil.Error):

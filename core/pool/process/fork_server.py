@@ -71,7 +71,8 @@ class ForkServer:
 
     def __init__(self) -> None:
         self.child = Child(Limits())
-        self.child.post(_load_libraries)
+        # The runner's server has time to spare while the event is planned. A game's has none.
+        self.child.post(_load_libraries, not hasattr(serving, "server"))
         self._asking = threading.Lock()
         self._preloaded: set[bytes] = set()
         self._preloading = False
@@ -149,15 +150,16 @@ class _Fork:
 
 
 def _open_pipe(path: Path, flags: int) -> int:
-    """Without waiting for its other end to be opened."""
+    """Open a named pipe without waiting for its other end to be opened."""
     descriptor = os.open(path, flags | os.O_NONBLOCK)
     os.set_blocking(descriptor, True)
     return descriptor
 
 
-def _load_libraries() -> None:
+def _load_libraries(with_compiler: bool) -> None:
     importlib.import_module("sparring.core.pool.host")
-    importlib.import_module("sparring.core.jit").load_compiler()
+    if with_compiler:
+        importlib.import_module("sparring.core.jit").load_compiler()
 
 
 def _fork(requests: Path, answers: Path, log_file: Path | None) -> int:

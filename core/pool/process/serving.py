@@ -29,7 +29,7 @@ class Cell(IntEnum):
 
     FIRST_MARKER = 0
     SECOND_MARKER = 1
-    """Each is a `Seat.marker`."""
+    """The two markers are those of the seats, as in `Seat.marker`."""
     HEARTBEAT = 2
     """Counts up while the child waits for another process."""
     PID = 3
@@ -38,7 +38,7 @@ class Cell(IntEnum):
     """The bytes in use before any bot was loaded."""
 
 
-class Reply(IntEnum):
+class MessageKind(IntEnum):
     """What a message from a child holds."""
 
     ITEM = 0
@@ -48,7 +48,7 @@ class Reply(IntEnum):
 
 
 class _Printed(io.FileIO):
-    """Printing is never a fault: what there is no room for is dropped."""
+    """The child's output. What does not fit is dropped, so that printing is never a fault."""
 
     count = 0
 
@@ -61,7 +61,7 @@ class _Printed(io.FileIO):
         return len(text)
 
 
-class Server(logging.Handler):
+class ChildServer(logging.Handler):
     """Answers the parent's requests, and sends it sparring's own log messages."""
 
     def __init__(self) -> None:
@@ -77,16 +77,16 @@ class Server(logging.Handler):
         )
         sys.stdout = sys.stderr = self._output
         self.cells = memoryview(array("q", [0] * len(Cell)))
-        self.resident: Any = None
+        self.hosted: Any = None
 
     @property
     def bytes_written(self) -> int:
-        """All that this process has printed or sent to its parent."""
+        """The bytes that this process has printed or sent to its parent."""
         return self._printed.count + self.channel.bytes_sent
 
     def emit(self, record: logging.LogRecord) -> None:
-        """Send it as text, since its arguments may not pickle."""
-        self.channel.send((Reply.LOG, (record.name, record.levelno, record.getMessage())))
+        """Send a log record as text, since its arguments may not pickle."""
+        self.channel.send((MessageKind.LOG, (record.name, record.levelno, record.getMessage())))
 
     def answer(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         """Send what a function returns or raises, after any items that it yields."""
@@ -94,25 +94,25 @@ class Server(logging.Handler):
             value = function(*arguments)
             if isinstance(value, Generator):
                 for item in value:
-                    self.channel.send((Reply.ITEM, item))
+                    self.channel.send((MessageKind.ITEM, item))
                 value = None
             if not self._output.closed:
                 self._output.flush()
-            self.channel.send((Reply.RETURN, value))
+            self.channel.send((MessageKind.RETURN, value))
         except (InputError, EngineError, Fault) as error:
-            self.channel.send((Reply.ERROR, error))
+            self.channel.send((MessageKind.ERROR, error))
         except Exception:
-            self.channel.send((Reply.ERROR, EngineError(traceback.format_exc())))
+            self.channel.send((MessageKind.ERROR, EngineError(traceback.format_exc())))
 
 
-server: Server
-"""Exists only in a child process."""
+server: ChildServer
+"""This process's server. It exists only in a child process."""
 
 
 def serve() -> NoReturn:
     """Be a child process, until the parent hangs up."""
     global server
-    server = Server()
+    server = ChildServer()
     faulthandler.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # so that a KeyboardInterrupt is a bot's doing
     logger = logging.getLogger("sparring")
@@ -122,8 +122,8 @@ def serve() -> NoReturn:
     try:
         while request := server.channel.receive():
             server.answer(*request)
-        if hasattr(server.resident, "close"):
-            server.resident.close()
+        if hasattr(server.hosted, "close"):
+            server.hosted.close()
     except BaseException as error:
         status = 1
         if not isinstance(error, EOFError | BrokenPipeError):
@@ -141,12 +141,12 @@ def attach(cells: Path, folder: Path) -> None:
     os.chdir(folder)
 
 
-def make_resident(kind: Callable[..., object], *arguments: Any) -> None:
+def make_hosted(kind: Callable[..., object], *arguments: Any) -> None:
     """Make the object whose methods later requests call."""
-    server.resident = kind(*arguments)
+    server.hosted = kind(*arguments)
     server.cells[Cell.BASE_MEMORY] = psutil.Process().memory_info().rss
 
 
-def call_resident(method: str, *arguments: Any) -> Any:
+def call_hosted(method: str, *arguments: Any) -> Any:
     """Call a method of that object."""
-    return getattr(server.resident, method)(*arguments)
+    return getattr(server.hosted, method)(*arguments)

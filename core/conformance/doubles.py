@@ -1,4 +1,4 @@
-"""Bots and seats that watch how a game treats them."""
+"""Test doubles: bots and seats that check how a game treats them."""
 
 import reprlib
 from collections.abc import Collection, Mapping
@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from sparring.core.conformance.findings import Breach
+from sparring.core.conformance.findings import Violation
 from sparring.core.contracts.bot import Bot
 from sparring.core.contracts.seat import Seat
 
@@ -14,47 +14,47 @@ KEPT_VIEWS = 200
 _DEPTH = 6
 
 
-class Chancer(Bot):
+class RandomBot(Bot):
     """Plays any legal action."""
 
     def act(self, view: Any) -> Any:
-        """As the generic `random` does."""
+        """Choose uniformly among the legal actions."""
         return self.rng.choice(view.legal_actions)
 
 
-class Saboteur(Bot):
+class FaultyBot(Bot):
     """Answers its first view with `answer`, or raises that."""
 
     def __init__(self, answer: object) -> None:
         self.answer = answer
 
     def act(self, view: Any) -> Any:
-        """Never legal."""
+        """Give the illegal answer, or raise the exception."""
         if isinstance(self.answer, Exception):
             raise self.answer
         return self.answer
 
 
-class Watcher(Seat):
-    """A seat that raises Breach when it is called out of turn, or with a useless view."""
+class CheckingSeat(Seat):
+    """A seat that raises Violation when it is called out of turn, or with a useless view."""
 
     starts = 0
 
     def start(self, rules: Any) -> None:
-        """Once a game."""
+        """Count the start, which must come once in a game."""
         self.starts += 1
         super().start(rules)
 
     def act(self, view: Any) -> Any:
-        """After `start`."""
+        """Check that the seat has started and that the view offers actions, and then play."""
         if self.starts != 1:
-            raise Breach(
+            raise Violation(
                 f"Seat {self.index} was asked to act after {self.starts} calls of start.",
                 "Call start(rules) once on each seat, before any act.",
             )
         actions = getattr(view, "legal_actions", None)
         if actions is None or not hasattr(actions, "__getitem__") or not len(actions):
-            raise Breach(
+            raise Violation(
                 f"A view has legal_actions {reprlib.repr(actions)}.",
                 "Give each view a sequence legal_actions that is never empty. Skip a seat that"
                 " cannot move, or offer it an action that passes.",
@@ -62,7 +62,7 @@ class Watcher(Seat):
         return super().act(view)
 
 
-class Hoarder(Seat):
+class RecordingSeat(Seat):
     """A seat that keeps its first views, each with what it held when given."""
 
     def start(self, rules: Any) -> None:
