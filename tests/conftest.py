@@ -1,6 +1,7 @@
 """Fixtures for all tests."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,24 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failing_if_needed((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failing_if_needed((yield))
+
+
+def _failing_if_needed(report):
+    """CI has every library and the browser, so there a skip for lack of one is a failure."""
+    lacks = report.skipped and re.search("could not import|no chromium", str(report.longrepr))
+    if lacks and os.environ.get("SPARRING_TEST_ALL"):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report
 
 
 @pytest.fixture(scope="session")

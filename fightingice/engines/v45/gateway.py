@@ -13,8 +13,8 @@ from filelock import FileLock
 from py4j.java_gateway import find_jar_path
 
 from sparring.core import InputError
+from sparring.core.files import cache_folder
 from sparring.core.files.sources import digest
-from sparring.core.jit import cache_folder
 from sparring.fightingice.engines.java import jvm as java
 
 VERSION = "4.5"

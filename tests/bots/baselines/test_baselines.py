@@ -6,7 +6,8 @@ from sparring.core.match import Referee
 
 def share_of_rounds(bot, opponent, games, **options):
     referee = Referee(plan_event("fightingice", [bot, opponent], options=options, games=games))
-    results = map(referee.play, range(games))
+    results = list(map(referee.play, range(games)))
+    assert {each.ending for each in results} == {"normal"}
     return sum(each.p1_score if each.p1 == bot else each.p2_score for each in results) / (3 * games)
 
 

@@ -7,9 +7,9 @@ from sparring.core.match import Referee
 
 def final_hp(bot, opponent, games):
     """By round: the bot's, and its opponent's."""
-    results = map(
-        Referee(plan_event("fightingice", [bot, opponent], games=games)).play, range(games)
-    )
+    referee = Referee(plan_event("fightingice", [bot, opponent], games=games))
+    results = list(map(referee.play, range(games)))
+    assert {game.ending for game in results} == {"normal"}
     return np.array(
         [it.points[:: 1 if game.p1 == bot else -1] for game in results for it in game.rounds]
     )

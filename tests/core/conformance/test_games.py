@@ -6,7 +6,7 @@ import pytest
 from unisolated import without_isolation
 
 from sparring.core.conformance import check_game, states
-from sparring.core.conformance.findings import Breach
+from sparring.core.conformance.findings import Violation
 from sparring.core.event import Limits
 
 
@@ -72,7 +72,7 @@ def test_a_flaw_fails_its_check_and_names_the_plugin_and_the_fix(game, flaw, che
 def test_a_function_that_reads_a_global_is_found():
     from flawed import Pile
 
-    with pytest.raises(Breach, match=r"gave scores.*arguments alone"):
+    with pytest.raises(Violation, match=r"gave scores.*arguments alone"):
         states.nothing_hidden(Pile("global").rules, seed=0)
 
 
