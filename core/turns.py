@@ -19,11 +19,12 @@ from sparring.core.contracts.bot import Outcome
 from sparring.core.contracts.game import Game, Verdict
 from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import InputError
+from sparring.core.files.versions import FileFormat
 
 State = NDArray[np.int64]
 Actions = NDArray[np.int64]
 
-REPLAY_VERSION = 1
+REPLAY_FORMAT = FileFormat("turn-based replay")
 MAX_PLIES = 100_000
 ARGUMENTS = (ndarray, ndarray), (ndarray, int), (ndarray, int)
 """The classes that a game's three functions take."""
@@ -256,15 +257,14 @@ def checked_answer(answer: object, position: Position, seat: Seat) -> int:
 
 
 def _pack(actions: list[int], scores: tuple[int, int] | None) -> bytes:
-    return msgspec.msgpack.encode((REPLAY_VERSION, actions, scores))
+    return msgspec.msgpack.encode((REPLAY_FORMAT.version, actions, scores))
 
 
 def unpack_replay(replay: bytes) -> tuple[list[int], tuple[int, int] | None]:
     """The actions, and the final scores unless the game was cut short."""
     try:
         version, *rest = msgspec.msgpack.decode(replay, type=list)
-        if version != REPLAY_VERSION:
-            raise InputError(f"This replay has format {version}: upgrade sparring to read it.")
+        rest = REPLAY_FORMAT.migrate(rest, version, "This replay")
         return msgspec.convert(rest, tuple[list[int], tuple[int, int] | None])
     except (msgspec.DecodeError, ValueError) as error:
         raise InputError(f"This is no replay of a turn-based game: {error}.") from None

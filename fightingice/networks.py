@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from sparring.core.errors import InputError, unknown
 from sparring.core.files import replacing
+from sparring.core.files.versions import FileFormat
 from sparring.fightingice.features import ACTIONS, FEATURE_NAMES, FEATURES_VERSION
 from sparring.fightingice.learnt import Stepping, checked_stepping
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat("network file")
+FEATURES = FileFormat("set of features", FEATURES_VERSION)
+"""The migrations of both formats get a mapping of the file's arrays by name."""
 ACTIVATIONS = ("relu", "tanh")
 MAX_LAYERS = 16
 MAX_WIDTH = 4096
@@ -63,7 +67,7 @@ def save_network(
     pairs = [
         (np.asarray(weight, np.float32), np.asarray(bias, np.float32)) for weight, bias in layers
     ]
-    arrays: dict[str, Any] = {"version": FORMAT_VERSION, "features": FEATURES_VERSION}
+    arrays: dict[str, Any] = {"version": FORMAT.version, "features": FEATURES.version}
     for number, (weight, bias) in enumerate(Network(pairs, activation, by).layers):
         arrays |= {f"weight{number}": weight, f"bias{number}": bias}
     Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -89,10 +93,8 @@ def read_network(path: Path) -> Network:
 
 
 def _network_in(arrays: Any) -> Network:
-    if (version := int(arrays["version"])) != FORMAT_VERSION:
-        raise InputError(f"It has format {version}: upgrade sparring to read it.")
-    if (features := int(arrays["features"])) != FEATURES_VERSION:
-        raise InputError(f"It was trained on features version {features}, not {FEATURES_VERSION}.")
+    arrays = FORMAT.migrate(ChainMap({}, arrays), int(arrays["version"]), "It")
+    arrays = FEATURES.migrate(arrays, int(arrays["features"]), "Its set of features")
     layers = [
         (arrays[f"weight{number}"].astype(np.float32), arrays[f"bias{number}"].astype(np.float32))
         for number in range(sum(name.startswith("weight") for name in arrays))

@@ -11,11 +11,12 @@ import numpy as np
 from sparring.bots.action_sequence.documents import read_document, write_document
 from sparring.bots.action_sequence.settings import MAX_LENGTH, Settings
 from sparring.core.errors import InputError, unknown
+from sparring.core.store import FileFormat
 from sparring.fightingice import Action, Motion
 from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
 from sparring.fightingice.rules.tables import Character
 
-KIND = "action-sequence archive"
+FORMAT = FileFormat("action-sequence archive")
 SHIPPED = Path(__file__).with_name("archives")
 
 _ORDERS = {action.name: action for action in (*GROUND_ACTIONS, *AIR_ACTIONS)}
@@ -83,12 +84,12 @@ class Archive(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_archive(path: Path) -> Archive:
     """Raises InputError, naming the file and the fault, if it is damaged."""
-    return read_document(path, KIND, Archive)
+    return read_document(path, FORMAT, Archive)
 
 
 def write_archive(path: Path, archive: Archive) -> None:
     """Whole, or not at all."""
-    write_document(path, KIND, archive)
+    write_document(path, FORMAT, archive)
 
 
 @cache

@@ -11,12 +11,13 @@ from sparring.bots.champion.features import SENSES
 from sparring.bots.common.perceptron import Layers, Packed
 from sparring.core import InputError
 from sparring.core.files import read_once
-from sparring.core.store.array_files import load_arrays, save_arrays
+from sparring.core.store import FileFormat, load_arrays, save_arrays
 from sparring.fightingice.networks import Floats
 
 KIND = "champion's weights file"
 VERSION = 1
 """Raise it with any change to the senses, the choices or the widths."""
+FORMAT = FileFormat(KIND, VERSION)
 SHIPPED = Path(__file__).with_name("weights.npz")
 SHIPPED_SPEEDRUNNER = SHIPPED.with_name("speedrunning.npz")
 HIDDEN = (256, 256, 128)
@@ -69,13 +70,13 @@ def checked_vector(vector: Floats, widths: tuple[int, ...], path: Path) -> Float
 def save_weights(path: Path, weights: Weights, origin: ChampionOrigin) -> None:
     """At half precision, which is more than training had."""
     policy, value = (each.astype(np.float16) for each in (weights.policy, weights.value))
-    save_arrays(path, KIND, VERSION, origin, policy=policy, value=value)
+    save_arrays(path, FORMAT, origin, policy=policy, value=value)
 
 
 @read_once
 def load_weights(path: Path) -> Weights:
     """Raises InputError for a damaged file, or one of another version."""
-    _, (policy, value) = load_arrays(path, KIND, VERSION, ChampionOrigin, "policy", "value")
+    _, (policy, value) = load_arrays(path, FORMAT, ChampionOrigin, "policy", "value")
     return Weights(
         checked_vector(policy, POLICY_WIDTHS, path), checked_vector(value, VALUE_WIDTHS, path)
     )

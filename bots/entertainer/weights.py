@@ -7,9 +7,10 @@ import numpy as np
 
 from sparring.bots.entertainer.network import TupleNetwork, empty_network
 from sparring.core import InputError
-from sparring.core.store.array_files import load_arrays, save_arrays
+from sparring.core.store import FileFormat, load_arrays, save_arrays
 
-KIND, VERSION = "entertainer model", 1
+KIND = "entertainer model"
+FORMAT = FileFormat(KIND)
 _STEP = 1 / 128
 """Rounding to this changes no prediction to speak of, and halves the file."""
 
@@ -30,12 +31,12 @@ def shipped(size: int) -> Path:
 def save_network(path: Path, network: TupleNetwork, origin: EntertainerOrigin) -> None:
     """As a compressed .npz file."""
     rounded = np.round(np.asarray(network.weights) / _STEP) * _STEP
-    save_arrays(path, KIND, VERSION, origin, weights=rounded.astype(np.float16))
+    save_arrays(path, FORMAT, origin, weights=rounded.astype(np.float16))
 
 
 def load_network(path: Path, size: int) -> TupleNetwork:
     """Raises InputError for a file that is no model for this size."""
-    origin, (weights,) = load_arrays(path, KIND, VERSION, EntertainerOrigin, "weights")
+    origin, (weights,) = load_arrays(path, FORMAT, EntertainerOrigin, "weights")
     if origin.size != size:
         raise InputError(f"{path} is a model for size {origin.size}, and this game has {size}.")
     network = empty_network(size)

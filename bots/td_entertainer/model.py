@@ -12,10 +12,11 @@ from sparring.bots.td_entertainer.graph import START, Graph, Integers, row_of, r
 from sparring.bots.td_entertainer.learner import Floats
 from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import InputError
-from sparring.core.store.array_files import load_arrays, save_arrays
+from sparring.core.store import FileFormat, load_arrays, save_arrays
 from sparring.core.turns import Position, TurnGame
 
-KIND, VERSION = "td-entertainer model", 1
+KIND = "td-entertainer model"
+FORMAT = FileFormat(KIND)
 
 
 class TdOrigin(msgspec.Struct, frozen=True):
@@ -51,9 +52,7 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> Self:
         """Raises InputError for a file that is no model."""
-        origin, (positions, values) = load_arrays(
-            path, KIND, VERSION, TdOrigin, "positions", "values"
-        )
+        origin, (positions, values) = load_arrays(path, FORMAT, TdOrigin, "positions", "values")
         shaped = positions.ndim == 2 and positions.size and values.shape == (2, len(positions))
         if not (shaped and values.dtype.kind == "f" and np.isfinite(values).all()):
             raise InputError(f"{path} is damaged: it has no value for each seat and position.")
@@ -61,7 +60,7 @@ class Model:
 
     def save(self, path: Path) -> None:
         """As a compressed .npz file."""
-        save_arrays(path, KIND, VERSION, self.origin, positions=self.positions, values=self.values)
+        save_arrays(path, FORMAT, self.origin, positions=self.positions, values=self.values)
 
     def fits(self, game: TurnGame) -> bool:
         """Whether it was trained on this game, with these options."""

@@ -1,4 +1,4 @@
-"""Plays a regression match, and holds it to its expectations."""
+"""Plays a regression match, and checks it against its expectations."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -13,8 +13,8 @@ from sparring.core.pool.cluster import Cluster
 from sparring.core.registry import installed
 from sparring.core.regression.recordings import (
     first_difference,
+    playthrough_of,
     read_recording,
-    spell_out,
     write_recording,
 )
 from sparring.core.regression.suite import Match, recording_path
@@ -36,12 +36,12 @@ class MatchReport:
     updated: bool = False
     """Whether its recording was written."""
     outdated: bool = False
-    """Whether it failed for want of a recording that agrees."""
+    """Whether it failed because its recording is missing or different."""
     failures: list[str] = field(default_factory=list)
 
     @property
     def win_rate(self) -> float:
-        """A draw counts half."""
+        """The share of games won, with a draw as half a win."""
         return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
 
@@ -74,7 +74,7 @@ class Check:
         cluster: str | Cluster | None = None,
         advance: Callable[[int], object] = lambda games: None,
     ) -> MatchReport:
-        """Play it. `update` records the playthrough, where otherwise it is compared."""
+        """Play the match, and compare it with its recording, or with `update` record it."""
         began = time.monotonic()
         if cluster and (file := Path(Cluster.of(cluster).address)).is_file():
             cluster = Cluster.of(cluster)._replace(address=str(file.absolute()))
@@ -89,12 +89,12 @@ class Check:
                     advance(len(results))
             report = tally.finish()
             if self.match.recorded and not report.failures:
-                self._keep_to_recording(sorted(kept), report, update)
-        report.failures += self._shortfalls(report)
+                self._check_recording(sorted(kept), report, update)
+        report.failures += self._unmet_expectations(report)
         report.seconds = time.monotonic() - began
         return report
 
-    def _keep_to_recording(self, results: list[Result], report: MatchReport, update: bool) -> None:
+    def _check_recording(self, results: list[Result], report: MatchReport, update: bool) -> None:
         if not all(result.repeatable for result in results):
             report.failures.append(
                 "These games do not repeat, so they cannot be recorded. That is so in real time,"
@@ -103,7 +103,7 @@ class Check:
             )
             return
         with closing(installed().game(self.event.game, self.event.settings)) as game:
-            played = [line for result in results for line in spell_out(game, result)]
+            played = [line for result in results for line in playthrough_of(game, result)]
         recorded = read_recording(self.recording)
         if update and played != recorded:
             write_recording(self.recording, played)
@@ -115,7 +115,7 @@ class Check:
             report.failures.append(difference)
         report.outdated = played != recorded and not update
 
-    def _shortfalls(self, report: MatchReport) -> Iterator[str]:
+    def _unmet_expectations(self, report: MatchReport) -> Iterator[str]:
         match, times = self.match, report.think_ms
         bot, opponent = (entrant.label for entrant in self.event.entrants)
         if match.min_win_rate is not None and report.win_rate < match.min_win_rate:

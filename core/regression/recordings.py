@@ -1,7 +1,7 @@
 """Playthroughs: games as text, a line for each step.
 
-A recording holds the text, not the replays: those would be spelled out by today's rules, and a
-change in the rules is one of the things to catch.
+A recording holds the text, not the replays: a replay would be simulated under today's rules,
+which would hide a change in the rules.
 """
 
 import hashlib
@@ -14,16 +14,17 @@ from sparring.core.contracts.game import Game
 from sparring.core.contracts.result import Result
 from sparring.core.errors import InputError
 from sparring.core.files import replacing
+from sparring.core.files.versions import FileFormat
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat("playthrough")
 MAX_BYTES = 500_000_000
 CONTEXT_LINES = 2
 _HEADER = "sparring playthrough "
 _GAME = "== game "
 
 
-def spell_out(game: Game, result: Result) -> Iterator[str]:
-    """One game's lines."""
+def playthrough_of(game: Game, result: Result) -> Iterator[str]:
+    """The playthrough of one game: a heading, a line for each step, and the result."""
     heading = f"{_GAME}{result.number}: {result.p1} against {result.p2}, seed {result.seed}"
     if type(game).playthrough is Game.playthrough:  # it can still be told apart from other games
         steps = iter([f"replay {hashlib.sha256(result.replay).hexdigest()[:16]}"])
@@ -36,15 +37,15 @@ def spell_out(game: Game, result: Result) -> Iterator[str]:
 
 
 def write_recording(path: Path, lines: Sequence[str]) -> None:
-    """Replace the recording, all at once."""
+    """Write a recording. If that fails, the old one is kept."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    text = "\n".join([f"{_HEADER}{FORMAT_VERSION}", *lines, ""])
+    text = "\n".join([f"{_HEADER}{FORMAT.version}", *lines, ""])
     with replacing(path) as draft:
         draft.write_bytes(lzma.compress(text.encode(), preset=2))
 
 
 def read_recording(path: Path) -> list[str] | None:
-    """Its lines; None if it is missing or damaged, which recording again will mend."""
+    """A recording's lines, or None if it is missing or damaged and must be recorded again."""
     try:
         with lzma.open(path) as file:
             content = file.read(MAX_BYTES + 1)
@@ -54,13 +55,11 @@ def read_recording(path: Path) -> list[str] | None:
         version = int(header.removeprefix(_HEADER))
     except (FileNotFoundError, lzma.LZMAError, EOFError, ValueError):
         return None
-    if version > FORMAT_VERSION:
-        raise InputError(f"{path} has format {version}: upgrade sparring to read it.")
-    return lines
+    return FORMAT.migrate(lines, version, path)
 
 
 def first_difference(recorded: Sequence[str], played: Sequence[str]) -> str | None:
-    """The first step at which two playthroughs part, after the steps that led there."""
+    """Describe the first step at which two playthroughs differ, with the steps before it."""
     pairs = enumerate(zip_longest(recorded, played, fillvalue="(no more games)"))
     found = next(((place, old, new) for place, (old, new) in pairs if old != new), None)
     if found is None:

@@ -11,11 +11,12 @@ import msgspec
 from sparring.core.errors import InputError
 from sparring.core.event import Limits
 from sparring.core.files.toml_files import read_toml
+from sparring.core.files.versions import FileFormat
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat("regression suite")
 MAX_RECORDED_GAMES = 200
 MAX_STEM = 60
-_USUAL = Limits()
+_DEFAULT_LIMITS = Limits()
 
 
 class Match(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,9 +28,9 @@ class Match(msgspec.Struct, frozen=True, kw_only=True):
     games: int = 2
     seed: int = 0
     options: dict[str, Any] = {}
-    """The game's."""
-    call_seconds: float = _USUAL.call_seconds
-    memory_mb: int = _USUAL.memory_mb
+    """The game's options."""
+    call_seconds: float = _DEFAULT_LIMITS.call_seconds
+    memory_mb: int = _DEFAULT_LIMITS.memory_mb
     playthrough: bool | None = None
     """Whether the games must go as recorded. By default they must if nothing else is expected."""
     min_win_rate: float | None = None
@@ -42,7 +43,7 @@ class Match(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def recorded(self) -> bool:
-        """Whether it has a playthrough to keep to."""
+        """Whether its games are compared with a recording."""
         others = self.min_win_rate, self.max_frame_ms, self.max_p99_frame_ms
         return others == (None, None, None) if self.playthrough is None else self.playthrough
 
@@ -73,7 +74,7 @@ class Suite(msgspec.Struct, frozen=True):
 
 def read_suite(path: Path) -> list[Match]:
     """The matches of a suite file."""
-    return read_toml(path, Suite, version=FORMAT_VERSION).match
+    return read_toml(path, FORMAT, Suite).match
 
 
 def recording_path(owner: Path, name: str) -> Path:
@@ -82,6 +83,6 @@ def recording_path(owner: Path, name: str) -> Path:
 
 
 def _file_stem(name: str) -> str:
-    """Safe on every file system. A hash keeps apart names that differ in case or punctuation."""
+    """A name that every file system allows. A hash separates names that would become equal."""
     plain = re.sub(r"[^a-z0-9_]+", "-", name.lower())[:MAX_STEM].strip("-") or "match"
     return plain if plain == name else f"{plain}.{hashlib.sha256(name.encode()).hexdigest()[:6]}"

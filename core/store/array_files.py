@@ -1,5 +1,6 @@
 """Files of named arrays with a versioned header: numpy's .npz, read without pickle."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from sparring.core.errors import InputError
 from sparring.core.files import replacing
+from sparring.core.files.versions import FileFormat
 
 H = TypeVar("H")
 MAX_BYTES = 1 << 30
@@ -23,27 +25,30 @@ class _Label(msgspec.Struct):
     header: Any
 
 
-def save_arrays(path: Path, kind: str, version: int, header: object, **arrays: Any) -> None:
-    """`kind` says in words what the file is, and `header` is anything that JSON can hold."""
-    label = msgspec.json.encode(_Label(kind, version, header)).decode()
+def save_arrays(path: Path, file_format: FileFormat, header: object, **arrays: Any) -> None:
+    """Write arrays, and a header of anything that JSON can hold. A failure keeps the old file."""
+    label = msgspec.json.encode(_Label(file_format.name, file_format.version, header)).decode()
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, label=np.array(label), **arrays)
 
 
 def load_arrays(
-    path: Path, kind: str, version: int, header: type[H], *names: str
+    path: Path, file_format: FileFormat, header: type[H], *names: str
 ) -> tuple[H, list[NDArray[Any]]]:
-    """The header and some arrays. Raises InputError for any other kind of file, or a newer one."""
+    """Read the header and the named arrays. Raises InputError for a file of any other format.
+
+    A migration gets a mapping of the arrays by name, with the header's plain data under "label".
+    """
+    kind = file_format.name
     with _opened(path, kind) as (label, file):
         if label.kind != kind:
             raise InputError(f"{path} is no {kind}: its kind is '{label.kind}'.")
-        if label.version != version:
-            raise InputError(f"{path} has format {label.version}: upgrade sparring to read it.")
-        return msgspec.convert(label.header, header), [file[name] for name in names]
+        content = file_format.migrate(ChainMap({"label": label.header}, file), label.version, path)
+        return msgspec.convert(content["label"], header), [content[name] for name in names]
 
 
 def kind_of(path: Path) -> str | None:
-    """None for anything that `save_arrays` did not write."""
+    """The name of a file's format, or None for anything that `save_arrays` did not write."""
     with suppress(InputError), _opened(path, "") as (label, _):
         return label.kind
     return None

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from sqlite3 import SQLITE_DENY, SQLITE_TRANSACTION
 from typing import Any
 
 import filelock
@@ -14,20 +15,24 @@ from sparring.core.contracts.bot import Round
 from sparring.core.contracts.result import Result
 from sparring.core.contracts.schedule import Event
 from sparring.core.errors import InputError
+from sparring.core.files.versions import FileFormat
 from sparring.core.store.resuming import changes_between, continued, with_files_read
 
 DATABASE = "results.sqlite"
-FORMAT_VERSION = 1
+FORMAT = FileFormat("results database")
+"""A migration gets the connection and returns it. It runs in a transaction that it cannot end."""
 APPLICATION_ID = int.from_bytes(b"SPAR")
 
 _COLUMNS = Result._fields[: Result._fields.index("files")]
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = {FORMAT.version};
 CREATE TABLE event (json TEXT NOT NULL);
 CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(_COLUMNS[1:])});
 """
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM games WHERE {{}} ORDER BY number"
+_INSERT = f"INSERT INTO games ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _ROUNDS = Result._fields.index("rounds")
 decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
 
@@ -38,28 +43,24 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self.path = path
         self._connection = connection
-        if self._value("PRAGMA application_id") != APPLICATION_ID:
-            raise InputError(f"{path} is not a results database of sparring.")
-        if (version := self._value("PRAGMA user_version")) != FORMAT_VERSION:
-            raise InputError(f"{path} has format {version}: upgrade sparring to open it.")
         self.event = msgspec.json.decode(self._value("SELECT json FROM event"), type=Event)
 
     def __len__(self) -> int:
         return int(self._value("SELECT count(*) FROM games"))
 
     def query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
-        """Rows of any query. The table `games` has the fields of Result, but for `files`."""
+        """Rows of any query. The table `games` has each field of Result except `files`."""
         return self._connection.execute(sql, parameters)
 
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
         """The games that meet an SQL condition, in schedule order."""
-        for row in self.query(f"SELECT * FROM games WHERE {where} ORDER BY number", *parameters):
+        for row in self.query(_SELECT.format(where), *parameters):
             rounds, replay, repeatable, *timing = row[_ROUNDS:]
             decoded = decode_rounds(rounds), replay, bool(repeatable)
             yield Result._make((*row[:_ROUNDS], *decoded, *timing, ()))
 
     def result(self, number: int) -> Result:
-        """One game."""
+        """The game with this number. Raises InputError if it is not stored."""
         for result in self.results("number = ?", number):
             return result
         raise InputError(f"{self.path} has no game {number}: it holds {len(self):,}, from 0.")
@@ -72,18 +73,17 @@ class Store:
         return (number for number, done in enumerate(stored) if not done)
 
     def add(self, results: Iterable[Result]) -> None:
-        """Store games, all or none."""
+        """Store games in one transaction."""
         results = list(results)
         event = with_files_read(self.event, results)
-        insert = f"INSERT INTO games VALUES ({', '.join('?' * len(_COLUMNS))})"
         with self._connection:
-            self._connection.executemany(insert, map(_row_of, results))
+            self._connection.executemany(_INSERT, map(_row_of, results))
             if event is not self.event:
                 self._connection.execute("UPDATE event SET json = ?", [_json(event)])
         self.event = event
 
     def continue_as(self, event: Event) -> None:
-        """Go on with an event that differs from the stored one in its number of games at most."""
+        """Resume with an event that may differ from the stored one only in its number of games."""
         changes = changes_between(self.event, event)
         last = self._value("SELECT max(number) FROM games") or 0
         if not changes and last >= event.total:
@@ -103,7 +103,7 @@ class Store:
 
 
 def is_store(path: Path) -> bool:
-    """Whether a path is a folder, as of results, or an SQLite file."""
+    """Whether a path could hold results: it is a folder or an SQLite file."""
     if path.is_dir():
         return True
     with path.open("rb") as file:
@@ -112,12 +112,20 @@ def is_store(path: Path) -> bool:
 
 @contextmanager
 def read_store(path: Path) -> Iterator[Store]:
-    """Open a results folder, or its database, for reading."""
+    """Open a results folder, or its database, for reading. The file is never migrated."""
     file = path / DATABASE if path.is_dir() else path
     if not file.is_file():
         raise InputError(f"There are no results at {file}.")
     uri = f"{file.resolve().as_uri()}?mode=rw"  # SQLite falls back to read-only by itself
-    with _explained(file), closing(sqlite3.connect(uri, uri=True)) as connection:
+    with (
+        _explained(file),
+        closing(sqlite3.connect(uri, uri=True)) as connection,
+        ExitStack() as stack,
+    ):
+        if _version_of(connection, file) < FORMAT.version:
+            copy = stack.enter_context(closing(sqlite3.connect("")))  # SQLite's temporary file
+            connection.backup(copy)
+            connection = _migrated(copy, file)
         connection.execute("PRAGMA query_only = ON")
         yield Store(connection, file)
 
@@ -147,8 +155,8 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
             connection.executescript(_SCHEMA)
             connection.execute("INSERT INTO event VALUES (?)", [_json(event)])
             connection.commit()
-        store = Store(connection, file)
-        store.continue_as(event)
+        store = Store(_migrated(connection, file), file)
+        store.continue_as(event)  # this commits the migrations, so a refused event changes nothing
         # WAL would need memory shared through a file, which a network file system cannot give.
         connection.execute("PRAGMA journal_mode = TRUNCATE")
         connection.execute("PRAGMA synchronous = NORMAL")
@@ -158,6 +166,23 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
             with suppress(sqlite3.OperationalError):  # someone is reading it
                 connection.execute("PRAGMA busy_timeout = 0")
                 connection.execute("PRAGMA journal_mode = DELETE")  # which removes the journal
+
+
+def _version_of(connection: sqlite3.Connection, file: Path) -> int:
+    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{file} is not a results database of sparring.")
+    return FORMAT.check(connection.execute("PRAGMA user_version").fetchone()[0], file)
+
+
+def _migrated(connection: sqlite3.Connection, file: Path) -> sqlite3.Connection:
+    """Apply the migrations in one transaction, which is left open for the caller to commit."""
+    connection.execute("BEGIN")
+    # A migration that commits, as `executescript` does, could leave the file half converted.
+    connection.set_authorizer(lambda action, *_: SQLITE_DENY if action == SQLITE_TRANSACTION else 0)
+    FORMAT.migrate(connection, _version_of(connection, file), file)
+    connection.set_authorizer(None)
+    connection.execute(f"PRAGMA user_version = {FORMAT.version}")
+    return connection
 
 
 @contextmanager

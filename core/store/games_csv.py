@@ -26,7 +26,7 @@ def write_games_csv(store: Store, path: Path) -> None:
 
 @lru_cache(maxsize=2048)
 def as_text(cell: str) -> str:
-    """A cell that a spreadsheet will not run as a formula."""
+    """Escape a cell so that a spreadsheet does not run it as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 

@@ -13,11 +13,11 @@ from sparring.core.files import shown
 from sparring.core.registry.bot_files import LEARNT, WRITTEN, FileChanged, home_of, version_of
 from sparring.core.registry.names import split_options
 
-_OWN = {WRITTEN, LEARNT}
+_WRITTEN_BY_BOT = {WRITTEN, LEARNT}
 
 
 def with_files_read(event: Event, results: Sequence[Result]) -> Event:
-    """The event, with what these games show of its bots' files. It is itself if that is nothing."""
+    """Add the files that bots read in these games. With nothing new, return the same object."""
     by_label = {entrant.label: entrant for entrant in event.entrants}
     changed: dict[str, Entrant] = {}
     for label in {it.p1 for it in results} | {it.p2 for it in results}:
@@ -29,21 +29,25 @@ def with_files_read(event: Event, results: Sequence[Result]) -> Event:
             files[label] = dict(by_label[label].files)
             changed[label] = replace(changed.get(label, by_label[label]), files=files[label])
         known = files[label].setdefault(path, version)
-        if version in _OWN and known != LEARNT:
+        if version in _WRITTEN_BY_BOT and known != LEARNT:
             files[label][path] = version
-        elif known != version and known not in _OWN:  # as when two machines read it
+        elif known != version and known not in _WRITTEN_BY_BOT:  # as when two machines read it
             raise FileChanged(label, home_of(by_label[label].bot) / path)
     return replace(event, entrants=tuple((by_label | changed).values())) if changed else event
 
 
 def continued(before: Entrant, now: Entrant) -> Entrant:
-    """A newly planned entrant, with what the stored games have shown of it."""
-    kept = {path: it for path, it in before.files.items() if it in _OWN or not _has_moved(it, now)}
+    """A newly planned entrant, with the files that it read in the stored games."""
+    kept = {
+        path: it
+        for path, it in before.files.items()
+        if it in _WRITTEN_BY_BOT or not _has_moved(it, now)
+    }
     return replace(now, files=now.files | kept, first_game_ns=before.first_game_ns)
 
 
-def _wherever(entrant: Entrant) -> dict[str, Any]:
-    """Its name and options without folders, since a project may move."""
+def _portable_options(entrant: Entrant) -> dict[str, Any]:
+    """An entrant's name and options without their folders, since a project may move."""
     base, options = split_options(entrant.bot)
     named = {"": base, **options, **entrant.options}
     return {
@@ -53,7 +57,7 @@ def _wherever(entrant: Entrant) -> dict[str, Any]:
 
 
 def changes_between(old: Event, new: Event) -> list[str]:
-    """In words, what keeps `new` from being a continuation of `old`."""
+    """Describe each difference that stops `new` from resuming `old`."""
     changes = [
         f"{name} changed"
         for name in sorted({*old.settings, *new.settings})
@@ -68,7 +72,7 @@ def changes_between(old: Event, new: Event) -> list[str]:
     if labels != [entrant.label for entrant in new.entrants]:
         return [*changes, f"its bots are {', '.join(labels)}"]
     for before, now in zip(old.entrants, new.entrants, strict=True):
-        if _wherever(before) != _wherever(now):
+        if _portable_options(before) != _portable_options(now):
             changes.append(f"the options of {now.label} changed")
         elif files := _changed_files(before, now):
             changes.append(f"the code of {now.label} changed, in {', '.join(files)}")
@@ -86,7 +90,7 @@ def _changed_files(before: Entrant, now: Entrant) -> list[str]:
     return [
         shown(home / path)
         for path, version in before.files.items()
-        if version not in _OWN
+        if version not in _WRITTEN_BY_BOT
         and (now.files.get(path) or version_of(home / path)) != version
         and (path in now.files or (home / path).exists() or not _has_moved(version, now))
     ]
@@ -97,6 +101,6 @@ def _has_moved(version: str, now: Entrant) -> bool:
 
 
 def _has_same_code(before: Entrant, now: Entrant) -> bool:
-    """The second hash of a learner changes with the files that it writes."""
-    hashes = 1 if _OWN & set(before.files.values()) else 2
+    """Compare the hashes of source and of data. If a bot writes files, only its source counts."""
+    hashes = 1 if _WRITTEN_BY_BOT & set(before.files.values()) else 2
     return before.code.split("-")[:hashes] == now.code.split("-")[:hashes]

@@ -12,11 +12,14 @@ from sparring.core.contracts.player import Player
 from sparring.core.errors import InputError
 from sparring.core.event import MAX_ENTRANTS, Entrant, Limits, label_bots
 from sparring.core.files.toml_files import read_toml
+from sparring.core.files.versions import FileFormat
 from sparring.core.pool.inspection import with_player
 from sparring.core.registry import Registry, installed
 from sparring.core.registry.names import split_file, split_options
 from sparring.core.registry.options import parameters_of
 from sparring.core.tournaments import DEFAULT_FORMAT, Tournament
+
+FORMAT = FileFormat("event file")
 
 _Count = Annotated[int, msgspec.Meta(ge=1)]
 _Name = Annotated[str, msgspec.Meta(min_length=1)]
@@ -39,17 +42,17 @@ class _File(msgspec.Struct):
 
 
 class EventFile:
-    """A file whose keys and types are right. Paths in it start at its folder."""
+    """An event file whose keys and types have been checked. Paths are relative to its folder."""
 
     def __init__(self, path: Path, registry: Registry | None = None) -> None:
         self._path, self._registry = path, registry or installed()
-        self._keys = asdict(read_toml(path, _layout(self._registry)))
+        self._keys = asdict(read_toml(path, FORMAT, _schema(self._registry)))
         self.game: str | None = self._keys["game"]
         self.workers: int | None = self._keys["workers"]
         self.out: Path | None = self._keys["out"]
 
     def tournament(self, game: str) -> Tournament:
-        """What it describes. Only the game can tell which of its options are paths."""
+        """The tournament that the file describes. The game tells which options are paths."""
         try:
             return self._tournament(game)
         except InputError as error:
@@ -60,7 +63,7 @@ class EventFile:
         tables = [
             _Bot(it) if isinstance(it, str) else it for it in keys["bots"] + keys["opponents"]
         ]
-        entrants = [self._located(entrant, game) for entrant in _labelled(tables)]
+        entrants = [self._resolve_entrant(entrant, game) for entrant in _labelled(tables)]
         own: dict[str, dict[str, Any]] = {}
         for entrant, table in zip(entrants, tables, strict=True):
             for option in declared:
@@ -88,36 +91,38 @@ class EventFile:
         parameter = parameters_of(self._registry.game_class(game)).get(name)
         kinds = (parameter.annotation, *get_args(parameter.annotation)) if parameter else ()
         if Path in kinds and isinstance(value, str):
-            return str(self._beside(value))
+            return str(self._resolve(value))
         # People write engine = 4.5 for "4.5".
         return str(value) if str in kinds and isinstance(value, float) else value
 
-    def _located(self, entrant: Entrant, game: str) -> Entrant:
-        """The same entrant, with the paths in its name and options taken from the file's folder."""
+    def _resolve_entrant(self, entrant: Entrant, game: str) -> Entrant:
+        """The same entrant, with paths in its name and options resolved from the file's folder."""
         base, _ = split_options(entrant.bot)
-        name = self._name_beside(base) + entrant.bot.removeprefix(base)
+        name = self._resolve_name(base) + entrant.bot.removeprefix(base)
         given = {*entrant.options, *split_options(name)[1]}
         moved = Entrant(entrant.label, name, entrant.options)
         paths: dict[str, Path | str] = {}
-        for key, value in with_player(moved, game, _paths_among, given).items() if given else ():
+        for key, value in with_player(moved, game, _path_options, given).items() if given else ():
             paths[key] = (
-                self._beside(value) if isinstance(value, Path) else self._name_beside(value)
+                self._resolve(value) if isinstance(value, Path) else self._resolve_name(value)
             )
         return Entrant(entrant.label, name, {**entrant.options, **dict(sorted(paths.items()))})
 
-    def _name_beside(self, name: str) -> str:
-        """For `file.py:Class`, `scheme:file.py:Class` and `scheme:file`."""
+    def _resolve_name(self, name: str) -> str:
+        """Resolve the file in `file.py:Class`, `scheme:file.py:Class` or `scheme:file`."""
         scheme = re.fullmatch(r"(\w\w+:)(.+)", name)
         before, rest = scheme.groups() if scheme else ("", name)
         if file := split_file(rest):
-            return f"{before}{self._beside(file[0])}:{file[1]}"
-        return f"{before}{self._beside(rest)}" if scheme and self._beside(rest).is_file() else name
+            return f"{before}{self._resolve(file[0])}:{file[1]}"
+        return (
+            f"{before}{self._resolve(rest)}" if scheme and self._resolve(rest).is_file() else name
+        )
 
-    def _beside(self, path: str | Path) -> Path:
+    def _resolve(self, path: str | Path) -> Path:
         return (self._path.parent / Path(path).expanduser()).resolve()
 
 
-def _paths_among(player: Player, keys: set[str]) -> dict[str, Path | str]:
+def _path_options(player: Player, keys: set[str]) -> dict[str, Path | str]:
     """The options that are paths, or text such as `file.py:function`."""
     values = ((key, player.options[key]) for key in keys)
     return {
@@ -127,8 +132,8 @@ def _paths_among(player: Player, keys: set[str]) -> dict[str, Path | str]:
     }
 
 
-def _layout(registry: Registry) -> type[msgspec.Struct]:
-    """The keys, which include the flags of the installed games."""
+def _schema(registry: Registry) -> type[msgspec.Struct]:
+    """A Struct of an event file's keys, which include the options of the installed games."""
     reserved = {*_File.__struct_fields__, *Limits.__struct_fields__, "bots", "opponents", "each"}
     options = {it.name: it.per_bot for it in registry.game_options if it.name not in reserved}
     own = [(name, _Value | None, None) for name, per_bot in options.items() if per_bot]
@@ -147,11 +152,11 @@ def _layout(registry: Registry) -> type[msgspec.Struct]:
 def _labelled(tables: list[_Bot]) -> list[Entrant]:
     """A bot without a label gets the name that it would have on the command line."""
 
-    def spelled(table: _Bot) -> str:
+    def command_line_name(table: _Bot) -> str:
         options = ",".join(f"{name}={value}" for name, value in table.options.items())
         return f"{table.bot}:{options}" if options else table.bot
 
-    named = [Entrant(it.label, it.bot) if it.label else spelled(it) for it in tables]
+    named = [Entrant(it.label, it.bot) if it.label else command_line_name(it) for it in tables]
     return [
         Entrant(entrant.label, table.bot, table.options)
         for entrant, table in zip(label_bots(named), tables, strict=True)

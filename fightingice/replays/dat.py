@@ -26,7 +26,7 @@ _RECORD = np.dtype(
 
 
 def read_dat(path: Path, rule_set: str, data: Path | None) -> Recording:
-    """A replay of the engine. It names no version, so the rule set must be given."""
+    """Read a replay of the engine. It names no version, so the rule set must be given."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a replay.")
     content = path.read_bytes()
@@ -43,7 +43,7 @@ def read_dat(path: Path, rule_set: str, data: Path | None) -> Recording:
 
 
 def read_rounds(records: bytes, time_mode: bool) -> list[RoundLog]:
-    """The rounds in what follows a file's header."""
+    """Decode the rounds from the bytes that follow a file's header."""
     # An interrupted engine may leave part of a frame at the end.
     frames = len(records) // (2 * _RECORD.itemsize)
     fields = np.frombuffer(records, _RECORD, 2 * frames).reshape(frames, 2)
@@ -66,7 +66,7 @@ def _header(content: bytes, path: Path) -> tuple[tuple[int, int], tuple[int, int
 
 
 def _split_rounds(log: RoundLog, time_mode: bool) -> Iterator[RoundLog]:
-    """Rounds follow each other unmarked."""
+    """Split a log at each knock-out or time-out, since the file does not mark its rounds."""
     while len(log):
         longest = log[:ROUND_FRAMES]
         knocked_out = longest["hp"].min(axis=1) <= 0

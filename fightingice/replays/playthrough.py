@@ -19,13 +19,13 @@ def playthrough(recording: Recording) -> Iterator[str]:
         # By column, as a list for each frame would keep the garbage collector busy.
         log = resimulate(rules, recorded.keys)
         seats = (
-            map(_spelled, *(log[name][:, seat].tolist() for name in _SHOWN)) for seat in (0, 1)
+            map(_describe, *(log[name][:, seat].tolist() for name in _SHOWN)) for seat in (0, 1)
         )
         for frame, (first, second) in enumerate(zip(*seats, strict=True)):
             yield f"round {number}, frame {frame}: P1 {first} | P2 {second}"
 
 
-def _spelled(key: int, hp: int, energy: int, x: int, y: int, action: int) -> str:
+def _describe(key: int, hp: int, energy: int, x: int, y: int, action: int) -> str:
     return (
         f"keys={_KEY_NAMES[key & KEYS]} {_ACTION_NAMES[action]} hp={hp} energy={energy} x={x} y={y}"
     )

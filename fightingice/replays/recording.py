@@ -19,16 +19,16 @@ class RecordedRound:
     frames: NDArray[np.integer]
     """The frames whose state is known, always including the last."""
     moments: RoundLog
-    """The state on each of those."""
+    """The state on each of those frames."""
 
 
 @dataclass(frozen=True)
 class Recording:
-    """A game and the terms on which to play it again."""
+    """A recorded game, with the settings that are needed to simulate it again."""
 
     terms: Terms
     rounds: list[RecordedRound]
 
     def under(self, rule_set: str) -> "Recording":
-        """The same record, taken as one of a game under this rule set."""
+        """A copy that is to be simulated under another rule set."""
         return Recording(replace(self.terms, rule_set=rule_set), self.rounds)

@@ -7,12 +7,14 @@ import msgspec
 import numpy as np
 
 from sparring.core.errors import InputError
+from sparring.core.files.versions import FileFormat
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.replays.log import Moment, RoundLog
 from sparring.fightingice.replays.recording import RecordedRound
 from sparring.fightingice.rules.tables import ROUND_FRAMES
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat("fight replay")
+"""A migration gets the bytes after the version, still compressed."""
 CHECK_EVERY = 30
 MAX_BYTES = 100_000_000
 _MOMENT = Moment.dtype.newbyteorder("<")
@@ -30,25 +32,24 @@ class _Replay(msgspec.Struct):
 
 
 def pack_replay(terms: Terms, logs: Sequence[RoundLog]) -> bytes:
-    """The keys of every frame, and the state on enough frames to catch any drift."""
+    """Encode the keys of every frame, and the state on enough frames to detect a divergence."""
     names = terms.tables[0].name, terms.tables[1].name
-    replay = _Replay(names, [_thinned(log) for log in logs if len(log)])
-    return bytes([FORMAT_VERSION]) + zlib.compress(msgspec.msgpack.encode(replay), 1)
+    replay = _Replay(names, [_pack_round(log) for log in logs if len(log)])
+    return bytes([FORMAT.version]) + zlib.compress(msgspec.msgpack.encode(replay), 1)
 
 
 def unpack_replay(packed: bytes) -> tuple[tuple[str, str], list[RecordedRound]]:
-    """The characters' names, and the rounds. The event's settings hold the rest of the terms."""
-    if packed[0] != FORMAT_VERSION:
-        raise InputError(f"This replay has format {packed[0]}: upgrade sparring to open it.")
+    """Decode the characters' names and the rounds. The event holds the other settings."""
     try:
-        plain = zlib.decompressobj().decompress(packed[1:], MAX_BYTES)
+        compressed = FORMAT.migrate(packed[1:], int.from_bytes(packed[:1]), "This replay")
+        plain = zlib.decompressobj().decompress(compressed, MAX_BYTES)
         replay = msgspec.msgpack.decode(plain, type=_Replay)
-        return replay.characters, [_restored(each) for each in replay.rounds]
+        return replay.characters, [_unpack_round(each) for each in replay.rounds]
     except (zlib.error, msgspec.DecodeError, ValueError) as error:
         raise InputError(f"This replay is damaged: {error}.") from None
 
 
-def _thinned(log: RoundLog) -> _Round:
+def _pack_round(log: RoundLog) -> _Round:
     hp = log["hp"]
     kept = np.ones(len(log), bool)
     kept[1:-1] = (hp[1:-1, 0] != hp[:-2, 0]) | (hp[1:-1, 1] != hp[:-2, 1])
@@ -59,7 +60,7 @@ def _thinned(log: RoundLog) -> _Round:
     return _Round(keys.tobytes(), frames.astype("<u2").tobytes(), moments.tobytes())
 
 
-def _restored(stored: _Round) -> RecordedRound:
+def _unpack_round(stored: _Round) -> RecordedRound:
     keys = np.frombuffer(stored.keys, np.uint8).reshape(-1, 2)
     frames = np.frombuffer(stored.frames, "<u2")
     moments = np.frombuffer(stored.moments, _MOMENT).reshape(len(frames), 2)

@@ -1,4 +1,4 @@
-"""Plays a recording again on our simulator, and finds where the two part."""
+"""Plays a recording again on our simulator, and finds the first difference."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +12,7 @@ from sparring.fightingice.replays.recording import RecordedRound, Recording
 from sparring.fightingice.rules.actions import Action
 from sparring.fightingice.rules.tables import ROUND_FRAMES, RULE_SETS
 
-# What a table decides comes first, since the rest follows from it.
+# The fields that a character table decides come first, since the others follow from them.
 _FIELDS = ("action", "hp", "energy", "x", "y", "facing_right", "remaining")
 
 
@@ -46,7 +46,7 @@ def compare(recording: Recording) -> Verdict:
 
 
 def _first_difference(recorded: RecordedRound, simulated: RoundLog) -> tuple[int, str] | None:
-    # If the simulated round ended early, its last frame stands against the later ones.
+    # If the simulated round ended early, the later recorded frames are compared with its last.
     expected = simulated.take(np.minimum(recorded.frames, len(simulated) - 1), axis=0)
     gaps = np.stack([recorded.moments[field] - expected[field] for field in _FIELDS], axis=1)
     gaps[:, _FIELDS.index("remaining")] &= 0xFF  # the engine records one byte of it

@@ -16,9 +16,10 @@ from sparring.bots.champion.weights import (
     checked_vector,
 )
 from sparring.core import InputError
-from sparring.core.store.array_files import load_arrays, save_arrays
+from sparring.core.store import FileFormat, load_arrays, save_arrays
 
 KIND = "champion's checkpoint"
+FORMAT = FileFormat(KIND, VERSION)
 Moments = dict[str, Any]
 Figures = dict[str, float]
 """An update's means, by what they are of."""
@@ -60,14 +61,12 @@ def save_checkpoint(path: Path, state: TrainingCheckpoint) -> None:
     threats = [(each.kind, each.threat) for each in rivals]
     header = _Header(state.identity, list(moments), threats, state.history)
     policies = np.stack([state.weights.policy, *(each.weights.policy for each in rivals)])
-    save_arrays(
-        path, KIND, VERSION, header, policies=policies, value=state.weights.value, **moments
-    )
+    save_arrays(path, FORMAT, header, policies=policies, value=state.weights.value, **moments)
 
 
 def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
     """Raises InputError if it is damaged, or of a run with other settings."""
-    header, _ = load_arrays(path, KIND, VERSION, _Header)
+    header, _ = load_arrays(path, FORMAT, _Header)
     for name, wanted in identity.items():
         if (found := header.identity.get(name)) != wanted:
             raise InputError(
@@ -75,7 +74,7 @@ def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
                 " Give that run's settings to go on with it, or choose another --out."
             )
     _, (policies, value, *stored) = load_arrays(
-        path, KIND, VERSION, _Header, "policies", "value", *header.moments
+        path, FORMAT, _Header, "policies", "value", *header.moments
     )
     value = checked_vector(value, VALUE_WIDTHS, path)
     weights, *frozen = (Weights(checked_vector(it, POLICY_WIDTHS, path), value) for it in policies)

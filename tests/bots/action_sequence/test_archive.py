@@ -43,7 +43,7 @@ def test_an_editor_may_save_it_its_own_way(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda it: it.update(version=2), "version is 2: upgrade"),
+        (lambda it: it.update(version=2), "format 2: upgrade"),
         (lambda it: it.pop("format"), 'lacks "format"'),
         (lambda it: it.pop("tables"), "missing required field `tables`"),
         (lambda it: it.update(choosen=[]), "unknown field `choosen`"),

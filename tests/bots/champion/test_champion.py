@@ -15,7 +15,7 @@ from sparring.bots.champion.bot import Champion
 from sparring.bots.mcts.bot import Mcts
 from sparring.core import Bot, InputError, Player, Seat
 from sparring.core.event import plan_event
-from sparring.core.store.array_files import save_arrays
+from sparring.core.store import FileFormat, save_arrays
 from sparring.fightingice import Action, Terms, find_tables
 from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.characters.variants import vary
@@ -163,7 +163,7 @@ def test_an_entry_has_the_weights_and_nothing_of_training(sparring, tmp_path):
 def save(path, kind=stored.KIND, version=stored.VERSION, **changes):
     shipped = stored.load_weights(stored.SHIPPED)
     arrays = {"policy": shipped.policy, "value": shipped.value, **changes}
-    save_arrays(path, kind, version, stored.Origin(("ZEN",), 1, 0), **arrays)
+    save_arrays(path, FileFormat(kind, version), stored.Origin(("ZEN",), 1, 0), **arrays)
 
 
 def cut_short(path):

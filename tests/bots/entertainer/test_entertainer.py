@@ -13,7 +13,7 @@ from sparring.bots.entertainer.training import train
 from sparring.bots.entertainer.weights import EntertainerOrigin, load_network, shipped
 from sparring.core import InputError
 from sparring.core.event import plan_event
-from sparring.core.store.array_files import load_arrays
+from sparring.core.store import FileFormat, load_arrays
 from sparring.plugins.reversi.bitboards import bitboard
 from sparring.plugins.reversi.rules import MOVES, PASS
 from sparring.tools.cli import main
@@ -80,7 +80,7 @@ def test_pruning_changes_no_choice(margin):
 
 @pytest.mark.parametrize("size", [6, 8])
 def test_the_shipped_network_is_symmetric_and_from_the_default_training(size):
-    origin, _ = load_arrays(shipped(size), "entertainer model", 1, EntertainerOrigin)
+    origin, _ = load_arrays(shipped(size), FileFormat("entertainer model"), EntertainerOrigin)
     assert origin == EntertainerOrigin(size, GAMES, 0)
     network = load_network(shipped(size), size)
     for board, _ in random_game(size, 0):

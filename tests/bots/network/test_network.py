@@ -72,7 +72,7 @@ def test_it_is_an_opponent_and_a_new_file_is_noticed(file):
     ("change", "message"),
     [
         ({"version": 2}, "format 2: upgrade"),
-        ({"features": 0}, "features version 0"),
+        ({"features": 2}, "features has format 2: upgrade"),
         ({"activation": "gelu"}, "Unknown activation"),
         ({"by": "round"}, "way of stepping"),
         ({"weight0": np.zeros((8, 144))}, r"needs \(n, 186\)"),

@@ -9,7 +9,7 @@ from sparring.core import Game, InputError, Outcome
 from sparring.core.contracts.result import result_of
 from sparring.core.contracts.schedule import Entrant, Fixture
 from sparring.core.regression import recordings
-from sparring.core.regression.recordings import first_difference, read_recording, spell_out
+from sparring.core.regression.recordings import first_difference, playthrough_of, read_recording
 from sparring.core.regression.suite import recording_path
 
 GAMES = ["== game 0: a against b", "one", "two", "== game 1: b against a", "three", "hp=10"]
@@ -34,7 +34,7 @@ def test_a_game_without_playthroughs_is_held_to_its_replays():
 
     fixture = Fixture(0, (Entrant("a", "a"), Entrant("b", "b")), 0, 0)
     one, other = (
-        list(spell_out(Terse(), result_of(fixture, Outcome((1, 0), 5, replay), 1)))
+        list(playthrough_of(Terse(), result_of(fixture, Outcome((1, 0), 5, replay), 1)))
         for replay in (b"x", b"y")
     )
     assert "recorded  replay " in first_difference(one, other)

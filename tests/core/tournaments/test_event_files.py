@@ -143,7 +143,7 @@ def test_several_leagues_do_not_overwrite_the_report_of_one(event_file, capsys):
         ('each.character = ["KESTREL", "BASLT"]', "Did you mean 'BASALT'?"),
         (f"each.hp = {[*range(500)]}\neach.rounds = {[*range(500)]}", "not 250,000"),
         ("games = 1_000_000_000", "1 to 100,000,000 games"),
-        (f"bots = {['random'] * 1001}", "bots must be a list in [ ] of length <= 1000"),
+        (f"bots = {['random'] * 1001}", "bots must have at most 1,000 items, not 1,001"),
         ('opponents = ["mcts"]', "use gauntlet"),
         ('format = "speedrunning"\nhp = 0', "needs knock-outs"),
         ('bots = [{bot = "mcts", options.iteration = 5}, "rules"]', "Did you mean 'iterations'?"),
