@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from sparring.core.errors import InputError, unknown
-from sparring.core.files import replacing
+from sparring.core.errors import InputError
+from sparring.core.files import checked_file, replacing
 from sparring.core.store import FileFormat
 
 T = TypeVar("T", bound=msgspec.Struct)
@@ -27,10 +27,7 @@ def write_document(path: Path, file_format: FileFormat, content: msgspec.Struct)
 def read_document(path: Path, file_format: FileFormat, schema: type[T]) -> T:
     """Read a file as a Struct. Raises InputError if it is damaged or of another format."""
     kind = file_format.name
-    if not path.is_file():
-        raise unknown("file", str(path), map(str, path.parent.glob("*.json")))
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for an {kind}.")
+    checked_file(path, ".json", MAX_BYTES)
     try:
         fields = json.loads(path.read_bytes())
         if not isinstance(fields, dict) or fields.pop("format", None) != kind:

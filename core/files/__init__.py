@@ -10,6 +10,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import platformdirs
 
+from sparring.core.errors import InputError, unknown
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -23,6 +25,15 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def checked_file(path: Path, suffix: str, max_bytes: int) -> Path:
+    """Refuse a file that is too large, or a missing one, suggesting others with this suffix."""
+    if not path.is_file():
+        raise unknown("file", str(path), map(str, path.parent.glob(f"*{suffix}")))
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"{path} is too large: it is over the limit of {max_bytes:,} bytes.")
+    return path
 
 
 def read_once(read: Callable[Concatenate[Path, P], T]) -> Callable[Concatenate[Path, P], T]:

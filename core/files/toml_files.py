@@ -8,29 +8,22 @@ import msgspec
 from msgspec import inspect
 
 from sparring.core.errors import InputError, unknown
+from sparring.core.files import checked_file
 from sparring.core.files.versions import FileFormat
 
 T = TypeVar("T")
 MAX_BYTES = 1_000_000
 
-_TYPE_NAMES: dict[type | None, str] = {
-    int: "a whole number",
-    float: "a number",
-    str: "text in quotes",
-    bool: "true or false",
-    list: "a list in [ ]",
-    dict: "a table",
+# For each type that a field may have: what tomllib gives for it, and what people call that.
+_TYPES: dict[type[inspect.Type], tuple[type, str]] = {
+    inspect.IntType: (int, "a whole number"),
+    inspect.FloatType: (float, "a number"),
+    inspect.BoolType: (bool, "true or false"),
+    inspect.ListType: (list, "a list in [ ]"),
+    **dict.fromkeys([inspect.StrType, inspect.CustomType], (str, "text in quotes")),  # or a Path
+    **dict.fromkeys([inspect.DictType, inspect.StructType], (dict, "a table")),
 }
-_TOML_TYPES: dict[type[inspect.Type], type] = {
-    inspect.IntType: int,
-    inspect.FloatType: float,
-    inspect.StrType: str,
-    inspect.CustomType: str,  # a Path
-    inspect.BoolType: bool,
-    inspect.ListType: list,
-    inspect.DictType: dict,
-    inspect.StructType: dict,
-}
+_NAMES = dict(_TYPES.values())
 
 
 def read_toml(path: Path, file_format: FileFormat, schema: type[T]) -> T:
@@ -38,7 +31,18 @@ def read_toml(path: Path, file_format: FileFormat, schema: type[T]) -> T:
 
     Keys that the Struct lacks are errors. A file without the key `version` has version 1.
     """
-    if not (table := _parse(path)):
+    try:
+        table = tomllib.loads(
+            checked_file(path, ".toml", MAX_BYTES).read_text(encoding="utf-8-sig")
+        )
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Text needs straight quotes, as in "mcts", a path'
+            " with \\ needs 'single quotes', and true and false are in lower case."
+        ) from None
+    if not table:
         raise InputError(f"{path} is empty.")
     table = file_format.migrate(table, table.pop("version", 1), path)
     try:
@@ -50,34 +54,18 @@ def read_toml(path: Path, file_format: FileFormat, schema: type[T]) -> T:
         raise InputError(f"{path}: {error}") from None
 
 
-def _parse(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise unknown("file", str(path), map(str, path.parent.glob("*.toml")))
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Text needs straight quotes, as in "mcts", a path'
-            " with \\ needs 'single quotes', and true and false are in lower case."
-        ) from None
-
-
 def _check(value: Any, wanted: inspect.Type, key: str) -> None:
     """Check a value and all that it holds. msgspec's own errors use neither TOML's terms nor hints.
 
     Whatever this does not know how to check is left to msgspec.
     """
     options = wanted.types if isinstance(wanted, inspect.UnionType) else [wanted]
-    accepted = {_TOML_TYPES.get(type(it)): it for it in options if it != inspect.NoneType()}
+    accepted = {_TYPES.get(type(it), [None])[0]: it for it in options if it != inspect.NoneType()}
     found = float if type(value) is int and float in accepted else type(value)
     match accepted.get(found):
         case None if None not in accepted:
-            expected = " or ".join(_TYPE_NAMES[it] for it in accepted)
-            raise InputError(f"{key} must be {expected}, not {_TYPE_NAMES.get(found, 'a date')}.")
+            expected = " or ".join(_NAMES[it] for it in accepted)
+            raise InputError(f"{key} must be {expected}, not {_NAMES.get(found, 'a date')}.")
         case inspect.IntType(ge=int(least)) if value < least:
             raise InputError(f"{key} must be at least {least:,}, not {value}.")
         case inspect.StrType(min_length=1) | inspect.ListType(min_length=1) if not value:

@@ -31,7 +31,7 @@ PRAGMA user_version = {FORMAT.version};
 CREATE TABLE event (json TEXT NOT NULL);
 CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(_COLUMNS[1:])});
 """
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM games WHERE {{}} ORDER BY number"
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM games"
 _INSERT = f"INSERT INTO games ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _ROUNDS = Result._fields.index("rounds")
 decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
@@ -54,7 +54,7 @@ class Store:
 
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
         """The games that meet an SQL condition, in schedule order."""
-        for row in self.query(_SELECT.format(where), *parameters):
+        for row in self.query(f"{_SELECT} WHERE {where} ORDER BY number", *parameters):
             rounds, replay, repeatable, *timing = row[_ROUNDS:]
             decoded = decode_rounds(rounds), replay, bool(repeatable)
             yield Result._make((*row[:_ROUNDS], *decoded, *timing, ()))
@@ -117,11 +117,8 @@ def read_store(path: Path) -> Iterator[Store]:
     if not file.is_file():
         raise InputError(f"There are no results at {file}.")
     uri = f"{file.resolve().as_uri()}?mode=rw"  # SQLite falls back to read-only by itself
-    with (
-        _explained(file),
-        closing(sqlite3.connect(uri, uri=True)) as connection,
-        ExitStack() as stack,
-    ):
+    with _explained(file), ExitStack() as stack:
+        connection = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
         if _version_of(connection, file) < FORMAT.version:
             copy = stack.enter_context(closing(sqlite3.connect("")))  # SQLite's temporary file
             connection.backup(copy)

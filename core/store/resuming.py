@@ -13,7 +13,8 @@ from sparring.core.files import shown
 from sparring.core.registry.bot_files import LEARNT, WRITTEN, FileChanged, home_of, version_of
 from sparring.core.registry.names import split_options
 
-_WRITTEN_BY_BOT = {WRITTEN, LEARNT}
+_OUTPUTS = {WRITTEN, LEARNT}
+"""What is stored in place of a version, for a file that the bot itself writes."""
 
 
 def with_files_read(event: Event, results: Sequence[Result]) -> Event:
@@ -29,20 +30,16 @@ def with_files_read(event: Event, results: Sequence[Result]) -> Event:
             files[label] = dict(by_label[label].files)
             changed[label] = replace(changed.get(label, by_label[label]), files=files[label])
         known = files[label].setdefault(path, version)
-        if version in _WRITTEN_BY_BOT and known != LEARNT:
+        if version in _OUTPUTS and known != LEARNT:
             files[label][path] = version
-        elif known != version and known not in _WRITTEN_BY_BOT:  # as when two machines read it
+        elif known != version and known not in _OUTPUTS:  # as when two machines read it
             raise FileChanged(label, home_of(by_label[label].bot) / path)
     return replace(event, entrants=tuple((by_label | changed).values())) if changed else event
 
 
 def continued(before: Entrant, now: Entrant) -> Entrant:
     """A newly planned entrant, with the files that it read in the stored games."""
-    kept = {
-        path: it
-        for path, it in before.files.items()
-        if it in _WRITTEN_BY_BOT or not _has_moved(it, now)
-    }
+    kept = {at: it for at, it in before.files.items() if it in _OUTPUTS or not _has_moved(it, now)}
     return replace(now, files=now.files | kept, first_game_ns=before.first_game_ns)
 
 
@@ -81,7 +78,7 @@ def changes_between(old: Event, new: Event) -> list[str]:
     if old.pairs != new.pairs:
         changes.append("the format changed")
     if old.game == new.game and old.code != new.code:
-        changes.append(f"the code of {new.game} changed")
+        changes.append(f"the code of {new.game} changed, as it does when sparring is upgraded")
     return changes
 
 
@@ -90,7 +87,7 @@ def _changed_files(before: Entrant, now: Entrant) -> list[str]:
     return [
         shown(home / path)
         for path, version in before.files.items()
-        if version not in _WRITTEN_BY_BOT
+        if version not in _OUTPUTS
         and (now.files.get(path) or version_of(home / path)) != version
         and (path in now.files or (home / path).exists() or not _has_moved(version, now))
     ]
@@ -102,5 +99,5 @@ def _has_moved(version: str, now: Entrant) -> bool:
 
 def _has_same_code(before: Entrant, now: Entrant) -> bool:
     """Compare the hashes of source and of data. If a bot writes files, only its source counts."""
-    hashes = 1 if _WRITTEN_BY_BOT & set(before.files.values()) else 2
+    hashes = 1 if _OUTPUTS & set(before.files.values()) else 2
     return before.code.split("-")[:hashes] == now.code.split("-")[:hashes]

@@ -101,12 +101,11 @@ class EventFile:
         name = self._resolve_name(base) + entrant.bot.removeprefix(base)
         given = {*entrant.options, *split_options(name)[1]}
         moved = Entrant(entrant.label, name, entrant.options)
-        paths: dict[str, Path | str] = {}
-        for key, value in with_player(moved, game, _path_options, given).items() if given else ():
-            paths[key] = (
-                self._resolve(value) if isinstance(value, Path) else self._resolve_name(value)
-            )
-        return Entrant(entrant.label, name, {**entrant.options, **dict(sorted(paths.items()))})
+        paths = with_player(moved, game, _path_options, given) if given else {}
+        options = dict(entrant.options)
+        for key, it in sorted(paths.items()):
+            options[key] = self._resolve(it) if isinstance(it, Path) else self._resolve_name(it)
+        return Entrant(entrant.label, name, options)
 
     def _resolve_name(self, name: str) -> str:
         """Resolve the file in `file.py:Class`, `scheme:file.py:Class` or `scheme:file`."""
@@ -114,9 +113,8 @@ class EventFile:
         before, rest = scheme.groups() if scheme else ("", name)
         if file := split_file(rest):
             return f"{before}{self._resolve(file[0])}:{file[1]}"
-        return (
-            f"{before}{self._resolve(rest)}" if scheme and self._resolve(rest).is_file() else name
-        )
+        is_file = scheme and self._resolve(rest).is_file()
+        return f"{before}{self._resolve(rest)}" if is_file else name
 
     def _resolve(self, path: str | Path) -> Path:
         return (self._path.parent / Path(path).expanduser()).resolve()

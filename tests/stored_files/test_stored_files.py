@@ -165,6 +165,6 @@ def test_matches_go_as_they_were_recorded(capsys):
 )
 def test_games_of_other_code_are_neither_lost_nor_mixed(folder, command, capsys):
     assert main(command.split()) == 2
-    assert "Choose a new --out folder" in capsys.readouterr().err
+    assert "when sparring is upgraded. Choose a new --out folder" in capsys.readouterr().err
     for file in (FILES / folder).iterdir():
         assert Path(folder, file.name).read_bytes() == file.read_bytes()
