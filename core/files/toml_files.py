@@ -23,7 +23,7 @@ _TYPES: dict[type[inspect.Type], tuple[type, str]] = {
     **dict.fromkeys([inspect.StrType, inspect.CustomType], (str, "text in quotes")),  # or a Path
     **dict.fromkeys([inspect.DictType, inspect.StructType], (dict, "a table")),
 }
-_NAMES = dict(_TYPES.values())
+_NAMES: dict[type | None, str] = dict(_TYPES.values())
 
 
 def read_toml(path: Path, file_format: FileFormat, schema: type[T]) -> T:

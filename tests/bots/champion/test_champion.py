@@ -163,7 +163,7 @@ def test_an_entry_has_the_weights_and_nothing_of_training(sparring, tmp_path):
 def save(path, kind=stored.KIND, version=stored.VERSION, **changes):
     shipped = stored.load_weights(stored.SHIPPED)
     arrays = {"policy": shipped.policy, "value": shipped.value, **changes}
-    save_arrays(path, FileFormat(kind, version), stored.Origin(("ZEN",), 1, 0), **arrays)
+    save_arrays(path, FileFormat(kind, version), stored.ChampionOrigin(("ZEN",), 1, 0), **arrays)
 
 
 def cut_short(path):
