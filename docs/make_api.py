@@ -20,7 +20,7 @@ MODULES = """
 INTRODUCTION = """\
 # API
 
-This page lists the public names. Any module that is not here may change between releases.
+This page lists the public names. A module that the manual does not show may change at any time.
 `python docs/make_api.py` makes the page from the docstrings, so edit those instead of it.
 """
 
@@ -37,7 +37,7 @@ def public_modules() -> list[griffe.Module]:
 def listed(parent: griffe.Object) -> list[griffe.Object]:
     """The names in `__all__`, or else the public ones that a module or a class defines itself."""
     if parent.is_module and parent.exports:
-        return [parent[str(name)] for name in parent.exports]
+        return [defined(parent[str(name)]) for name in parent.exports]
     return [
         member
         for name, member in parent.members.items()
@@ -45,6 +45,11 @@ def listed(parent: griffe.Object) -> list[griffe.Object]:
         # A variable is public if it is documented, or declared in the body of a class.
         and (not member.is_attribute or member.docstring or is_field(member))
     ]
+
+
+def defined(name: griffe.Object | griffe.Alias) -> griffe.Object:
+    """The definition behind a name that may have been imported."""
+    return name.final_target if name.is_alias else name
 
 
 def is_field(member: griffe.Object) -> bool:
@@ -64,7 +69,7 @@ def signature(member: griffe.Object) -> str:
         if each.kind.value == "keyword-only" and not any(word[0] == "*" for word in words):
             words.append("*")
         default = f"={each.default}" if each.default and not stars else ""
-        if each.name not in {"self", "cls"}:
+        if each.name not in {"self", "cls", "_"}:  # `_` is numba's own argument of an intrinsic
             words.append(stars + each.name + default)
     if member.is_class:
         return f"{member.name}({', '.join(words)})" if words else member.name

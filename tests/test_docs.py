@@ -1,4 +1,4 @@
-"""The manual works: its Python runs, its links lead somewhere, and its command lines parse.
+"""The manual works: its examples run, what it names exists, and its API page is current.
 
 A page's blocks run from top to bottom in one empty folder. Each Python block is a script of its
 own. A bot class that it defines then plays a short game in each seat, a game class is played, and a
@@ -17,10 +17,13 @@ Several may share a comment: `<!-- file: train.py; needs: torch -->`. For one pa
 `pytest tests/test_docs.py -k first-bot`.
 """
 
+import pkgutil
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 import doc_pages
@@ -34,6 +37,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [Page(path) for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]]
 # Not the header of a stored format, such as `sparring playthrough 1`.
 COMMAND_IN_TEXT = re.compile(r"sparring (?!\w+ \d+$)([a-z][\w .:=/-]*)(?![^ ])")
+SOURCE_PATH = re.compile(r"(core|fightingice|plugins|bots|tools)/[\w./]*")
+DOTTED_NAME = re.compile(r"sparring(\.\w+){2,}")
 
 
 def each_of(pages):
@@ -110,6 +115,38 @@ def test_links_resolve(page):
 @each_of(PAGES)
 def test_command_lines_parse(page, bad_commands):
     assert bad_commands(page) == []
+
+
+def test_source_paths_exist():
+    paths = {span for page in PAGES for span in page.spans if SOURCE_PATH.fullmatch(span)}
+    assert "tools/commands/" in paths
+    assert {path for path in paths if not (ROOT / path).exists()} == set()
+
+
+def test_dotted_names_exist():
+    names = {name[0] for page in PAGES for span in page.spans if (name := DOTTED_NAME.match(span))}
+    assert names
+    for name in names:
+        pkgutil.resolve_name(name)
+
+
+@pytest.fixture(scope="module")
+def api():
+    script = SimpleNamespace(**runpy.run_path(str(ROOT / "docs" / "make_api.py")))
+    script.modules = script.public_modules()
+    return script
+
+
+def test_the_api_page_is_current(api):
+    is_current = api.PAGE.read_text(encoding="utf-8") == api.page(api.modules)
+    assert is_current, "Run: python docs/make_api.py"
+
+
+def test_the_api_is_documented(api):
+    """Only a field may rely on the docstring of its class."""
+    names = [each for module in api.modules for each in api.listed(module)]
+    names += [each for kind in names if kind.is_class for each in api.listed(kind)]
+    assert {each.path for each in names if not (each.docstring or api.is_field(each))} == set()
 
 
 def test_a_faulty_page_fails_all_three(tmp_path, bad_commands):

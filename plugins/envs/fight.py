@@ -37,7 +37,7 @@ class Learner:
 
 
 class FightEnv(gymnasium.Env[Vector, Any], EzPickle):
-    """An episode is a round. docs/environments.md has the options."""
+    """An episode is a round. docs/reference/environments.md has the options."""
 
     metadata = METADATA
 
