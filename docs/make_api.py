@@ -62,7 +62,9 @@ def is_field(member: griffe.Object) -> bool:
 def signature(member: griffe.Object) -> str:
     """How a name is called, or the type that it has."""
     if member.is_attribute:
-        return f"{member.name}: {member.annotation}" if member.annotation else member.name
+        kind = f": {member.annotation}" if member.annotation else ""
+        has_default = is_field(member) and "class-attribute" in member.labels and member.value
+        return member.name + kind + (f" = {member.value}" if has_default else "")
     words = []
     for each in member.parameters:
         stars = {"variadic positional": "*", "variadic keyword": "**"}.get(each.kind.value, "")

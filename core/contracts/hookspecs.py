@@ -11,6 +11,7 @@ from sparring.core.contracts.player import BotEntry, Player
 
 hookspec = pluggy.HookspecMarker("sparring")
 hookimpl = pluggy.HookimplMarker("sparring")
+"""The decorator that marks a plugin's function as a hook, such as `sparring_bots`."""
 
 
 @hookspec
