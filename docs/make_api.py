@@ -62,9 +62,8 @@ def is_field(member: griffe.Object) -> bool:
 def signature(member: griffe.Object) -> str:
     """How a name is called, or the type that it has."""
     if member.is_attribute:
-        kind = f": {member.annotation}" if member.annotation else ""
-        has_default = is_field(member) and "class-attribute" in member.labels and member.value
-        return member.name + kind + (f" = {member.value}" if has_default else "")
+        default = f" = {member.value}" if is_field(member) and member.value else ""
+        return member.name + (f": {member.annotation}{default}" if member.annotation else "")
     words = []
     for each in member.parameters:
         stars = {"variadic positional": "*", "variadic keyword": "**"}.get(each.kind.value, "")

@@ -94,7 +94,8 @@ def is_here(need):
         from sparring.fightingice.versions import is_installed
 
         return is_installed("4.5")
-    return find_spec(need) is not None
+    # CI has every library, so there a missing one must fail the block.
+    return bool(os.environ.get("SPARRING_TEST_ALL") or find_spec(need))
 
 
 class Reader:
