@@ -8,7 +8,7 @@ from sparring.fightingice.rules.actions import Action, Key
 from sparring.fightingice.rules.state import Pad
 
 Reply = Action | Key | None
-"""What a fighting bot answers: an action, raw keys, or None to start nothing."""
+"""What a bot's `act` returns: an action, the raw keys of one frame, or None for nothing."""
 
 NOTHING = Action.NEUTRAL.value
 """The code of None. Any other action's code is its number."""
