@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any, cast
 
 from llvmlite import ir
-from numba import types
+from numba import carray, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, type_callable
+from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
 
 _INT64 = ir.IntType(64)
 if sys.platform == "win32":
@@ -61,6 +61,23 @@ def record_at(_: Any, kind: Any, address: Any) -> Any:
         return builder.inttoptr(arguments[1], context.get_value_type(record))
 
     return record(kind, types.int64), generate
+
+
+@_builtin
+def _float_pointer(_: Any, place: Any) -> Any:
+    pointer = types.CPointer(types.float32)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        convert = builder.inttoptr if isinstance(place, types.Integer) else builder.bitcast
+        return convert(arguments[0], context.get_value_type(pointer))
+
+    return pointer(place), generate
+
+
+@register_jitable(inline="always")  # type: ignore[untyped-decorator]
+def floats_at(place: Any, count: int) -> Any:
+    """A float32 array that views the memory at an address, or in a record, without copying it."""
+    return carray(_float_pointer(place), count)
 
 
 @_builtin

@@ -1,42 +1,109 @@
-"""The fighting game: all that a bot's author needs, under one import."""
+"""All that a fighting bot needs. The built-in bots import nothing else of the simulator."""
 
-from sparring.fightingice.bot_api.policy import CompiledBot
+from sparring.fightingice.bot_api.macros import (
+    AIR_ACTIONS,
+    GROUND_ACTIONS,
+    keys_after,
+    next_key,
+    plain_keys,
+)
+from sparring.fightingice.bot_api.policy import CompiledBot, Policy, ask
 from sparring.fightingice.bot_api.replies import NOTHING, RAW, Reply
-from sparring.fightingice.bot_api.rollouts import Plan, add_to_plan, random_action, rollout
-from sparring.fightingice.bot_api.simulation import Simulation, mean_rollout
-from sparring.fightingice.bot_api.view import DELAY, View, estimate_present
+from sparring.fightingice.bot_api.rollouts import (
+    Plan,
+    add_to_plan,
+    count_legal,
+    random_action,
+    rollout,
+)
+from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.bot_api.simulation import Simulation, distance_in, mean_rollout, plan_of
+from sparring.fightingice.bot_api.view import DELAY, View, estimate_present, show
 from sparring.fightingice.characters.roster import find_tables
+from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.characters.variants import vary
 from sparring.fightingice.rules.actions import Action, AttackKind, Key, State
-from sparring.fightingice.rules.state import Fight, Fighter, Projectile, copy_fight
-from sparring.fightingice.rules.step import step
-from sparring.fightingice.rules.tables import Motion, Rules
+from sparring.fightingice.rules.geometry import centre, overlap, place, slide
+from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice.rules.state import Fight, Fighter, Pad, Projectile, copy_fight
+from sparring.fightingice.rules.step import round_over, step, step_as
+from sparring.fightingice.rules.style import STYLE_COMBO_HITS, STYLE_DISTANCE, STYLE_PROJECTILES
+from sparring.fightingice.rules.tables import (
+    FAILURE_SECONDS,
+    FLOOR,
+    FRAMES_PER_SECOND,
+    MAX_ENERGY,
+    ROUND_FRAMES,
+    STAGE_WIDTH,
+    Box,
+    Character,
+    Motion,
+    Rules,
+)
 
 __all__ = [
+    "AIR_ACTIONS",
     "DELAY",
+    "FAILURE_SECONDS",
+    "FLOOR",
+    "FRAMES_PER_SECOND",
+    "GROUND_ACTIONS",
+    "MAX_ENERGY",
     "NOTHING",
     "RAW",
+    "ROUND_FRAMES",
+    "STAGE_WIDTH",
+    "STYLE_COMBO_HITS",
+    "STYLE_DISTANCE",
+    "STYLE_PROJECTILES",
     "Action",
     "AttackKind",
+    "Box",
+    "Character",
     "CompiledBot",
+    "Duel",
     "Fight",
     "Fighter",
     "Key",
     "Motion",
+    "Pad",
     "Plan",
+    "Policy",
     "Projectile",
     "Reply",
     "Rules",
     "Simulation",
     "State",
+    "Tables",
     "Terms",
     "View",
     "add_to_plan",
+    "ask",
+    "centre",
     "copy_fight",
+    "count_legal",
+    "distance_in",
     "estimate_present",
     "find_tables",
+    "keys_after",
+    "look",
+    "may_act",
     "mean_rollout",
+    "next_key",
+    "overlap",
+    "place",
+    "plain_keys",
+    "plan_of",
+    "play_replies",
     "random_action",
     "rollout",
+    "round_over",
+    "show",
+    "sighted",
+    "slide",
+    "start_duel",
     "step",
+    "step_as",
+    "vary",
 ]

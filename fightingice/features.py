@@ -226,10 +226,8 @@ def _describe_shots(
         box = projectile.box
         passed = box.left > target.right if projectile.speed_x > 0 else box.right < target.left
         if projectile.owner == seat and found < _SHOTS and not (passed and projectile.speed_x):
-            shot, attack = (
-                out.shots[found],
-                rules.characters[seat].motions[projectile.action].attack,
-            )
+            shot = out.shots[found]
+            attack = rules.characters[seat].motions[projectile.action].attack
             shot.flying = 1
             shot.dx = scaled(forward * (centre(box) - centre(target)), 2 * _NEAR)
             shot.dy = scaled(target.bottom - box.bottom, _HEIGHT)

@@ -13,7 +13,7 @@ from sparring.bots.action_sequence.archive import (
     shipped_archives,
     tables_hash,
 )
-from sparring.bots.mcts.bot import Exploration, Iterations, new_search
+from sparring.bots.common.tree_search import Exploration, Iterations, new_search
 from sparring.core import GameInfo
 from sparring.fightingice import CompiledBot
 

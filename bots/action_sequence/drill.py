@@ -12,16 +12,22 @@ from sparring.fightingice import (
     RAW,
     Action,
     CompiledBot,
+    Duel,
     Fight,
     Key,
+    Policy,
     Rules,
     View,
+    ask,
+    distance_in,
     estimate_present,
+    look,
+    plan_of,
+    play_replies,
+    round_over,
+    sighted,
+    start_duel,
 )
-from sparring.fightingice.bot_api.policy import Policy, ask
-from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.bot_api.simulation import distance_in, plan_of
-from sparring.fightingice.rules.step import round_over
 
 ONE_STEP = 10
 """Bodies push each other apart, so a walking fighter may come no nearer to touching than this."""

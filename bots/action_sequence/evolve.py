@@ -22,7 +22,7 @@ from sparring.bots.action_sequence.documents import read_document, write_documen
 from sparring.bots.action_sequence.fitness import Examiner
 from sparring.bots.action_sequence.genetics import Chromosome, Evolution
 from sparring.bots.action_sequence.settings import Settings
-from sparring.core.errors import InputError
+from sparring.core import InputError
 from sparring.core.event import Entrant, Event, plan_event
 from sparring.core.pool import Cluster, checked_workers, task_workers
 from sparring.core.registry import installed
@@ -75,9 +75,9 @@ def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None)
     options = dict(options or {})
     entrants = Entrant("chromosome", "random"), Entrant("opponent", settings.opponent)
     event = plan_event(
-        GAME, entrants, options={**options, "rounds": settings.rounds}, seed=settings.seed
+        "fightingice", entrants, options={**options, "rounds": settings.rounds}, seed=settings.seed
     )
-    game: Any = installed().game(GAME, event.settings)
+    game: Any = installed().game("fightingice", event.settings)
     tables = game.terms(*(each.label for each in entrants)).tables
     return EvolutionPlan(settings, event, tables[0], _command(settings, options, tables))
 

@@ -7,10 +7,8 @@ from typing import NamedTuple, cast
 from sparring.bots.action_sequence.drill import Drill, Routine, play_drill
 from sparring.core import Bot, Player, Seat
 from sparring.core.jit import entry_point
-from sparring.core.pool.host import ChildHost, seed_globals
-from sparring.fightingice import Action, CompiledBot, Rules, Terms
-from sparring.fightingice.bot_api.policy import Policy
-from sparring.fightingice.bot_api.round_loop import Duel
+from sparring.core.pool import ChildHost, seed_globals
+from sparring.fightingice import Action, CompiledBot, Duel, Policy, Rules, Terms
 from sparring.plugins.fightingice.game import Fighting
 
 

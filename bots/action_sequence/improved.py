@@ -28,10 +28,17 @@ from sparring.bots.common.tree_search import (
 from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
-from sparring.fightingice import NOTHING, Action, Fight, Rules, View, estimate_present
-from sparring.fightingice.bot_api.macros import AIR_ACTIONS
-from sparring.fightingice.bot_api.simulation import plan_of
-from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice import (
+    AIR_ACTIONS,
+    NOTHING,
+    Action,
+    Fight,
+    Rules,
+    View,
+    estimate_present,
+    may_act,
+    plan_of,
+)
 
 ENERGY_WORTH = 0.15
 """In HP. A playout is too short to see what energy buys later, so without this it is squandered."""

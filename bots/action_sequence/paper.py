@@ -9,10 +9,19 @@ from sparring.bots.common.tree_search import Search, order, search_action
 from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
-from sparring.fightingice import NOTHING, RAW, Action, Fight, Plan, Rules, View, estimate_present
-from sparring.fightingice.bot_api.macros import next_key
-from sparring.fightingice.bot_api.simulation import plan_of
-from sparring.fightingice.rules.tables import Character
+from sparring.fightingice import (
+    NOTHING,
+    RAW,
+    Action,
+    Character,
+    Fight,
+    Plan,
+    Rules,
+    View,
+    estimate_present,
+    next_key,
+    plan_of,
+)
 
 
 @record

@@ -4,9 +4,7 @@ import numpy as np
 
 from sparring.core.jit import inlined
 from sparring.core.records import Record, record
-from sparring.fightingice import NOTHING, Action, Fighter, Plan, State
-from sparring.fightingice.bot_api.macros import GROUND_ACTIONS
-from sparring.fightingice.rules.tables import Character
+from sparring.fightingice import GROUND_ACTIONS, NOTHING, Action, Character, Fighter, Plan, State
 
 _NEEDS_GROUND = np.array([action in GROUND_ACTIONS for action in Action])
 

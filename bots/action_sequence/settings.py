@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sparring.core.errors import InputError
+from sparring.core import InputError
 
 GENES = tuple(
     stem + button

@@ -7,17 +7,22 @@ from sparring.fightingice import (
     NOTHING,
     Action,
     AttackKind,
+    Box,
+    Character,
     CompiledBot,
     Fight,
     Fighter,
+    Motion,
     Rules,
     State,
     View,
+    centre,
+    count_legal,
     estimate_present,
+    overlap,
+    place,
+    slide,
 )
-from sparring.fightingice.bot_api.rollouts import count_legal
-from sparring.fightingice.rules.geometry import centre, overlap, place, slide
-from sparring.fightingice.rules.tables import Box, Character, Motion
 
 PROJECTILE_ALERT = 150
 PROJECTILE_FLIGHT = 20
@@ -90,11 +95,8 @@ def _threat(rules: Rules, now: Fight, seat: int) -> int:
     for index in range(now.projectile_count):
         projectile = now.projectiles[index]
         gap = centre(me.body) - centre(projectile.box)
-        if (
-            projectile.owner != seat
-            and gap * projectile.speed_x > 0
-            and abs(gap) < PROJECTILE_ALERT
-        ):
+        incoming = projectile.owner != seat and gap * projectile.speed_x > 0
+        if incoming and abs(gap) < PROJECTILE_ALERT:
             return theirs.motions[projectile.action].attack.kind
     motion = theirs.motions[opponent.action]
     if motion.frames - opponent.remaining > motion.attack.startup + motion.attack.active:

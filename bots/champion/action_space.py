@@ -13,20 +13,22 @@ from sparring.core.records import Byte, Record, record
 from sparring.fightingice import (
     DELAY,
     NOTHING,
+    RAW,
+    Character,
     Fight,
     Fighter,
+    Pad,
     Rules,
     State,
     View,
     copy_fight,
+    count_legal,
     estimate_present,
+    keys_after,
+    plain_keys,
     step,
 )
-from sparring.fightingice.bot_api.macros import QUEUED, keys_after, plain_keys
-from sparring.fightingice.bot_api.rollouts import count_legal
 from sparring.fightingice.features import ACTION_CODES, ACTIONS, CHOICE_OF
-from sparring.fightingice.rules.state import Pad
-from sparring.fightingice.rules.tables import Character
 
 CHOICES = len(ACTIONS)
 WAIT = 0
@@ -36,7 +38,7 @@ HOLD_FRAMES = 4
 WAIT_FRAMES = 2
 LEAD_FRAMES = 2
 """A gesture has this many keys before its last."""
-_EVERY_QUEUED = int.from_bytes(bytes([QUEUED] * 7))
+_EVERY_QUEUED = int.from_bytes(bytes([RAW] * 7))
 
 
 class Occasion(IntEnum):
@@ -140,12 +142,12 @@ def keys_for(character: Character, pad: Pad, options: Options, choice: int) -> i
     """A choice's keys, as a queue."""
     action = int(ACTION_CODES[choice])
     if action == NOTHING:
-        return _held(QUEUED, WAIT_FRAMES)
+        return _held(RAW, WAIT_FRAMES)
     keys = plain_keys(action, options.facing_right)
     if options.occasion == Occasion.FREE or _length(keys) == 1:
         keys = keys_after(pad, action, options.facing_right)
     for _ in range(options.lead + 1 - _length(keys)):
-        keys = keys << 8 | QUEUED
+        keys = keys << 8 | RAW
     return _held(keys, HOLD_FRAMES) if character.motions[action].control else keys
 
 

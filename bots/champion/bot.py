@@ -5,12 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from sparring.bots.champion.opponent_model import (
-    FIRST_EVIDENCE,
-    FIRST_TRUST,
-    MOST_EVIDENCE,
-    Portrait,
-)
+from sparring.bots.champion.opponent_model import new_model
 from sparring.bots.champion.policy import Instinct
 from sparring.bots.champion.search import ChampionMemory, Part, decide
 from sparring.bots.champion.styles import Style
@@ -45,9 +40,7 @@ class Champion(CompiledBot):
             guesses,
             SHARPNESS,
             part,
-            portrait=Portrait(
-                FIRST_TRUST, -MOST_EVIDENCE if part == Part.MODEL else FIRST_EVIDENCE
-            ),
+            portrait=new_model(learns=part != Part.MODEL),
         )
 
     @classmethod

@@ -10,11 +10,17 @@ from sparring.bots.champion.styles import Style
 from sparring.core.intrinsics import assign, blank
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Float32, Record, record
-from sparring.fightingice import Action, Fight, Rules, View
-from sparring.fightingice.bot_api.macros import GROUND_ACTIONS
-from sparring.fightingice.bot_api.simulation import distance_in
+from sparring.fightingice import (
+    GROUND_ACTIONS,
+    ROUND_FRAMES,
+    STAGE_WIDTH,
+    Action,
+    Fight,
+    Rules,
+    View,
+    distance_in,
+)
 from sparring.fightingice.features import Features, describe_delay, describe_fight, scaled
-from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH
 
 FULL_HP = 400
 SCRIPTED = len(Style)

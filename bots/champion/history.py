@@ -5,8 +5,7 @@ from typing import Annotated
 from sparring.core.intrinsics import assign, clone
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
-from sparring.fightingice import DELAY, Fight, Rules, View, copy_fight
-from sparring.fightingice.bot_api.view import estimate_present, show
+from sparring.fightingice import DELAY, Fight, Rules, View, copy_fight, estimate_present, show
 
 KEPT_FRAMES = 64
 

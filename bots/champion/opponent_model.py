@@ -28,7 +28,7 @@ from sparring.fightingice import Fight, Rules, View
 from sparring.fightingice.features import CHOICE_OF
 
 _CUES = HIDDEN[-1]
-FIRST_TRUST, FIRST_EVIDENCE = 0.5, -3.0
+_FIRST_TRUST, _FIRST_EVIDENCE = 0.5, -3.0
 _TRUST_RATE, _BIAS_RATE, _CUE_RATE = 0.01, 0.03, 1.2
 MOST_EVIDENCE = 10.0
 _HANDICAP = 0.7
@@ -66,6 +66,11 @@ class Portrait(Record):
     pending: Forecast
     pending_frame: int
     """That of a forecast whose outcome is still to be seen, or 0."""
+
+
+def new_model(learns: bool) -> Portrait:
+    """The model at the start of a game. One that will not learn relies on the policy alone."""
+    return Portrait(_FIRST_TRUST, _FIRST_EVIDENCE if learns else -MOST_EVIDENCE)
 
 
 @compiled

@@ -7,12 +7,25 @@ import numpy as np
 from sparring.core.intrinsics import assign, clone, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Float32, Record, record
-from sparring.fightingice import Action, AttackKind, Fight, Fighter, Motion, Rules, State, step
-from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice import (
+    AIR_ACTIONS,
+    FLOOR,
+    GROUND_ACTIONS,
+    Action,
+    AttackKind,
+    Box,
+    Character,
+    Fight,
+    Fighter,
+    Motion,
+    Rules,
+    State,
+    copy_fight,
+    place,
+    slide,
+    step,
+)
 from sparring.fightingice.features import scaled
-from sparring.fightingice.rules.geometry import place, slide
-from sparring.fightingice.rules.state import copy_fight
-from sparring.fightingice.rules.tables import FLOOR, Box, Character
 
 FORECAST_FRAMES = 28
 _FLIGHT_FRAMES = 40
@@ -57,11 +70,8 @@ class Outlook(Record):
 @compiled
 def look_ahead(rules: Rules, now: Fight, seat: int, mine: Outlook, theirs: Outlook) -> None:
     """Write both outlooks, over zeros."""
-    later, my_course, their_course = (
-        uninitialised(Fight),
-        uninitialised(Course),
-        uninitialised(Course),
-    )
+    later = uninitialised(Fight)
+    my_course, their_course = uninitialised(Course), uninitialised(Course)
     copy_fight(later, now)
     me, opponent = now.fighters[seat], now.fighters[1 - seat]
     for frame in range(FORECAST_FRAMES):
@@ -110,9 +120,8 @@ def _reach(
         if dy > height and motion.lands:
             break
         box, flight = clone(start), frame - carried
-        slide(
-            box, dx + forward * attack.speed_x * flight, min(dy, height) + attack.speed_y * flight
-        )
+        dx += forward * attack.speed_x * flight
+        slide(box, dx, min(dy, height) + attack.speed_y * flight)
         moment = min(max(frame, 0), FORECAST_FRAMES - 1)
         body, state = target.bodies[moment], target.states[moment]
         if state == State.DOWN or (state == State.AIR and attack.kind == AttackKind.THROW):

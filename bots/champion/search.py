@@ -19,9 +19,18 @@ from sparring.bots.common.perceptron import Perceptron, Scratch, draw, outputs_f
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
-from sparring.fightingice import DELAY, RAW, Fight, Rules, View, copy_fight
-from sparring.fightingice.bot_api.macros import KEYS, next_key
-from sparring.fightingice.rules.step import round_over, step_as
+from sparring.fightingice import (
+    DELAY,
+    RAW,
+    Fight,
+    Pad,
+    Rules,
+    View,
+    copy_fight,
+    next_key,
+    round_over,
+    step_as,
+)
 
 HORIZON = DELAY + 1
 CANDIDATES = 8
@@ -196,24 +205,19 @@ def _their_key(
 @compiled
 def _worth(rules: Rules, view: View, mind: ChampionMemory, guess: Guess, choice: int) -> float:
     """The rewards until the next choice or the horizon, and the value from there."""
-    fight, tally, seat, style = (
-        uninitialised(Fight),
-        blank(StyleCounters),
-        view.seat,
-        mind.instinct.style,
-    )
+    fight, tally, pad = uninitialised(Fight), blank(StyleCounters), blank(Pad)
+    seat, style = view.seat, mind.instinct.style
     copy_fight(fight, guess.present)
     note(tally, rules, fight, seat)
-    keys = keys_for(rules.characters[seat], view.pad, mind.instinct.hands.options, choice)
+    pad.queue = keys_for(rules.characters[seat], view.pad, mind.instinct.hands.options, choice)
     worth, weight = 0.0, 1.0
     for frame in range(HORIZON):
-        step_as(rules, fight, seat, keys & KEYS, guess.their_keys[frame])
-        keys >>= 8
+        step_as(rules, fight, seat, next_key(pad), guess.their_keys[frame])
         worth += reward(style, tally, rules, fight, seat)
         weight *= DISCOUNT
         if round_over(rules, fight):
             return worth
-        if fight.fighters[seat].control and not keys:
+        if fight.fighters[seat].control and not pad.queue:
             break
     return worth + weight * _value(rules, fight, seat, mind)
 

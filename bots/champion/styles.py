@@ -6,10 +6,18 @@ import numpy as np
 
 from sparring.core.jit import inlined
 from sparring.core.records import Record, record
-from sparring.fightingice import Action, Fight, Fighter, Rules, State
-from sparring.fightingice.rules.step import round_over
-from sparring.fightingice.rules.style import COMBO_HITS, DISTANCE, PROJECTILES
-from sparring.fightingice.rules.tables import STAGE_WIDTH
+from sparring.fightingice import (
+    STAGE_WIDTH,
+    STYLE_COMBO_HITS,
+    STYLE_DISTANCE,
+    STYLE_PROJECTILES,
+    Action,
+    Fight,
+    Fighter,
+    Rules,
+    State,
+    round_over,
+)
 
 DISCOUNT = 0.999
 """For each frame."""
@@ -17,7 +25,7 @@ HP = 0.01
 WIN = 1.0
 _SPEEDRUN_HP_LOST, _SPEEDRUN_FRAME, _SPEEDRUN_FAILURE = 0.001, 0.005, 5.0
 _RANGE_FRAME, _CORNERED_FRAME, _COMBO, _PROJECTILE, _ANTI_AIR = 0.001, 0.001, 0.4, 0.15, 0.1
-_IS_PROJECTILE = np.isin(np.arange(len(Action)), PROJECTILES)
+_IS_PROJECTILE = np.isin(np.arange(len(Action)), STYLE_PROJECTILES)
 
 
 class Style(IntEnum):
@@ -55,9 +63,8 @@ def reward(style: int, tally: StyleCounters, rules: Rules, fight: Fight, seat: i
     dealt, taken, over = tally.their_hp - their_hp, tally.my_hp - my_hp, round_over(rules, fight)
     if style == Style.SPEEDRUNNING:
         failed = over and not my_hp > 0 >= their_hp
-        worth = (
-            HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME - _SPEEDRUN_FAILURE * failed
-        )
+        worth = HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME
+        worth -= _SPEEDRUN_FAILURE * failed
     else:
         worth = HP * (dealt - taken) + (WIN * np.sign(my_hp - their_hp) if over else 0.0)
     if style == Style.RUSHDOWN:
@@ -75,15 +82,15 @@ def _hp_of(rules: Rules, fighter: Fighter) -> int:
 
 @inlined
 def _rushdown(tally: StyleCounters, me: Fighter, opponent: Fighter) -> float:
-    in_range = 1 if abs(me.x - opponent.x) <= DISTANCE else -1
+    in_range = 1 if abs(me.x - opponent.x) <= STYLE_DISTANCE else -1
     cornered = opponent.body.left <= 0 or opponent.body.right >= STAGE_WIDTH
-    combo = tally.hit_count < COMBO_HITS <= me.hit_count
+    combo = tally.hit_count < STYLE_COMBO_HITS <= me.hit_count
     return _RANGE_FRAME * in_range + _CORNERED_FRAME * cornered + _COMBO * combo
 
 
 @inlined
 def _zoning(tally: StyleCounters, me: Fighter, opponent: Fighter) -> float:
-    in_range = 1 if abs(me.x - opponent.x) >= DISTANCE else -1
+    in_range = 1 if abs(me.x - opponent.x) >= STYLE_DISTANCE else -1
     fired = me.action != tally.action and _IS_PROJECTILE[me.action]
     anti_air = me.hit_count > tally.hit_count and opponent.state == State.AIR
     return _RANGE_FRAME * in_range + _PROJECTILE * fired + _ANTI_AIR * anti_air

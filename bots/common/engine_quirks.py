@@ -2,10 +2,9 @@
 
 from sparring.core.intrinsics import blank
 from sparring.core.jit import inlined
-from sparring.fightingice import RAW, Plan, View
-from sparring.fightingice.bot_api.macros import next_key, plain_keys
-from sparring.fightingice.rules.commands import press, wanted_action
-from sparring.fightingice.rules.state import Pad
+from sparring.fightingice import RAW, Action, Key, Pad, Plan, View, next_key, plain_keys
+
+_DOWN, _RIGHT = Key.DOWN.value, Key.RIGHT.value
 
 
 @inlined
@@ -19,7 +18,8 @@ def stall_at_gesture(plan: Plan) -> None:
         pad.queue = plain_keys(plan.actions[place], True)
         first_key = next_key(pad)
         if pad.queue:
-            plan.actions[place] = wanted_action(pad, press(pad, first_key), True, False)
+            sideways = Action.FORWARD_WALK if first_key == _RIGHT else Action.STAND_GUARD
+            plan.actions[place] = Action.CROUCH if first_key == _DOWN else sideways
             plan.length = place + 1
             return
 

@@ -9,9 +9,19 @@ from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Record, record
 from sparring.core.rng import Rng, random_below
-from sparring.fightingice import DELAY, Action, Fight, Fighter, Rules, State, View, copy_fight
-from sparring.fightingice.bot_api.macros import keys_after, next_key
-from sparring.fightingice.rules.step import step_as
+from sparring.fightingice import (
+    DELAY,
+    Action,
+    Fight,
+    Fighter,
+    Rules,
+    State,
+    View,
+    copy_fight,
+    keys_after,
+    next_key,
+    step_as,
+)
 
 GUESSES = 3
 _IS_CHOICE = np.isin(np.arange(len(Action)), [*GROUND_CHOICES, *AIR_CHOICES])

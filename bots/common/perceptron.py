@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
-from numba import carray, types
-from numba.extending import intrinsic
 
-from sparring.core.intrinsics import uninitialised
+from sparring.core.intrinsics import floats_at, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Float32, Int64, Record, record
 from sparring.core.rng import Rng, random_unit
@@ -60,23 +58,11 @@ class Packed:
         )
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _floats_at(_: Any, place: Any) -> Any:
-    """A pointer to the floats at an address, or in a record."""
-    pointer = types.CPointer(types.float32)
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        cast = builder.inttoptr if isinstance(place, types.Integer) else builder.bitcast
-        return cast(arguments[0], context.get_value_type(pointer))
-
-    return pointer(place), generate
-
-
 @compiled
 def outputs_for(network: Perceptron, features: Record, scratch: Scratch) -> Floats:
     """The last layer for a record of floats. It lies in `scratch`, until the next run."""
-    weights = carray(_floats_at(network.weights), network.weight_count)
-    inputs: Floats = carray(_floats_at(features), network.inputs)
+    weights = floats_at(network.weights, network.weight_count)
+    inputs: Floats = floats_at(features, network.inputs)
     for layer in range(network.layers):
         outputs = _room_for(network, layer, scratch)
         apply_layer(weights, inputs, outputs)

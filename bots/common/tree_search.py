@@ -1,9 +1,11 @@
 """The search of MctsAi (Yoshida et al., GCCE 2016), the competition's baseline."""
 
 import math
+from random import Random
 from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from sparring.bots.common.engine_quirks import key_in_late, stall_at_gesture
 from sparring.core.intrinsics import blank, clock_ns, uninitialised
@@ -11,24 +13,32 @@ from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
 from sparring.core.rng import Rng, random_below
 from sparring.fightingice import (
+    AIR_ACTIONS,
     DELAY,
+    GROUND_ACTIONS,
     NOTHING,
     RAW,
     Action,
     Fight,
+    Pad,
     Plan,
     Rules,
     State,
     View,
     add_to_plan,
     copy_fight,
+    may_act,
+    next_key,
     rollout,
+    round_over,
     step,
 )
-from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS, next_key
-from sparring.fightingice.rules.motions import may_act
-from sparring.fightingice.rules.state import Pad
-from sparring.fightingice.rules.step import round_over
+
+DEFAULT_ITERATIONS = 110
+MAX_ITERATIONS = 10_000_000
+
+Iterations = Annotated[int, Meta(ge=1, le=MAX_ITERATIONS)]
+Exploration = Annotated[float, Meta(ge=0)]
 
 DEPTH = 2
 VISITS_TO_EXPAND = 10
@@ -87,6 +97,17 @@ class Search(Record):
     theirs: Choices
     size: int
     nodes: Annotated[list[Node], _MAX_NODES]
+
+
+def new_search(iterations: int | None, exploration: float, faithful: bool, rng: Random) -> Search:
+    """Without `iterations`: 110 in lockstep, and in real time as many as fit."""
+    return Search(
+        iterations=iterations or DEFAULT_ITERATIONS,
+        iterations_in_real_time=iterations or MAX_ITERATIONS,
+        exploration=exploration,
+        faithful=faithful,
+        rng=Rng(rng.getrandbits(64)),
+    )
 
 
 @compiled

@@ -1,6 +1,6 @@
 """The entertainer as a bot."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +16,7 @@ from sparring.bots.entertainer.search import (
     usual_aim,
 )
 from sparring.bots.entertainer.weights import load_network, shipped
-from sparring.core import Bot, GameInfo
-from sparring.core.files import read_once
+from sparring.core import Bot, GameInfo, read_once
 from sparring.plugins.reversi.game import Reversi
 from sparring.plugins.reversi.rules import SIZES, Board
 
@@ -86,15 +85,11 @@ class Entertainer(Bot):
 
 
 _loaded = read_once(load_network)
+_untrained = cache(empty_network)
 
 
 @lru_cache(maxsize=1 << 16)
 def _solved(mine: int, theirs: int, inside: int, target: int) -> int:
     """So small a board leaves no room for manners, except to choose between equal moves."""
     aim = Aim(inside, target, corner_cost=1e-6, tolerance=1e-9, work_left=UNLIMITED)
-    return best_moves(aim, _untrained(), mine, theirs, TO_THE_END)
-
-
-@lru_cache(maxsize=1)
-def _untrained() -> TupleNetwork:
-    return empty_network(EXACT_SIZE)
+    return best_moves(aim, _untrained(EXACT_SIZE), mine, theirs, TO_THE_END)

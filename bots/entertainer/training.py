@@ -47,6 +47,8 @@ SOLVED = 6
 """With this few empty squares the learner searches to the end."""
 _GAMES_A_CALL = 10_000
 
+Floats = NDArray[np.float32]
+
 
 @record
 class _Trail(Record):
@@ -73,13 +75,7 @@ def train(
 
 @compiled
 def _play_games(
-    aim: Aim,
-    network: TupleNetwork,
-    squares: NDArray[np.float32],
-    black: int,
-    white: int,
-    games: int,
-    rng: Rng,
+    aim: Aim, network: TupleNetwork, squares: Floats, black: int, white: int, games: int, rng: Rng
 ) -> None:
     """With each colour in turn. Half of the games aim at a tie."""
     trail = uninitialised(_Trail)
@@ -136,13 +132,7 @@ def _strongest(network: TupleNetwork, mine: int, theirs: int, inside: int, moves
 
 
 @compiled
-def _learn(
-    network: TupleNetwork,
-    squares: NDArray[np.float32],
-    trail: _Trail,
-    lead: int,
-    target: int,
-) -> None:
+def _learn(network: TupleNetwork, squares: Floats, trail: _Trail, lead: int, target: int) -> None:
     """Back from the end, by AdaGrad on the cross-entropy. `squares` sums the squared errors."""
     short_goal, over_goal = miss(min(lead, target), target), miss(max(lead, target), target)
     for step in range(trail.count - 1, -1, -1):

@@ -1,6 +1,6 @@
 """Flat Monte Carlo search for a close and lively fight, in place of a win."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -17,6 +17,7 @@ from sparring.core.records import Record, record
 from sparring.core.rng import Rng, random_below
 from sparring.fightingice import (
     NOTHING,
+    ROUND_FRAMES,
     CompiledBot,
     Fight,
     Fighter,
@@ -26,14 +27,13 @@ from sparring.fightingice import (
     View,
     add_to_plan,
     copy_fight,
+    count_legal,
+    distance_in,
     estimate_present,
+    may_act,
     rollout,
+    round_over,
 )
-from sparring.fightingice.bot_api.rollouts import count_legal
-from sparring.fightingice.bot_api.simulation import distance_in
-from sparring.fightingice.rules.motions import may_act
-from sparring.fightingice.rules.step import lead, round_over
-from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 HORIZON = 70
 GUESSED_ACTIONS = 8
@@ -75,10 +75,8 @@ def _decide(rules: Rules, view: View, mind: EntertainerMemory) -> int:
     if not (view.control or (me.hit_confirm and may_act(character, me))):
         return NOTHING
     actions = character.repertoires[int(me.state == State.AIR)].actions
-    worths = mind.worths[: count_legal(character, me)]
-
-    for index in range(len(worths)):
-        worths[index] = 0.0
+    worths: Any = mind.worths[: count_legal(character, me)]
+    worths.fill(0)
     for _ in range(mind.samples):
         # Every action meets the same guess.
         guess_present(rules, view, mind.their_habits, now, mind.rng)
@@ -90,10 +88,7 @@ def _decide(rules: Rules, view: View, mind: EntertainerMemory) -> int:
             worths[index] += _try(rules, now, view.seat, mine, theirs, mind)
         if view.deadline_ns and clock_ns() >= view.deadline_ns:
             break
-    best = 0
-    for index in range(len(worths)):
-        best = index if worths[index] > worths[best] else best
-    return actions[best]
+    return actions[int(worths.argmax())]
 
 
 @inlined
@@ -113,7 +108,8 @@ def _try(
     rollout(rules, later, seat, mine, theirs, HORIZON, mind.rng)
 
     saved = HP_FOR_ENERGY * (_energy_lead(later, seat) - _energy_lead(now, seat))
-    gap = lead(later, seat) + saved + mind.margin - _cushion(rules, later, seat)
+    lead = later.fighters[seat].hp - later.fighters[1 - seat].hp
+    gap = lead + saved + mind.margin - _cushion(rules, later, seat)
     weight = (WHEN_BEHIND if gap < 0 else 1) * (AT_THE_END if round_over(rules, later) else 1)
     unevenness = weight * gap * gap / TOLERATED_GAP
     lost = _hp_lost(rules, now)

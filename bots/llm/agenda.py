@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 
-from sparring.fightingice import Action, View
-from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice import AIR_ACTIONS, GROUND_ACTIONS, Action, View
 
 HOLD_FRAMES = 15
 _STANCES = {

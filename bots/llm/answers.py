@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from sparring.fightingice import Action
-from sparring.fightingice.bot_api.macros import ORDERS
+from sparring.fightingice import AIR_ACTIONS, GROUND_ACTIONS, Action
 
-_BY_LETTERS = {
-    action.name.replace("_", ""): action for action in ORDERS if action is not Action.NEUTRAL
-} | {
+_BY_LETTERS = {action.name.replace("_", ""): action for action in GROUND_ACTIONS + AIR_ACTIONS} | {
     "GUARD": Action.STAND_GUARD,
     "BLOCK": Action.STAND_GUARD,
     "WALKFORWARD": Action.FORWARD_WALK,

@@ -15,12 +15,8 @@ from sparring.bots.llm.answers import parse_actions, schema_for
 from sparring.bots.llm.prompts import default_prompt, load_prompt, prompt_source
 from sparring.bots.llm.server import ChatClient, Messages
 from sparring.core import Bot, GameInfo, InputError, Outcome, Player, Round, SetupError
-from sparring.core.files.sources import source_files
-from sparring.core.registry import installed
-from sparring.core.registry.bot_files import files_of
-from sparring.core.registry.names import load_file
-from sparring.fightingice import Action, Reply, View
-from sparring.fightingice.rules.tables import ROUND_FRAMES
+from sparring.core.registry import files_of, installed, load_file, source_files
+from sparring.fightingice import ROUND_FRAMES, Action, Reply, View
 
 log = logging.getLogger(__name__)
 

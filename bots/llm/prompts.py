@@ -5,12 +5,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sparring.bots.llm.server import Messages
-from sparring.core.errors import InputError, unknown
-from sparring.core.registry.names import load_file, split_file
-from sparring.fightingice import Action, AttackKind, Fighter, Motion, State, View
-from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.rules.geometry import centre
-from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH, Character
+from sparring.core import InputError, unknown
+from sparring.core.registry import load_file, split_file
+from sparring.fightingice import (
+    AIR_ACTIONS,
+    GROUND_ACTIONS,
+    ROUND_FRAMES,
+    STAGE_WIDTH,
+    Action,
+    AttackKind,
+    Character,
+    Fighter,
+    Motion,
+    State,
+    View,
+    centre,
+)
 
 Prompt = Callable[[View], str | Messages]
 

@@ -1,16 +1,16 @@
-"""A server with OpenAI's chat API. No proxy or redirect is followed, so the key stays put."""
+"""A client for OpenAI's chat API. It follows no proxy or redirect, so only `url` gets the key."""
 
 import os
 import re
-from contextlib import closing
+import ssl
+from contextlib import suppress
+from functools import cache
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException, HTTPSConnection, InvalidURL
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 
-from sparring.core.errors import InputError, SetupError
+from sparring.core import InputError, SetupError
 
 T = TypeVar("T")
 Messages = list[dict[str, Any]]
@@ -18,6 +18,7 @@ Messages = list[dict[str, Any]]
 KEY_VARIABLE = "SPARRING_LLM_API_KEY"
 MAX_REPLY_BYTES = 1 << 20
 _CHAT = "/chat/completions"
+_system_certificates = cache(ssl.create_default_context)
 
 
 class _Message(msgspec.Struct):
@@ -49,22 +50,35 @@ class ChatClient:
 
     def __init__(self, url: str, model: str | None, timeout: float) -> None:
         """Without `model`, it is the one that the server has."""
+        import httpx  # here, so that listing the bots does not load it
+
         if re.search("[@?]", url):
             raise InputError(
                 f"The url of llm is stored with the results, so it takes no password or query."
                 f" Put an API key in the variable {KEY_VARIABLE}."
             )
+        address = httpx.URL()
+        with suppress(httpx.InvalidURL, UnicodeError):
+            address = httpx.URL(url)
+        if not (address.scheme in {"http", "https"} and address.raw_host):
+            raise InputError(f"The url '{url}' should be like http://127.0.0.1:8080/v1.")
         self.url, self._model, self._timeout = url, model, timeout
-        try:
-            self._address = urlsplit(url)
-            self._connection()
-        except (ValueError, InvalidURL):
-            raise InputError(f"The url '{url}' should be like http://127.0.0.1:8080/v1.") from None
-        self._root = self._address.path.rstrip("/").removesuffix(_CHAT) or "/v1"
+        self._root = address.raw_path.decode().rstrip("/").removesuffix(_CHAT) or "/v1"
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds characters that no API key has.")
         self._takes_schemas = True
+        self._http = httpx.Client(
+            base_url=address.copy_with(path=self._root),
+            # The reply is not compressed, so that its size on the wire bounds its size in memory.
+            headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
+            verify=_system_certificates(),
+            timeout=timeout,
+            limits=httpx.Limits(max_keepalive_connections=0),  # which leaves nothing to close
+            trust_env=False,
+        )
+        if self._key:
+            self._http.headers["Authorization"] = f"Bearer {self._key}"
 
     def complete(self, messages: Messages, schema: dict[str, Any] | None, **settings: Any) -> str:
         """The model's answer: JSON of this schema, if the server can hold it to one."""
@@ -106,28 +120,22 @@ class ChatClient:
         raise self._failure(f"{problem}: {words}", _BadRequestError if refused else SetupError)
 
     def _exchange(self, path: str, body: bytes | None) -> tuple[int, bytes]:
-        headers = {"Content-Type": "application/json"}
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
-        try:
-            with closing(self._connection()) as connection:
-                connection.request("POST" if body else "GET", self._root + path, body, headers)
-                response = connection.getresponse()
-                return response.status, response.read(MAX_REPLY_BYTES)
-        except TimeoutError:
-            raise self._failure(
-                f"was silent for {self._timeout:g} s: raise llm's timeout, or take a smaller model."
-            ) from None
-        except (OSError, HTTPException, UnicodeError) as error:
-            raise self._failure(
-                f"cannot be reached ({error}): start it, or give its address as llm:url=URL."
-            ) from None
+        import httpx
 
-    def _connection(self) -> HTTPConnection:
-        if self._address.scheme not in {"http", "https"} or not self._address.hostname:
-            raise InvalidURL
-        kind = HTTPSConnection if self._address.scheme == "https" else HTTPConnection
-        return kind(self._address.netloc, timeout=self._timeout)
+        reply = bytearray()
+        try:
+            with self._http.stream("POST" if body else "GET", path, content=body) as response:
+                for chunk in response.iter_raw():
+                    reply += chunk
+                    if len(reply) > MAX_REPLY_BYTES:
+                        raise self._failure(f"sent a reply of over {MAX_REPLY_BYTES:,} bytes.")
+                return response.status_code, bytes(reply)
+        except httpx.TimeoutException:
+            problem = f"was silent for {self._timeout:g} s: raise llm's timeout"
+            raise self._failure(f"{problem}, or take a smaller model.") from None
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            problem = f"cannot be reached ({error}): start it, or give its address as llm:url=URL."
+            raise self._failure(problem) from None
 
     def _failure(self, problem: str, kind: type[SetupError] = SetupError) -> SetupError:
         return kind(self._without_key(f"The language model's server at {self.url} {problem}"))

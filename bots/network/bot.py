@@ -5,19 +5,44 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from sparring.bots.common.perceptron import Packed
-from sparring.bots.network.inference import Brain, decide
-from sparring.core.files import read_once
+from sparring.bots.common.perceptron import Packed, Perceptron, Scratch, draw, outputs_for, soften
+from sparring.core import read_once
+from sparring.core.intrinsics import uninitialised
+from sparring.core.jit import compiled
+from sparring.core.records import Record, record
 from sparring.core.rng import Rng
-from sparring.fightingice import CompiledBot
-from sparring.fightingice.learnt import Stepping
+from sparring.fightingice import NOTHING, CompiledBot, Rules, View
+from sparring.fightingice.features import ACTION_CODES, Observation, write_observation
+from sparring.fightingice.learnt import Stepping, is_asked
 from sparring.fightingice.networks import read_network
+
+
+@record
+class Brain(Record):
+    """A network, and how it plays."""
+
+    network: Perceptron
+    by_frame: bool
+    temperature: float
+    rng: Rng
+
+
+@compiled
+def _decide(rules: Rules, view: View, brain: Brain) -> int:
+    """The network's action, on the frames on which its environment would have asked it."""
+    if not is_asked(brain.by_frame, view.control, view.ready):
+        return NOTHING
+    seen = uninitialised(Observation)
+    write_observation(rules, view, seen)
+    odds = outputs_for(brain.network, seen.features, uninitialised(Scratch))
+    soften(odds, seen.mask, brain.temperature)
+    return int(ACTION_CODES[draw(odds, brain.rng)])
 
 
 class NetworkBot(CompiledBot):
     """A network trained in the environments. Temperature 0 always takes its best action."""
 
-    decide = staticmethod(decide)
+    decide = staticmethod(_decide)
 
     def __init__(self, weights: Path, temperature: Annotated[float, Meta(ge=0)] = 1.0) -> None:
         self._packed, by = _read(Path(weights))  # the memory only points at it

@@ -8,8 +8,7 @@ from sparring.bots.td_entertainer.graph import graph_of
 from sparring.bots.td_entertainer.learner import learn
 from sparring.bots.td_entertainer.model import Model, TdOrigin, describe
 from sparring.bots.td_entertainer.settings import TdSettings
-from sparring.core import Bot, GameInfo, InputError
-from sparring.core.files import read_once
+from sparring.core import Bot, GameInfo, InputError, read_once
 from sparring.core.turns import Position, TurnGame, TurnRules
 
 

@@ -43,26 +43,19 @@ def learn(
     tastes = graph.scores.T.astype(float, order="C") * (settings.opponent == "O2")
     self_play, rng = settings.opponent == "O1", Rng(Random(seed).getrandbits(64))
     lesson = _Lesson(settings.alpha, settings.gamma, settings.epsilon, self_play, rng)
-    seats = graph.positions[:, -1].copy()
     for done in range(0, settings.games, _GAMES_A_CALL):
         games = min(_GAMES_A_CALL, settings.games - done)
-        _play(lesson, games, graph.first_move, graph.target, seats, rewards, tastes, values)
+        _play(lesson, games, graph, rewards, tastes, values)
         advance(games)
     return values
 
 
 @compiled
 def _play(
-    lesson: _Lesson,
-    games: int,
-    first_move: Integers,
-    target: Integers,
-    seats: Integers,
-    rewards: Floats,
-    tastes: Floats,
-    values: Floats,
+    lesson: _Lesson, games: int, graph: Graph, rewards: Floats, tastes: Floats, values: Floats
 ) -> None:
     """The learner takes each seat in turn, or in self-play both."""
+    first_move, target, seats = graph.first_move, graph.target, graph.positions[:, -1].copy()
     latest = np.empty(2, np.int64)
     for game in range(games):
         position = latest[0] = latest[1] = START

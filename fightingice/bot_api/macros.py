@@ -43,7 +43,9 @@ _AIR = {
 }
 
 GROUND_ACTIONS = tuple(Action[name] for name in _GROUND)
+"""The actions that a bot may ask for on the ground."""
 AIR_ACTIONS = tuple(Action[name] for name in _AIR)
+"""The actions that a bot may ask for in the air."""
 ORDERS = frozenset({Action.NEUTRAL, *GROUND_ACTIONS, *AIR_ACTIONS})
 """What a bot may ask for. NEUTRAL asks for nothing; the other actions only happen to a fighter."""
 

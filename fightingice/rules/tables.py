@@ -6,10 +6,18 @@ from sparring.core.records import Byte, Record, record
 from sparring.fightingice.rules.actions import Action, State
 
 STAGE_WIDTH = 960
+"""The width of the stage, in pixels."""
 FLOOR = 640
+"""The y coordinate of the floor."""
 MAX_ENERGY = 300
+"""The most energy that a fighter can hold."""
 MAX_REPERTOIRE = 32
 ROUND_FRAMES = 3600
+"""The number of frames after which a round ends."""
+FRAMES_PER_SECOND = 60
+"""The game's frame rate."""
+FAILURE_SECONDS = 70
+"""The time that the Speedrunning league counts for a round not won by a knockout."""
 RULE_SETS = ("4.5", "7.1")
 
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class MockLlm(ThreadingHTTPServer):
-    """`answer(request)` gives the model's text, or a status and a body."""
+    """`answer(request)` gives the model's text, or a status, a body and maybe headers."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -33,10 +33,12 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send(200, json.dumps({"choices": [{"message": {"content": answer}}]}))
 
-    def send(self, status, body):
+    def send(self, status, body, headers=None):
         with suppress(ConnectionError):  # the client gave up
             self.send_response(status)
             self.send_header("Content-Length", str(len(body.encode())))
+            for header in (headers or {}).items():
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(body.encode())
 

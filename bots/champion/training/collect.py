@@ -23,11 +23,14 @@ from sparring.bots.champion.weights import Weights
 from sparring.core import InputError, Seat
 from sparring.core.registry import installed
 from sparring.core.rng import Rng
-from sparring.fightingice import CompiledBot, Rules
-from sparring.fightingice.characters.table_files import Tables
-from sparring.fightingice.rules.tables import MAX_ENERGY
-from sparring.plugins.fightingice import GAME
-from sparring.plugins.fightingice.leagues.classic import FAILURE_SECONDS, FRAMES_PER_SECOND
+from sparring.fightingice import (
+    FAILURE_SECONDS,
+    FRAMES_PER_SECOND,
+    MAX_ENERGY,
+    CompiledBot,
+    Rules,
+    Tables,
+)
 
 
 class RoundResult(NamedTuple):
@@ -55,7 +58,7 @@ class Practice(threading.local):
     def __init__(self, roster: Sequence[Tables], wanted: int) -> None:
         self._roster, self._wanted = roster, wanted
         self._samples = np.zeros(wanted + MOST_SAMPLES, Sample.dtype)
-        self._players = {name: installed().player(name, GAME) for name in SCRIPTS.values()}
+        self._players = {name: installed().player(name, "fightingice") for name in SCRIPTS.values()}
 
     def play(
         self, weights: Weights, pair: Matchmaker, rng: Random

@@ -175,16 +175,11 @@ class PpoLearner:
         def value_loss(rows: Tensor) -> Tensor:
             return (self.value(lesson.truth[rows])[:, 0] - lesson.returns[rows]).square().sum()
 
-        jobs = [
-            threads.submit(
-                trainee.descend, loss, torch.from_numpy(rng.permutation(rows)), pace.rate
-            )
-            for trainee, loss, rows in [
-                (self.policy, policy_loss, len(lesson.seen)),
-                (self.value, value_loss, len(lesson.truth)),
-            ]
-        ]
-        for job in jobs:
+        policy_rows = torch.from_numpy(rng.permutation(len(lesson.seen)))
+        value_rows = torch.from_numpy(rng.permutation(len(lesson.truth)))
+        policy_job = threads.submit(self.policy.descend, policy_loss, policy_rows, pace.rate)
+        value_job = threads.submit(self.value.descend, value_loss, value_rows, pace.rate)
+        for job in (policy_job, value_job):
             job.result()
         self.weights = Weights(self.policy.vector(), self.value.vector())
         return float(sum(entropies)) / len(lesson.seen)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from sparring.bots.champion.training.checkpoint import Figures
 from sparring.bots.champion.training.league import SPEEDRUN
 from sparring.bots.champion.training.run import ENTROPY
-from sparring.core.files import replacing
+from sparring.core import replacing
 
 _POINTS = 60
 

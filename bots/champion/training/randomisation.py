@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
 
-from sparring.fightingice import Rules
-from sparring.fightingice.characters.table_files import Tables
-from sparring.fightingice.characters.variants import vary
-from sparring.fightingice.rules.tables import Character
+from sparring.fightingice import Character, Rules, Tables, vary
 
 HP = 400
 VARIANTS = 200

@@ -12,13 +12,23 @@ from sparring.bots.champion.styles import DISCOUNT, StyleCounters, note, reward
 from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, inlined, threaded
 from sparring.core.records import Byte, Float32, Record, record
-from sparring.fightingice import DELAY, NOTHING, RAW, Rules
-from sparring.fightingice.bot_api.macros import next_key
-from sparring.fightingice.bot_api.policy import Policy, ask
-from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.rules.motions import may_act
-from sparring.fightingice.rules.step import round_over
-from sparring.fightingice.rules.tables import ROUND_FRAMES
+from sparring.fightingice import (
+    DELAY,
+    NOTHING,
+    RAW,
+    ROUND_FRAMES,
+    Duel,
+    Policy,
+    Rules,
+    ask,
+    look,
+    may_act,
+    next_key,
+    play_replies,
+    round_over,
+    sighted,
+    start_duel,
+)
 
 Samples = NDArray[np.void]
 MOST_SAMPLES = 2 * ROUND_FRAMES

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 import torch
 
+from sparring.bots.champion.training import league
 from sparring.bots.champion.training.checkpoint import (
     Figures,
     TrainingCheckpoint,
@@ -21,23 +22,12 @@ from sparring.bots.champion.training.checkpoint import (
     save_checkpoint,
 )
 from sparring.bots.champion.training.collect import Practice, RoundResult
-from sparring.bots.champion.training.league import (
-    EXPLOITERS,
-    ITSELF,
-    PAST_SELVES,
-    SPEEDRUN,
-    SPEEDRUN_DRILL,
-    Matchmaker,
-    OpponentPool,
-    Pairing,
-    Rival,
-    note_result,
-)
+from sparring.bots.champion.training.league import Matchmaker, OpponentPool, Pairing, Rival
 from sparring.bots.champion.training.learner import Lesson, Pace, PpoLearner, fresh_weights
 from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.bots.champion.weights import ChampionOrigin, Weights, save_weights
 from sparring.core import InputError
-from sparring.fightingice.characters.table_files import Tables
+from sparring.fightingice import Tables
 
 PARTS = 8
 """A batch is played in this many, whatever the number of workers."""
@@ -108,18 +98,18 @@ class Training:
         if settings.against == "start":
             pace, pair = Pace(*map(min, pace, EXPLOITER_PACE)), _only(_versus(self._start))
         elif settings.against == "mcts":
-            pair = _only(SPEEDRUN_DRILL)
+            pair = _only(league.SPEEDRUN_DRILL)
         results, entropy = self._update(learner, pair, pace, f"{state.update}")
         for result in results:
-            note_result(result.pairing, result.won)
+            league.note_result(result.pairing, result.won)
         if not np.isfinite(learner.weights.policy.sum() + learner.weights.value.sum()):
             raise InputError("Training diverged. What was last saved is whole.")
         state.history.append({ENTROPY: entropy, **_figures_of(results)})
         if settings.against == "league":
             if state.update % SNAPSHOT_EVERY == 0:
-                state.league.admit(PAST_SELVES, learner.weights)
+                state.league.admit(league.PAST_SELVES, learner.weights)
             if state.update % EXPLOIT_EVERY == 0:
-                state.league.admit(EXPLOITERS, self._exploiter_of(learner.weights))
+                state.league.admit(league.EXPLOITERS, self._exploiter_of(learner.weights))
 
     def _exploiter_of(self, weights: Weights) -> Weights:
         exploiter, pair = PpoLearner(weights, self._device), _only(_versus(weights))
@@ -148,9 +138,8 @@ class Training:
         state.moments = learner.policy.moments(), learner.value.moments()
         save_checkpoint(self.checkpoint, state)
         names = tuple(tables.name for tables in self._roster)
-        save_weights(
-            self.out, state.weights, ChampionOrigin(names, state.update, self.settings.seed)
-        )
+        origin = ChampionOrigin(names, state.update, self.settings.seed)
+        save_weights(self.out, state.weights, origin)
         on_save()
 
 
@@ -167,8 +156,8 @@ def _figures_of(results: Sequence[RoundResult]) -> Figures:
     figures = defaultdict(list)
     for result in results:
         kind = result.pairing.kind
-        if kind != ITSELF:
-            figures[kind].append(result.seconds if kind == SPEEDRUN else result.won)
+        if kind != league.ITSELF:
+            figures[kind].append(result.seconds if kind == league.SPEEDRUN else result.won)
     return {kind: round(fmean(each), 3) for kind, each in figures.items()}
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from sparring.core.errors import InputError
+from sparring.core import InputError
 
 Against = Literal["league", "mcts", "start"]
 """`mcts` alone trains speedruns. The weights that it starts from, alone, train an exploiter."""

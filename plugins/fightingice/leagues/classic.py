@@ -8,9 +8,7 @@ from sparring.core import Game, InputError, League, Merit, Round
 from sparring.core.store import Store
 from sparring.core.store.database import decode_rounds
 from sparring.core.tournaments.standings import Standing
-
-FRAMES_PER_SECOND = 60
-FAILURE_SECONDS = 70
+from sparring.fightingice.rules.tables import FAILURE_SECONDS, FRAMES_PER_SECOND
 
 
 class Standard(League):

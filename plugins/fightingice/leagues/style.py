@@ -12,7 +12,12 @@ from sparring.core.store import Store
 from sparring.core.tournaments.standings import Standing
 from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.rules.actions import State
-from sparring.fightingice.rules.style import BLOCK_FRAMES, COMBO_HITS, DISTANCE, PROJECTILES
+from sparring.fightingice.rules.style import (
+    BLOCK_FRAMES,
+    STYLE_COMBO_HITS,
+    STYLE_DISTANCE,
+    STYLE_PROJECTILES,
+)
 from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH
 from sparring.plugins.fightingice.game import Fighting
 from sparring.plugins.fightingice.states import round_states
@@ -26,8 +31,8 @@ def rushdown(own: Fighters, other: Fighters) -> dict[str, int]:
     """A round's counters for long combos, staying close, and keeping the other at a wall."""
     at_wall = (other["body"]["left"] <= 0) | (other["body"]["right"] >= STAGE_WIDTH)
     return {
-        "Combos": 3 * _count(_rises(own["hit_count"] >= COMBO_HITS)),
-        "Distance": _block_score(abs(own["x"] - other["x"]) <= DISTANCE),
+        "Combos": 3 * _count(_rises(own["hit_count"] >= STYLE_COMBO_HITS)),
+        "Distance": _block_score(abs(own["x"] - other["x"]) <= STYLE_DISTANCE),
         "Cornered": _count(at_wall),
     }
 
@@ -35,8 +40,8 @@ def rushdown(own: Fighters, other: Fighters) -> dict[str, int]:
 def zoning(own: Fighters, other: Fighters) -> dict[str, int]:
     """A round's counters for projectiles, staying away, and hits on a fighter in the air."""
     return {
-        "Projectiles": 3 * sum(_count(_rises(own["action"] == each)) for each in PROJECTILES),
-        "Distance": _block_score(abs(own["x"] - other["x"]) >= DISTANCE),
+        "Projectiles": 3 * sum(_count(_rises(own["action"] == each)) for each in STYLE_PROJECTILES),
+        "Distance": _block_score(abs(own["x"] - other["x"]) >= STYLE_DISTANCE),
         "Anti-air": _count(_rises(own["hit_count"]) & (other["state"] == State.AIR)),
     }
 

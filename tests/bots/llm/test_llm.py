@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import zipfile
 from random import Random
 
 import numpy as np
@@ -12,7 +13,7 @@ from mock_llm import MockLlm, serving
 
 from sparring.bots.llm.agenda import HOLD_FRAMES
 from sparring.bots.llm.bot import RETRY_FRAMES, Llm
-from sparring.bots.llm.server import KEY_VARIABLE, ChatClient
+from sparring.bots.llm.server import KEY_VARIABLE, MAX_REPLY_BYTES, ChatClient
 from sparring.core import Bot, Fault, GameInfo, InputError, Outcome, Player, Seat
 from sparring.core.errors import SetupError
 from sparring.core.event import plan_event
@@ -279,3 +280,36 @@ def test_a_tournament_stores_no_key_and_stops_when_the_server_fails(server, spar
     files = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
     assert b"-> DASH ***" in files
     assert SECRET not in done.stdout + done.stderr + files.decode(errors="replace")
+
+
+def test_no_proxy_from_the_environment_is_used(server, monkeypatch):
+    with serving() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        ChatClient(server.url, "tiny", 60).complete(HELLO, None)
+    assert (len(server.requests), len(proxy.requests)) == (1, 0)
+
+
+def test_no_redirect_is_followed(server):
+    with serving() as other:
+        server.answer = lambda request: (
+            307,
+            "Moved",
+            {"Location": f"{other.url}/chat/completions"},
+        )
+        with pytest.raises(SetupError, match="status 307"):
+            ChatClient(server.url, "tiny", 60).complete(HELLO, None)
+    assert not other.requests
+
+
+def test_a_reply_that_is_too_long_is_refused(server):
+    server.answer = lambda request: "A" * MAX_REPLY_BYTES
+    with pytest.raises(SetupError, match="over 1,048,576 bytes"):
+        ChatClient(server.url, "tiny", 60).complete(HELLO, None)
+
+
+def test_an_entry_lists_the_http_library(server, sparring, tmp_path):
+    pytest.importorskip("py4j")
+    sparring("export", f"llm:url={server.url}", "--engine", "4.5", "--name", "Talker")
+    with zipfile.ZipFile(tmp_path / "Talker.zip") as entry:
+        assert b"httpx==" in entry.read("Talker/requirements.txt")
