@@ -29,18 +29,18 @@ FEATURES_VERSION = 1
 """Raise it with any change to the features or the actions: trained policies depend on them."""
 
 ACTIONS = tuple(sorted(ORDERS))
-"""What a policy's choices stand for. The first, NEUTRAL, starts nothing."""
+"""The action that each choice of a policy stands for. The first, NEUTRAL, starts nothing."""
 ACTION_CODES = np.array(ACTIONS, np.uint8)
 CHOICE_OF = np.array([ACTIONS.index(each) if each in ORDERS else 0 for each in Action], np.uint8)
 
 _SHOTS, _KINDS = 2, len(AttackKind)
-# What counts as 1.
+# Each of these is the amount that is scaled to 1.
 _NEAR, _HEIGHT, _SPEED, _FRAMES, _DAMAGE, _COMBO, _TIME_MODE_HP = 240, 400, 25, 60, 50, 5, 2000
 
 
 @record
 class ShotFeatures(Record):
-    """A projectile, placed from the fighter that it is meant for."""
+    """A projectile, with its position relative to the fighter that it is aimed at."""
 
     flying: Float32
     dx: Float32
@@ -75,7 +75,7 @@ class FighterFeatures(Record):
 
 @record
 class Features(Record):
-    """Each lies from -1 to 1. The stage is mirrored so that the bot faces right."""
+    """A policy's input. Each number lies from -1 to 1, and the stage is mirrored to face right."""
 
     time: Float32
     control: Float32
@@ -103,22 +103,22 @@ def _names_in(kind: np.dtype[Any], path: str) -> Iterator[str]:
 
 
 FEATURE_NAMES = tuple(_names_in(Features.dtype, ""))
-"""In the order of the vector, such as `me.hp` and `opponent.action.STAND_B`."""
+"""The features' names in the order of the vector, such as `me.hp` and `opponent.action.DASH`."""
 
 
 @record
 class Observation(Record):
-    """All that a policy is given."""
+    """The features and the action mask that a policy is given."""
 
     features: Features
     mask: Annotated[list[Byte], len(ACTIONS)]
     """1 for each choice that is legal."""
     facing_right: bool
-    """In the estimated present. With it, a choice becomes keys without a second estimate."""
+    """The facing in the estimated present, which turning a choice into keys needs."""
 
 
 def observe(view: View) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
-    """A view's features and action mask, just as the environments give them."""
+    """Return a view's features and action mask, just as the environments give them."""
     seen = Observation()
     _observe()(rules_of(view), view, seen)
     return np.frombuffer(seen.features, np.float32), np.frombuffer(seen.mask, np.int8)  # type: ignore[call-overload]
@@ -133,7 +133,7 @@ def _checked_observation(rules: Rules, view: View, seen: Observation) -> None:
 
 @compiled
 def write_observation(rules: Rules, view: View, seen: Observation) -> None:
-    """`observe`, for compiled code."""
+    """Write a view's features and action mask. This is `observe` for compiled code."""
     now = uninitialised(Fight)
     estimate_present(rules, view, now)
     write_observation_of(rules, view, now, seen)
@@ -141,7 +141,7 @@ def write_observation(rules: Rules, view: View, seen: Observation) -> None:
 
 @compiled
 def write_observation_of(rules: Rules, view: View, now: Fight, seen: Observation) -> None:
-    """`write_observation`, for one who already has the view's estimate of the present."""
+    """Do what `write_observation` does, given the estimated present as `now`."""
     me = now.fighters[view.seat]
     assign(seen, blank(Observation))
     seen.facing_right = me.facing_right
@@ -157,7 +157,7 @@ def write_observation_of(rules: Rules, view: View, now: Fight, seen: Observation
 
 @compiled
 def describe_fight(rules: Rules, now: Fight, seat: int, out: Features) -> None:
-    """Write, over zeros, the features that a state alone gives."""
+    """Write the features that depend on the state alone. `out` must start as zeros."""
     me, opponent = now.fighters[seat], now.fighters[1 - seat]
     forward = 1 if me.facing_right else -1
     out.time = scaled(now.frame, ROUND_FRAMES)
@@ -170,7 +170,7 @@ def describe_fight(rules: Rules, now: Fight, seat: int, out: Features) -> None:
 
 @inlined
 def describe_delay(view: View, out: Features) -> None:
-    """Write the other features: what is known for sure, and how much is not."""
+    """Write the features that depend on the view: what is certain, and how much is hidden."""
     out.control, out.ready = view.control, view.ready
     out.seen_distance = scaled(view.distance, STAGE_WIDTH)
     busy = 0 if view.opponent.control else view.opponent.remaining
@@ -199,7 +199,7 @@ def _describe(rules: Rules, now: Fight, seat: int, forward: int, out: FighterFea
 def _describe_attack(
     rules: Rules, seat: int, fighter: Fighter, target: Fighter, out: FighterFeatures
 ) -> None:
-    """The attack of its action, from the tables, while that is live or still to come."""
+    """Describe the attack of a fighter's action, while that is active or still to come."""
     character = rules.characters[seat]
     motion = character.motions[fighter.action]
     attack = motion.attack
@@ -219,7 +219,7 @@ def _describe_attack(
 def _describe_shots(
     rules: Rules, now: Fight, seat: int, forward: int, out: FighterFeatures
 ) -> None:
-    """Its oldest projectiles that have yet to pass their target."""
+    """Describe a fighter's oldest projectiles that have not yet passed their target."""
     target, found = now.fighters[1 - seat].body, 0
     for index in range(now.projectile_count):
         projectile = now.projectiles[index]
@@ -238,7 +238,7 @@ def _describe_shots(
 
 @inlined
 def scaled(value: int, unit: int) -> float:
-    """A value in units, kept from -1 to 1."""
+    """Return `value / unit`, clamped to the range from -1 to 1."""
     return min(max(value, -unit), unit) * (1 / unit)
 
 

@@ -19,7 +19,7 @@ Stepping = Literal["decision", "frame"]
 
 
 def checked_stepping(by: str) -> Stepping:
-    """`by`, if it is a way of stepping."""
+    """Return `by`, or raise InputError if it is not a way of stepping."""
     if by not in get_args(Stepping):
         raise unknown("way of stepping", str(by), get_args(Stepping))
     return by  # type: ignore[return-value]
@@ -32,22 +32,22 @@ def is_asked(by_frame: bool, control: bool, ready: bool) -> bool:
 
 
 class PolicyBot(Bot):
-    """Define `choose`. It is called on the frames, and with the numbers, that it was trained on."""
+    """A bot for a trained policy. Define `choose`, which is called as it was in training."""
 
     by: Stepping = "decision"
-    """As the environment had it."""
+    """The way of stepping that the policy's environment had."""
 
     @abstractmethod
     def choose(self, features: NDArray[np.float32], mask: NDArray[np.int8]) -> Any:
-        """What you would pass to the environment's `step`: an index into ACTIONS."""
+        """Return an index into ACTIONS, as you would pass to the environment's `step`."""
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
-        """A misspelt `by` would otherwise pass for "decision"."""
+        """Raise InputError for a misspelt `by`, which would otherwise act as "decision"."""
         checked_stepping(cls.by)
 
     def act(self, view: View) -> Action | None:
-        """The chosen action."""
+        """Return the action that `choose` picks, on the frames on which the policy is asked."""
         if not is_asked.py_func(self.by == "frame", view.control, view.ready):  # type: ignore[attr-defined]
             return None
         choice = self.choose(*observe(view))

@@ -30,10 +30,10 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Features in, a logit for each action out. Making one checks that it is that."""
+    """A network from the features to a logit for each action. Its shapes are checked when made."""
 
     layers: list[tuple[Floats, Floats]]
-    """Each is `weight @ x + bias`, as in torch. The activation follows all but the last."""
+    """Each layer is `weight @ x + bias`, as in torch. The activation follows all but the last."""
     activation: str
     by: Stepping
 
@@ -76,7 +76,7 @@ def save_network(
 
 
 def read_network(path: Path) -> Network:
-    """The network in a file. Nothing in it is unpickled."""
+    """Read a network from a file. Nothing in it is unpickled."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(each.file_size for each in archive.infolist()) > MAX_BYTES:

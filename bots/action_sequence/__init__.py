@@ -5,5 +5,5 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The paper's agent."""
+    """Register the bot `action-sequence`."""
     return [BotEntry("action-sequence", f"{__name__}.bot:ActionSequence", "fightingice")]

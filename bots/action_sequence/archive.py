@@ -23,7 +23,7 @@ _ORDERS = {action.name: action for action in (*GROUND_ACTIONS, *AIR_ACTIONS)}
 
 
 def action_named(name: str) -> Action:
-    """An action that a bot can order, in any letter case."""
+    """Return the action of this name, in any letter case, if a bot can ask for it."""
     if name.upper() not in _ORDERS:
         raise unknown("action", name, _ORDERS)
     return _ORDERS[name.upper()]
@@ -46,7 +46,7 @@ class Sequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Generation(msgspec.Struct, frozen=True):
-    """A line of the logbook: the fitness in one generation's population."""
+    """The best, mean and worst fitness in one generation."""
 
     best: float
     mean: float
@@ -60,10 +60,10 @@ class Archive(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     tables: str
     """The `tables_hash` of the character."""
     command: str
-    """What makes this archive again."""
+    """The command line that reproduces this archive."""
     settings: Settings
     chosen: tuple[Sequence, ...]
-    """The best few of those with positive fitness. The bot mounts these."""
+    """The fittest few sequences with positive fitness. The bot mounts these."""
     others: tuple[Sequence, ...] = ()
     logbook: tuple[Generation, ...] = ()
 
@@ -94,13 +94,13 @@ def write_archive(path: Path, archive: Archive) -> None:
 
 @cache
 def shipped_archives() -> dict[str, Archive]:
-    """Those that come with sparring, by the hash of the tables."""
+    """Return the archives that come with sparring, keyed by the hash of their tables."""
     archives = map(read_archive, sorted(SHIPPED.glob("*.json")))
     return {archive.tables: archive for archive in archives}
 
 
 def tables_hash(character: Character) -> str:
-    """Names a character by its numbers alone, whatever its folder is called or its files look."""
+    """Hash a character's numbers. Its name and the layout of its files do not count."""
     motions = np.frombuffer(character.motions, Motion.dtype).tolist()  # type: ignore[call-overload]
     sprite = character.width, character.height, character.pivot, *character.start_offsets
     return hashlib.sha256(msgspec.json.encode([motions, sprite])).hexdigest()[:16]

@@ -44,7 +44,7 @@ class ActionSequence(CompiledBot):
 
     @classmethod
     def files(cls, **options: Any) -> list[Path]:
-        """The shipped archives, unless it is given one."""
+        """Return the shipped archives, unless the bot is given its own."""
         return [] if options.get("archive") else sorted(SHIPPED.glob("*.json"))
 
     def on_game_start(self, info: GameInfo) -> None:

@@ -1,4 +1,4 @@
-"""A whole evolution, from settings to an archive on disk, by way of a checkpoint."""
+"""The evolution loop, which saves checkpoints and then the archive."""
 
 import logging
 import shlex
@@ -41,20 +41,20 @@ class EvolutionPlan:
 
     settings: Settings
     event: Event
-    """The chromosome's stand-in against the opponent: the terms of each trial."""
+    """The terms of each trial. The first entrant is a placeholder for the chromosome."""
     tables: Tables
     command: str
 
     @property
     def identity(self) -> dict[str, Any]:
-        """What a checkpoint must agree on. The generations may differ, so that one can go on."""
+        """What a resumed run must share with its checkpoint. The generations may differ."""
         settings = msgspec.structs.asdict(self.settings)
         del settings["generations"]
         facts = {**self.event.settings, **settings, "opponent's code": self.event.entrants[1].code}
         return dict(msgspec.json.decode(msgspec.json.encode(facts)))
 
     def made(self, archive: Archive) -> bool:
-        """Whether an archive is this evolution's."""
+        """Whether this plan would produce that archive."""
         ours = self.command, tables_hash(self.tables.character())
         return (archive.command, archive.tables) == ours
 
@@ -69,7 +69,7 @@ class EvolutionCheckpoint(msgspec.Struct, frozen=True):
 
 
 def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None) -> EvolutionPlan:
-    """`options` are the fighting game's. Of two characters, the second is the opponent's."""
+    """Check the settings and the game's `options`. Of two characters, the opponent has the second."""
     actions = tuple(action_named(name).name for name in settings.actions)
     settings = msgspec.structs.replace(settings, actions=actions)
     options = dict(options or {})
@@ -112,7 +112,7 @@ def evolve(
 
 
 def checkpoint_of(out: Path) -> Path:
-    """Where an unfinished archive's evolution is kept."""
+    """Return the path of the checkpoint for an archive."""
     return out.with_name(out.name + ".checkpoint")
 
 
@@ -162,7 +162,7 @@ def _archive(job: EvolutionPlan, evolution: Evolution) -> Archive:
 
 
 def _command(settings: Settings, options: Mapping[str, Any], tables: tuple[Tables, Tables]) -> str:
-    """With the flags that matter, and no folder of this machine."""
+    """Return the command line for these settings, without defaults or local paths."""
     usual = Settings()
     names = [*dict.fromkeys(each.name for each in tables)]
     flags = {**options, "character": names}

@@ -17,20 +17,20 @@ from sparring.core.event import derive_seed
 
 # Plain classes: those of DEAP's `creator` exist only in a process that has created them.
 class Lead(base.Fitness):  # type: ignore[misc]
-    """More HP than the opponent is better."""
+    """The fitness: a chromosome's lead in HP, which is maximised."""
 
     weights = (1.0,)
 
 
 class Chromosome(list[str]):
-    """Names of actions."""
+    """A list of action names, with its fitness."""
 
     def __init__(self, genes: Iterable[str], fitness: float | None = None) -> None:
         super().__init__(genes)
         self.fitness = Lead(() if fitness is None else (fitness,))
 
     def sequence(self) -> Sequence:
-        """As files keep it."""
+        """Return the chromosome in the form that files store."""
         return Sequence(tuple(self), self.fitness.values[0])
 
 
@@ -77,12 +77,12 @@ class Evolution:
             self.halls[chromosome[0]].update([chromosome])
 
     def best(self) -> list[Sequence]:
-        """For each first gene, fittest first."""
+        """Return the best sequence for each first gene, fittest first."""
         sequences = (hall[0].sequence() for hall in self.halls.values())
         return sorted(sequences, key=attrgetter("fitness"), reverse=True)
 
     def could_have(self, population: list[Chromosome], best: list[Chromosome]) -> bool:
-        """Whether these are a whole population, and the best for each first gene."""
+        """Whether a stored population and its best chromosomes fit these settings."""
         actions, length = set(self.settings.actions), self.settings.length
         return (
             sorted(each[0] for each in population) == sorted(each[0] for each in self._founders())

@@ -41,12 +41,15 @@ from sparring.fightingice import (
 )
 
 ENERGY_WORTH = 0.15
-"""In HP. A playout is too short to see what energy buys later, so without this it is squandered."""
+"""The HP that a point of energy counts as. Playouts are too short to show what energy buys."""
 ALWAYS_OPEN = (
     *(Action.FORWARD_WALK, Action.FOR_JUMP, Action.STAND_GUARD, Action.CROUCH_GUARD),
     *(Action.THROW_A, Action.THROW_B, Action.STAND_D_DF_FC, *AIR_ACTIONS),
 )
-"""What is no gene; and throws, which fitness underrates as the random bot seldom guards."""
+"""Actions that may always start a move: those that are not genes, and throws.
+
+Fitness underrates throws, because the random bot seldom guards.
+"""
 
 
 @record
@@ -59,7 +62,7 @@ class Repertory(Record):
 
 
 def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
-    """The memory of `decide`. Without sequences, every action is open."""
+    """Build the memory for `decide`. Without sequences, any action may start a move."""
     memory = Repertory(search, new_habits())
     memory.search.energy_worth = ENERGY_WORTH
     for action in ALWAYS_OPEN if sequences else Action:
@@ -72,7 +75,7 @@ def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
 
 @compiled
 def decide(rules: Rules, view: View, memory: Repertory) -> int:
-    """The first action of the best move, whenever the fighter has control or may cancel."""
+    """Search whenever the fighter has control or may cancel. Return the best move's first action."""
     search = memory.search
     observe(memory.habits, view.opponent, search.rng)
     if not view.ready:

@@ -26,21 +26,21 @@ from sparring.fightingice import (
 
 @record
 class Mount(Record):
-    """The search, and the sequences on it."""
+    """The search, the sequences mounted on it, and the sequence being played."""
 
     search: Search
     sequences: Annotated[list[Plan], len(Action)]
-    """By first gene. Most are empty."""
+    """The sequence for each first gene. Most are empty."""
     pick: int
     """The action being keyed in, if the search chose it."""
     run: Run
     hp: int
     round: int
-    """Both as they were when the run began."""
+    """`hp` and `round` are as they were when the current sequence began."""
 
 
 def mount(search: Search, sequences: Iterable[Sequence]) -> Mount:
-    """The memory of `decide`."""
+    """Build the memory for `decide`."""
     memory = Mount(search)
     for sequence in sequences:
         memory.sequences[sequence.genes[0]] = plan_of(sequence.genes)
@@ -49,7 +49,7 @@ def mount(search: Search, sequences: Iterable[Sequence]) -> Mount:
 
 @compiled
 def decide(rules: Rules, view: View, memory: Mount) -> int:
-    """It keys its actions in as the baseline does, so that only the sequences differ."""
+    """Return the reply. Actions are keyed in as the baseline's are, so only the sequences differ."""
     search, run = memory.search, memory.run
     if search.pad.queue:
         key = next_key(search.pad)
@@ -68,7 +68,7 @@ def decide(rules: Rules, view: View, memory: Mount) -> int:
 
 @inlined
 def _start_sequence(rules: Rules, view: View, memory: Mount) -> None:
-    """That of the search's pick, if it has one and there is energy for all of it."""
+    """Start the sequence of the search's pick, if it has one and there is energy for all of it."""
     genes = memory.sequences[memory.pick]
     if genes.length:
         present = uninitialised(Fight)

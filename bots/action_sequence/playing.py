@@ -19,13 +19,13 @@ class Run(Record):
 
 @inlined
 def cost_of(character: Character, action: int) -> int:
-    """In energy."""
+    """Return the energy that an action costs."""
     return max(0, -character.motions[action].attack.start_energy)
 
 
 @inlined
 def next_gene(character: Character, fighter: Fighter, run: Run) -> int:
-    """For a fighter with control. It skips what it cannot afford, and waits to land if it must."""
+    """Return the next gene that a fighter can afford. In the air, a ground action waits."""
     while run.done < run.genes.length:
         action = run.genes.actions[run.done]
         if fighter.state == State.AIR and _NEEDS_GROUND[action]:

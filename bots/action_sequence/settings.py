@@ -1,4 +1,4 @@
-"""What decides an evolution. The defaults are the paper's. Importing this loads no numba."""
+"""The settings of an evolution, with the paper's defaults. Importing this does not load numba."""
 
 import msgspec
 
@@ -27,7 +27,7 @@ _RANGES = {
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Each is a flag of `sparring evolve`."""
+    """The settings of an evolution. Each is a flag of `sparring evolve`."""
 
     actions: tuple[str, ...] = GENES
     length: int = 4

@@ -9,5 +9,5 @@ class Coin(Bot):
     """Picks any legal action."""
 
     def act(self, view: Any) -> Any:
-        """Each is as likely."""
+        """Return a legal action, chosen uniformly at random."""
         return self.rng.choice(view.legal_actions)

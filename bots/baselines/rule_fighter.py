@@ -55,7 +55,7 @@ def _decide(rules: Rules, view: View, rng: Rng) -> int:
 
 @inlined
 def _best_attack(character: Character, me: Fighter, opponent: Fighter, rng: Rng) -> int:
-    """Of those that would reach, the most damage for the time that it takes."""
+    """Of the attacks that would reach, return the one with the most damage for its duration."""
     best, best_worth = NOTHING, 0.0
     if opponent.state == State.DOWN:
         return best

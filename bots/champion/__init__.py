@@ -1,9 +1,9 @@
-"""Our strongest fighter: a policy and a value learnt by self-play, sharpened by search."""
+"""The strongest built-in fighter: policy and value networks from self-play, improved by search."""
 
 from sparring.core import BotEntry, hookimpl
 
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The champion."""
+    """Register the bot `champion`."""
     return [BotEntry("champion", f"{__name__}.bot:Champion", "fightingice")]

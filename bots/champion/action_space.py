@@ -1,7 +1,7 @@
-"""When the champion has a choice, what is open to it, and how a choice becomes keys.
+"""The action space: when the champion decides, which choices are legal, and their keys.
 
-It chooses whenever it has control, and also just before it regains that or could cancel, so that a
-gesture ends on the very first frame that reads it.
+It decides whenever it has control. It also decides just before it regains control or could cancel,
+so that a gesture ends on the first frame on which the game reads it.
 """
 
 from enum import IntEnum
@@ -32,17 +32,17 @@ from sparring.fightingice.features import ACTION_CODES, ACTIONS, CHOICE_OF
 
 CHOICES = len(ACTIONS)
 WAIT = 0
-"""The choice that starts nothing."""
+"""The choice that starts no action."""
 HOLD_FRAMES = 4
 """How long a walk, a guard or the like lasts before the next choice."""
 WAIT_FRAMES = 2
 LEAD_FRAMES = 2
-"""A gesture has this many keys before its last."""
+"""The number of keys in a gesture before its last one."""
 _EVERY_QUEUED = int.from_bytes(bytes([RAW] * 7))
 
 
 class Occasion(IntEnum):
-    """Why there is a choice to make."""
+    """The fighter's situation at a decision."""
 
     FREE = 0
     RECOVERING = 1
@@ -51,34 +51,37 @@ class Occasion(IntEnum):
 
 @record
 class Options(Record):
-    """What is open to a fighter at one moment."""
+    """A decision point: the legal choices, and how their keys must be timed."""
 
     occasion: Occasion
     mask: Annotated[list[Byte], CHOICES]
     facing_right: bool
-    """When the keys will be read."""
+    """The fighter's facing on the frame on which the game will read the keys."""
     lead: int
-    """Frames that must pass before they are."""
+    """The number of frames until the game will read the keys."""
 
 
 @record
 class Hands(Record):
-    """What carries over from one frame to the next."""
+    """The state of the champion's key input, kept from one frame to the next."""
 
     pad: Pad
-    """Its queue has the keys still to send."""
+    """The pad's queue holds the keys that are still to be sent."""
     next_look: int
-    """Without control, nothing can be open before this frame."""
+    """While the fighter has no control, no decision can arise before this frame."""
     holding: bool
-    """The last choice should have kept control."""
+    """Whether the last choice was an action that keeps control, such as a walk or a guard."""
     jolt_frame: int
-    """When it lost control nonetheless, to an attack that it could not yet see; or 0."""
+    """The frame on which an attack that it could not yet see interrupted that action, or 0."""
     options: Options
 
 
 @inlined
 def has_choice(rules: Rules, view: View, hands: Hands, now: Fight) -> bool:
-    """Call it on every frame. If so, it fills `hands.options`, and `now` with the present."""
+    """Return whether there is a decision to make. Call it on every frame.
+
+    If there is, it fills `inputs.decision`, and fills `now` with the estimated present.
+    """
     frame = view.frame + DELAY
     if frame + HOLD_FRAMES < hands.next_look:  # a new round
         assign(hands, blank(Hands))
@@ -94,13 +97,13 @@ def has_choice(rules: Rules, view: View, hands: Hands, now: Fight) -> bool:
 
 @compiled
 def find_options(rules: Rules, now: Fight, seat: int, control: bool, options: Options) -> bool:
-    """Whether there is more to choose from than waiting."""
+    """Fill in `decision`, and return whether any choice other than waiting is legal."""
     character, me = rules.characters[seat], now.fighters[seat]
     assign(options, blank(Options))
     options.mask[WAIT] = 1
     if control:
         return _open(character, me, options)
-    if me.control:  # so it was struck within the delay
+    if me.control:  # it should have control, so it was hit within the delay
         return False
     soon = uninitialised(Fight)
     copy_fight(soon, now)
@@ -111,7 +114,8 @@ def find_options(rules: Rules, now: Fight, seat: int, control: bool, options: Op
         return _open(character, soon.fighters[seat], options)
     motion = character.motions[me.action]
     elapsed = motion.frames - me.remaining
-    # Keys that cancel nothing cost nothing, so it need not see the hit first.
+    # It enters a cancel before it can see whether the attack hit. If the attack missed, the keys do
+    # nothing.
     may_have_hit = me.hit_confirm or elapsed <= motion.attack.startup + motion.attack.active + DELAY
     options.occasion = Occasion.CANCELLING
     options.lead = max(max(motion.cancel_frame, motion.attack.startup + 1) - elapsed, 0)
@@ -126,7 +130,7 @@ def _open(character: Character, me: Fighter, options: Options) -> bool:
     actions, found = character.repertoires[int(me.state == State.AIR)].actions, False
     for index in range(count_legal(character, me)):
         action = actions[index]
-        if options.occasion == Occasion.RECOVERING:  # all else can wait, and see more
+        if options.occasion == Occasion.RECOVERING:  # a one-key action can wait for more information
             fits = _length(plain_keys(action, True)) > 1
         elif options.occasion == Occasion.CANCELLING:
             fits = character.motions[action].level <= character.motions[me.action].cancel_level
@@ -139,7 +143,7 @@ def _open(character: Character, me: Fighter, options: Options) -> bool:
 
 @compiled
 def keys_for(character: Character, pad: Pad, options: Options, choice: int) -> int:
-    """A choice's keys, as a queue."""
+    """Return the keys of a choice, in the form of a Pad's queue."""
     action = int(ACTION_CODES[choice])
     if action == NOTHING:
         return _held(RAW, WAIT_FRAMES)

@@ -14,13 +14,13 @@ from sparring.core.rng import Rng
 from sparring.fightingice import CompiledBot
 
 TEMPERATURE = 0.7
-"""Below training's 1, at which the policy explores."""
+"""Training samples at temperature 1 in order to explore. Play is greedier."""
 SHARPNESS = 100.0
-"""An HP of value counts as much as a logit."""
+"""The search weighs one HP of expected value as much as one logit of the policy."""
 
 
 class Champion(CompiledBot):
-    """A self-taught policy, sharpened by search against a model of this opponent."""
+    """A policy learnt by self-play, improved by search against a model of this opponent."""
 
     decide = staticmethod(decide)
 
@@ -31,7 +31,7 @@ class Champion(CompiledBot):
         guesses: Annotated[int, Meta(ge=0, le=10_000)] = 96,
         without: Literal["none", "their-moves", "model", "early-keys"] = "none",
     ) -> None:
-        """With no guesses it does not search. `without` leaves a part out, to measure that."""
+        """With `guesses=0` it does not search. `without` removes one part, for ablations."""
         self._weights = loaded = load_weights(_file_for(style, weights))  # the memory points here
         part, rng = Part[without.upper().replace("-", "_")], Rng(self.rng.getrandbits(64))
         self.memory = ChampionMemory(
@@ -50,7 +50,7 @@ class Champion(CompiledBot):
 
     @classmethod
     def files(cls, **options: Any) -> list[Path]:
-        """Its weights."""
+        """Return the weights file that these options select."""
         return [_file_for(**options)]
 
 

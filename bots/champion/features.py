@@ -1,4 +1,4 @@
-"""What the two networks are given. The policy senses a view, and the value a true state."""
+"""The networks' input. The policy is given a delayed view, and the value network a true state."""
 
 from typing import Annotated
 
@@ -24,17 +24,17 @@ from sparring.fightingice.features import Features, describe_delay, describe_fig
 
 FULL_HP = 400
 SCRIPTED = len(Style)
-"""As a rival's style: it is no network."""
+"""The opponent style that stands for a scripted bot."""
 _SPECIALS = np.array([each for each in GROUND_ACTIONS if each >= Action.STAND_D_DF_FA], np.uint8)
 _BANDS, _BAND_WIDTH = 12, 45
-# What counts as 1.
+# Each of these is the amount that is scaled to 1.
 _SMALL_LEAD, _LOW_HP, _LOW_ENERGY, _COST, _DAMAGE, _WALL = 60, 100, 60, 200, 120, 120
 _LAST_FRAMES, _JOLT_FRAMES = 400, 20
 
 
 @record
 class Special(Record):
-    """Between them, these also tell which character it is like."""
+    """Cost and damage of a special move. Together they identify the character."""
 
     cost: Float32
     damage: Float32
@@ -42,7 +42,7 @@ class Special(Record):
 
 @record
 class Details(Record):
-    """Of one fighter, beyond its Features."""
+    """The inputs about one fighter that the standard Features lack."""
 
     low_energy: Float32
     low_hp: Float32
@@ -53,22 +53,22 @@ class Details(Record):
 
 @record
 class Senses(Record):
-    """Each lies from -1 to 1."""
+    """The input vector of both networks. Every number lies from -1 to 1."""
 
     features: Features
     me: Details
     opponent: Details
     distance: Annotated[list[Float32], _BANDS]
-    """Shared between the two nearest bands."""
+    """The distance as a soft one-hot vector, split between the two nearest bands."""
     lead: Float32
     ending: Float32
     version_7_1: Float32
     style: Annotated[list[Float32], len(Style)]
     occasion: Annotated[list[Float32], len(Occasion)]
     jolt: Float32
-    """Only the policy has these two."""
+    """`phase` and `interrupted` are set only for the policy."""
     rival: Annotated[list[Float32], len(Style) + 1]
-    """Only the value has this."""
+    """The opponent's style, one-hot. It is set only for the value network."""
 
 
 SENSES = Senses.dtype.itemsize // 4
@@ -76,7 +76,7 @@ SENSES = Senses.dtype.itemsize // 4
 
 @compiled
 def sense_view(rules: Rules, view: View, hands: Hands, now: Fight, style: int, out: Senses) -> None:
-    """For the policy, when there is a choice. `now` is the estimated present."""
+    """Write the policy's input at a decision. `now` is the estimated present."""
     _sense(rules, now, view.seat, style, out)
     describe_delay(view, out.features)
     out.occasion[hands.options.occasion] = 1
@@ -85,7 +85,7 @@ def sense_view(rules: Rules, view: View, hands: Hands, now: Fight, style: int, o
 
 @inlined
 def sense_truth(rules: Rules, fight: Fight, seat: int, style: int, rival: int, out: Senses) -> None:
-    """For the value."""
+    """Write the value network's input, from the true state."""
     _sense(rules, fight, seat, style, out)
     out.rival[rival] = 1
 
@@ -109,7 +109,7 @@ def _sense(rules: Rules, fight: Fight, seat: int, style: int, out: Senses) -> No
 
 @inlined
 def _usual_hp(rules: Rules, fight: Fight, seat: int) -> int:
-    """Training knows 400 HP. With more, or in time mode, the healthier fighter is given that."""
+    """Map HP into the range seen in training, where the healthier fighter has at most 400."""
     hp, most = fight.fighters[seat].hp, max(fight.fighters[0].hp, fight.fighters[1].hp)
     if rules.time_mode:
         return max(FULL_HP + hp - most, _LOW_HP)

@@ -1,4 +1,4 @@
-"""What the champion remembers of the last half second, and how that looked to the opponent."""
+"""The recent frames, and the opponent's delayed view of them."""
 
 from typing import Annotated
 
@@ -12,26 +12,26 @@ KEPT_FRAMES = 64
 
 @record
 class Trail(Record):
-    """Frames by their numbers: those seen, and after them those of a guess."""
+    """A ring buffer of frames: those observed, followed by those of the current guess."""
 
     fights: Annotated[list[Fight], KEPT_FRAMES]
 
 
 @inlined
 def lay(trail: Trail, fight: Fight) -> None:
-    """Add a frame."""
+    """Store a frame in the history."""
     copy_fight(trail.fights[fight.frame % KEPT_FRAMES], fight)
 
 
 @compiled
 def as_they_see(rules: Rules, trail: Trail, fight: Fight, theirs: View, now: Fight) -> None:
-    """Fill in the opponent's view of `fight`, and its estimate of the present.
+    """Fill in the opponent's view of `fight`, and the opponent's estimate of the present.
 
-    Its keys are unknown, but not needed: it knows where they took it. It is only wrong about the
-    champion, unless it has just struck that.
+    The opponent knows its own true state, so its keys are not needed. Its estimate is wrong only
+    about the champion, and is right about that too if it has just hit the champion.
     """
     seat, delayed = 1 - theirs.seat, trail.fights[(fight.frame - DELAY) % KEPT_FRAMES]
-    known = delayed.frame == fight.frame - DELAY  # not as a round starts, or after a late answer
+    known = delayed.frame == fight.frame - DELAY  # false early in a round or after a late answer
     show(theirs, delayed if known else fight, True)
     estimate_present(rules, theirs, now)
     apparent = clone(now.fighters[seat])

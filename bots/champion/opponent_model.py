@@ -1,8 +1,9 @@
 """A model of this opponent, learnt during the game.
 
-It has two forecasts. One is the champion's own policy, put in the opponent's place. The other adds
-a correction, linear in that policy's last hidden layer, which each choice seen trains. That takes
-over only once it has done far better, since against a strong opponent its noise costs rounds.
+It mixes two predictions. The first is the champion's own policy in the opponent's seat. The second
+adds a linear correction on that policy's last hidden layer, trained online on each choice observed.
+The second takes over only once it has predicted far better, because its noise costs rounds against
+a strong opponent.
 """
 
 import math
@@ -32,40 +33,43 @@ _FIRST_TRUST, _FIRST_EVIDENCE = 0.5, -3.0
 _TRUST_RATE, _BIAS_RATE, _CUE_RATE = 0.01, 0.03, 1.2
 MOST_EVIDENCE = 10.0
 _HANDICAP = 0.7
-"""In nats for each choice. Even against the policy itself, the correction gains about half that."""
+"""The penalty on the corrected prediction, in nats for each choice.
+
+Even against the policy itself, the correction gains about half of this.
+"""
 _LEAST_CHANCE = 0.02
-"""Added when forecasts are compared, since a choice that is seen mid-gesture is misread."""
+"""Added to both probabilities when they are compared, as a choice seen mid-gesture is misread."""
 
 
 @record
 class Forecast(Record):
-    """What the opponent may choose at one moment, and what that was worked out from."""
+    """The predicted probabilities of the opponent's choices at one decision."""
 
     hands: Hands
     cues: Annotated[list[Float32], _CUES]
-    """The hidden layer, at unit length."""
+    """The policy's last hidden layer, scaled to unit length."""
     logits: Annotated[list[Float32], CHOICES]
-    """The policy's."""
+    """The policy's logits."""
     plain: Annotated[list[Float32], CHOICES]
     corrected: Annotated[list[Float32], CHOICES]
     mixed: Annotated[list[Float32], CHOICES]
-    """These three are chances."""
+    """`plain`, `corrected` and `mixed` are probability distributions."""
 
 
 @record
 class Portrait(Record):
-    """Start one with FIRST_TRUST and FIRST_EVIDENCE."""
+    """What has been learnt about this opponent. Make one with `new_model`."""
 
     trust: float
-    """How much the policy's logits count in the corrected forecast."""
+    """The weight of the policy's logits in the corrected prediction."""
     evidence: float
-    """The log-odds that the corrected forecast is the better one."""
+    """The log-odds that the corrected prediction is the better one."""
     correction: Annotated[list[Float32], (_CUES + 1) * CHOICES]
-    """A layer, as a Perceptron has them."""
+    """A linear layer, in the layout that `apply_layer` takes."""
     their_view: View
     pending: Forecast
     pending_frame: int
-    """That of a forecast whose outcome is still to be seen, or 0."""
+    """The frame of the prediction that is waiting for its outcome, or 0."""
 
 
 def new_model(learns: bool) -> Portrait:
@@ -77,7 +81,7 @@ def new_model(learns: bool) -> Portrait:
 def foresee(
     rules: Rules, policy: Perceptron, portrait: Portrait, trail: Trail, fight: Fight, out: Forecast
 ) -> None:
-    """For a frame on which the opponent has control."""
+    """Predict the opponent's choice on a frame on which it has control."""
     now, senses, scratch = uninitialised(Fight), uninitialised(Senses), uninitialised(Scratch)
     as_they_see(rules, trail, fight, portrait.their_view, now)
     find_options(rules, now, portrait.their_view.seat, True, out.hands.options)
@@ -109,10 +113,10 @@ def _to_chances(logits: Any, mask: Any) -> None:
 
 @compiled
 def study(rules: Rules, policy: Perceptron, portrait: Portrait, trail: Trail, view: View) -> None:
-    """Call it on every frame. It learns from how the last forecast fared, and makes another."""
+    """Learn from the last prediction's outcome, and make the next. Call it on every frame."""
     opponent, waited = view.opponent, view.frame - portrait.pending_frame
     if portrait.pending_frame and (not opponent.control or not 0 <= waited < HOLD_FRAMES):
-        choice = CHOICE_OF[opponent.action]  # 0 for what only happens to a fighter
+        choice = CHOICE_OF[opponent.action]  # 0 for an action that cannot be chosen
         if choice and portrait.pending.hands.options.mask[choice] and 0 < waited <= HOLD_FRAMES:
             _learn(portrait, portrait.pending, choice)
         portrait.pending_frame = 0
@@ -123,7 +127,7 @@ def study(rules: Rules, policy: Perceptron, portrait: Portrait, trail: Trail, vi
 
 @inlined
 def _learn(portrait: Portrait, forecast: Forecast, made: int) -> None:
-    """Weigh the two forecasts, and take a step of gradient descent on the corrected one."""
+    """Update the evidence, and take one step of gradient descent on the corrected prediction."""
     ratio = (forecast.corrected[made] + _LEAST_CHANCE) / (forecast.plain[made] + _LEAST_CHANCE)
     evidence = portrait.evidence + math.log(ratio) - _HANDICAP
     portrait.evidence = min(max(evidence, -MOST_EVIDENCE), MOST_EVIDENCE)

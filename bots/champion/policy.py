@@ -1,4 +1,4 @@
-"""Playing by the policy alone, which is what training learns from."""
+"""Acting by the policy network alone, as in training."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from sparring.fightingice import Fight, Rules, View
 
 @record
 class Instinct(Record):
-    """A policy in play."""
+    """A policy network, with the state that it needs to play one seat."""
 
     policy: Perceptron
     style: int
@@ -23,12 +23,12 @@ class Instinct(Record):
     hands: Hands
     senses: Senses
     odds: Annotated[list[Float32], CHOICES]
-    """Both at the last choice. The likeliest has odds of 1."""
+    """Unnormalised action probabilities at the last decision; the largest is 1."""
 
 
 @compiled
 def weigh(rules: Rules, view: View, instinct: Instinct, now: Fight) -> None:
-    """Fill in the senses and odds, once `has_choice` has said that there is one."""
+    """Fill in `actor.obs` and `actor.probs`, after `has_choice` has returned True."""
     sense_view(rules, view, instinct.hands, now, instinct.style, instinct.senses)
     odds = outputs_for(instinct.policy, instinct.senses, uninitialised(Scratch))
     soften(odds, instinct.hands.options.mask, instinct.temperature)
@@ -38,7 +38,7 @@ def weigh(rules: Rules, view: View, instinct: Instinct, now: Fight) -> None:
 
 @inlined
 def react(rules: Rules, view: View, instinct: Instinct) -> int:
-    """Call it on every frame. It queues the keys of a choice and returns that, or else -1."""
+    """Sample a choice and queue its keys, or return -1 if there is none. Call it every frame."""
     now = uninitialised(Fight)
     if not has_choice(rules, view, instinct.hands, now):
         return -1

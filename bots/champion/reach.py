@@ -1,4 +1,4 @@
-"""What the tables in force say about the next half second: who is hit, and what would hit."""
+"""Lookahead features: who is hit in the next half second, and which attacks would connect."""
 
 from typing import Annotated
 
@@ -48,17 +48,17 @@ class Course(Record):
 
 @record
 class Reach(Record):
-    """An attack, were it started now. Both are 0 if it cannot be."""
+    """How an attack would fare if it started now. Both numbers are 0 if it cannot start."""
 
     closeness: Float32
-    """Over a half if it connects."""
+    """How near it comes to the target. A half or more means that it connects."""
     promptness: Float32
-    """0 if it does not."""
+    """How soon it connects, or 0 if it misses."""
 
 
 @record
 class Outlook(Record):
-    """One fighter's near future. Each is larger the sooner it comes, and 0 if it does not."""
+    """One fighter's near future. Each event's number is larger the sooner it is, or 0 if never."""
 
     struck: Float32
     damage: Float32
@@ -69,7 +69,7 @@ class Outlook(Record):
 
 @compiled
 def look_ahead(rules: Rules, now: Fight, seat: int, mine: Outlook, theirs: Outlook) -> None:
-    """Write both outlooks, over zeros."""
+    """Write the lookahead of both fighters. The records must start as zeros."""
     later = uninitialised(Fight)
     my_course, their_course = uninitialised(Course), uninitialised(Course)
     copy_fight(later, now)
@@ -106,7 +106,7 @@ def _reach_with_all(character: Character, fighter: Fighter, target: Course, out:
 def _reach(
     character: Character, fighter: Fighter, motion: Motion, target: Course, out: Reach
 ) -> None:
-    """On a few frames only, and blind to walls and pushing: playing each out would be too slow."""
+    """Estimate an attack's reach from a few frames, ignoring walls and pushing, for speed."""
     attack, forward = motion.attack, 1 if fighter.facing_right else -1
     speed_x = forward * motion.speed_x if motion.speed_x else fighter.speed_x
     speed_y, height = fighter.speed_y + motion.speed_y, FLOOR - fighter.body.bottom

@@ -1,8 +1,8 @@
-"""Sharpening the policy's choice: its likeliest ones are tried against guesses at what is hidden.
+"""A one-ply search that improves the policy's choice, by sampling what the delay hides.
 
-A guess is the opponent's keys from the delayed frame until DELAY frames from now, which is as long
-as it cannot see this choice. The simulator plays each candidate against those, and the value
-network judges where that ends.
+Each guess (a determinisation) samples the opponent's keys from the delayed frame until DELAY frames
+from now; until then the opponent cannot see this choice. The simulator plays each of the policy's
+likeliest choices against those keys, and the value network scores the result.
 """
 
 import math
@@ -36,15 +36,15 @@ HORIZON = DELAY + 1
 CANDIDATES = 8
 _LEAST_ODDS = 1e-3
 _DOUBT = 12
-"""In guesses. With this many, their verdict counts half."""
+"""Mean values are shrunk toward 0, as if this many more guesses had each been worth 0."""
 _HOPELESS = 10.0
-"""In logits behind the best: a candidate is then dropped. It is about twice the guesses' noise."""
+"""A candidate this many logits behind the best is dropped. It is about twice the sampling noise."""
 _PRUNE_EVERY = 8
 _MARGIN_NS = 1_000_000
 
 
 class Part(IntEnum):
-    """What can be left out, to measure what it adds."""
+    """A part of the champion that can be left out, to measure what it adds."""
 
     NONE = 0
     THEIR_MOVES = 1
@@ -57,17 +57,17 @@ class Part(IntEnum):
 
 @record
 class Candidate(Record):
-    """A choice on trial."""
+    """A choice that the search evaluates."""
 
     choice: int
     prior: float
-    """The logarithm of its odds."""
+    """Its unnormalised log-probability under the policy."""
     total: float
 
 
 @record
 class Jury(Record):
-    """The candidates still in the running. All have met the same guesses."""
+    """The candidates not yet pruned. All have been evaluated on the same guesses."""
 
     candidates: Annotated[list[Candidate], CANDIDATES]
     count: int
@@ -76,7 +76,7 @@ class Jury(Record):
 
 @record
 class Guess(Record):
-    """One way that things may be."""
+    """One guess at the hidden present and at the opponent's next keys."""
 
     present: Fight
     their_keys: Annotated[list[Byte], HORIZON]
@@ -90,7 +90,7 @@ class ChampionMemory(Record):
     value: Perceptron
     guesses: int
     sharpness: float
-    """How much a unit of value outweighs the policy's logits."""
+    """The number of logits that one unit of value is worth."""
     without: Part
     trail: Trail
     portrait: Portrait
@@ -98,7 +98,7 @@ class ChampionMemory(Record):
 
 @compiled
 def decide(rules: Rules, view: View, mind: ChampionMemory) -> int:
-    """The champion's keys for a frame."""
+    """Return the champion's keys for one frame."""
     instinct, now = mind.instinct, uninitialised(Fight)
     mind.portrait.their_view.seat = 1 - view.seat
     lay(mind.trail, view.fight)
@@ -115,7 +115,7 @@ def decide(rules: Rules, view: View, mind: ChampionMemory) -> int:
 
 @compiled
 def _sharpen(rules: Rules, view: View, mind: ChampionMemory) -> None:
-    """Replace the policy's odds with the search's."""
+    """Replace the policy's action probabilities with those that the search finds."""
     jury, guess = blank(Jury), uninitialised(Guess)
     _nominate(mind.instinct, jury)
     for _ in range(mind.guesses):
@@ -137,7 +137,7 @@ def _sharpen(rules: Rules, view: View, mind: ChampionMemory) -> None:
 
 @inlined
 def _nominate(instinct: Instinct, jury: Jury) -> None:
-    """Move the likeliest choices' odds to the jury, and clear the others'."""
+    """Shortlist the likeliest choices, and set every choice's probability to 0."""
     odds = instinct.odds
     while jury.count < CANDIDATES:
         choice = odds.argmax()  # type: ignore[attr-defined]
@@ -175,7 +175,7 @@ def _prune(mind: ChampionMemory, jury: Jury) -> None:
 
 @compiled
 def _make_guess(rules: Rules, view: View, mind: ChampionMemory, guess: Guess) -> None:
-    """One may contradict the live control flag. Throwing those away wins no more rounds."""
+    """Sample a guess. It may contradict `view.control`; rejecting those wins no more rounds."""
     fight, forecast = uninitialised(Fight), blank(Forecast)
     copy_fight(fight, view.fight)
     for age in range(DELAY):
@@ -204,7 +204,7 @@ def _their_key(
 
 @compiled
 def _worth(rules: Rules, view: View, mind: ChampionMemory, guess: Guess, choice: int) -> float:
-    """The rewards until the next choice or the horizon, and the value from there."""
+    """Return the rewards until the next decision or the horizon, plus the value from there."""
     fight, tally, pad = uninitialised(Fight), blank(StyleCounters), blank(Pad)
     seat, style = view.seat, mind.instinct.style
     copy_fight(fight, guess.present)

@@ -1,4 +1,4 @@
-"""What the champion plays for. One network learns every style, and is told which is wanted."""
+"""The reward of each style. One network learns every style, and takes the style as an input."""
 
 from enum import IntEnum
 
@@ -20,7 +20,7 @@ from sparring.fightingice import (
 )
 
 DISCOUNT = 0.999
-"""For each frame."""
+"""The discount factor (gamma) for one frame."""
 HP = 0.01
 WIN = 1.0
 _SPEEDRUN_HP_LOST, _SPEEDRUN_FRAME, _SPEEDRUN_FAILURE = 0.001, 0.005, 5.0
@@ -29,7 +29,7 @@ _IS_PROJECTILE = np.isin(np.arange(len(Action)), STYLE_PROJECTILES)
 
 
 class Style(IntEnum):
-    """The leagues."""
+    """The styles of play, one for each league."""
 
     STANDARD = 0
     SPEEDRUNNING = 1
@@ -39,7 +39,7 @@ class Style(IntEnum):
 
 @record
 class StyleCounters(Record):
-    """As much of the last frame as a reward needs."""
+    """The values from the previous frame that the reward is computed against."""
 
     my_hp: int
     their_hp: int
@@ -49,7 +49,7 @@ class StyleCounters(Record):
 
 @inlined
 def note(tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> None:
-    """Count from this frame."""
+    """Store this frame's values, so that the next reward counts from here."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     tally.my_hp, tally.their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
     tally.hit_count, tally.action = me.hit_count, me.action
@@ -57,7 +57,7 @@ def note(tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> None:
 
 @inlined
 def reward(style: int, tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> float:
-    """What the frame played last was worth to a seat. Call it after every frame."""
+    """Return a seat's reward for the frame just played. Call it after every frame."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     my_hp, their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
     dealt, taken, over = tally.their_hp - their_hp, tally.my_hp - my_hp, round_over(rules, fight)

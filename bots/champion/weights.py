@@ -27,7 +27,7 @@ _LARGEST = 10_000
 
 
 class ChampionOrigin(msgspec.Struct, frozen=True):
-    """How weights were made."""
+    """How a set of weights was trained."""
 
     characters: tuple[str, ...]
     updates: int
@@ -35,7 +35,7 @@ class ChampionOrigin(msgspec.Struct, frozen=True):
 
 
 class Weights:
-    """Each network is one vector: for each layer, `weight` row by row and then `bias`."""
+    """Both networks, each as one vector: for each layer, `weight` row by row and then `bias`."""
 
     def __init__(self, policy: Floats, value: Floats) -> None:
         self.policy, self.value = policy, value
@@ -44,7 +44,7 @@ class Weights:
 
 
 def layers_in(vector: Floats, widths: tuple[int, ...]) -> Layers:
-    """Views of a network's layers."""
+    """Return views of the layers in a network's vector."""
     layers = []
     for inputs, outputs in pairwise(widths):
         weight, bias, vector = np.split(vector, [inputs * outputs, (inputs + 1) * outputs])
@@ -53,12 +53,12 @@ def layers_in(vector: Floats, widths: tuple[int, ...]) -> Layers:
 
 
 def size_of(widths: tuple[int, ...]) -> int:
-    """How many numbers a network has."""
+    """Return the number of parameters in a network."""
     return sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
 
 
 def checked_vector(vector: Floats, widths: tuple[int, ...], path: Path) -> Floats:
-    """A stored network, if it is whole."""
+    """Return a stored network as float32, or raise InputError if it is damaged."""
     size = size_of(widths)
     if vector.dtype.kind != "f" or vector.shape != (size,):
         raise InputError(f"{path} is damaged: a network should be {size:,} floating-point numbers.")
@@ -68,7 +68,7 @@ def checked_vector(vector: Floats, widths: tuple[int, ...], path: Path) -> Float
 
 
 def save_weights(path: Path, weights: Weights, origin: ChampionOrigin) -> None:
-    """At half precision, which is more than training had."""
+    """Save the weights as float16, which is more precise than training's bfloat16."""
     policy, value = (each.astype(np.float16) for each in (weights.policy, weights.value))
     save_arrays(path, FORMAT, origin, policy=policy, value=value)
 

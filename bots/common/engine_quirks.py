@@ -9,9 +9,10 @@ _DOWN, _RIGHT = Key.DOWN.value, Key.RIGHT.value
 
 @inlined
 def stall_at_gesture(plan: Plan) -> None:
-    """The engine's simulator presses just the first key of an action that has several.
+    """Cut a plan at its first action that needs several keys, as the engine's simulator does.
 
-    That fighter then does nothing more in the playout.
+    That simulator presses only the first key, and the fighter then does nothing more in the
+    playout.
     """
     pad = blank(Pad)
     for place in range(plan.length):
@@ -26,9 +27,9 @@ def stall_at_gesture(plan: Plan) -> None:
 
 @inlined
 def key_in_late(pad: Pad, action: int, view: View) -> int:
-    """It presses nothing on the frame of a search, and queues the keys for the delayed facing.
+    """Queue an action's keys as MctsAi does: one frame late, and for the delayed facing.
 
-    Earlier keys may make them spell another action.
+    Earlier keys may combine with them to start another action.
     """
     pad.queue = plain_keys(action, view.me.facing_right)
     return RAW

@@ -30,17 +30,17 @@ _IN_AIR = np.isin(np.arange(len(Action)), AIR_CHOICES).astype(np.uint8)
 
 @record
 class Habits(Record):
-    """Two bags of actions to draw from. Each action seen replaces a random one in its bag."""
+    """Samples of a fighter's recent actions. Each action seen replaces a random one in its bag."""
 
     bags: Annotated[list[Choices], 2]
-    """For the ground, and for the air."""
+    """One bag for the ground, and one for the air."""
     action: int
     remaining: int
-    """Both as last seen."""
+    """`action` and `remaining` are the fighter's on the last frame observed."""
 
 
 def new_habits() -> Habits:
-    """Every action is as likely."""
+    """Return habits in which every action is equally likely."""
     return Habits(tuple(Choices(tuple(bag), len(bag)) for bag in (GROUND_CHOICES, AIR_CHOICES)))
 
 
@@ -56,15 +56,15 @@ def observe(habits: Habits, fighter: Fighter, rng: Rng) -> None:
 
 @inlined
 def habits_of(habits: Habits, fighter: Fighter) -> Choices:
-    """The bag for where a fighter is."""
+    """Return the bag for a fighter on the ground or in the air."""
     return habits.bags[int(fighter.state == State.AIR)]
 
 
 @compiled
 def guess_present(rules: Rules, view: View, habits: Habits, fight: Fight, rng: Rng) -> None:
-    """Fill `fight`: the delayed frame, played on with this seat's keys and the other's habits.
+    """Guess the present: play the delayed frame on with this seat's keys and the other's habits.
 
-    Whether this fighter has control is known, so a guess that gets that wrong is made again.
+    Whether this fighter has control is known, so a guess that contradicts it is sampled again.
     """
     me, opponent = fight.fighters[view.seat], fight.fighters[1 - view.seat]
     for _ in range(GUESSES):

@@ -13,13 +13,13 @@ from sparring.core.rng import Rng, random_unit
 from sparring.fightingice.networks import MAX_LAYERS, MAX_WIDTH, Floats
 
 Layers = Sequence[tuple[Floats, Floats]]
-"""Each is `weight @ x + bias`, as in torch."""
+"""Each layer is a pair for `weight @ x + bias`, as in torch."""
 _CACHE_LINE = 64
 
 
 @record
 class Perceptron(Record):
-    """It only points at its weights, so whoever made it must keep them."""
+    """A network as compiled code takes it. It points into a PackedLayers, which must outlive it."""
 
     weights: Int64
     weight_count: Int64
@@ -27,12 +27,12 @@ class Perceptron(Record):
     layers: int
     widths: Annotated[list[int], MAX_LAYERS]
     tanh: bool
-    """Otherwise ReLU. It follows every layer but the last."""
+    """Whether the activation is tanh and not ReLU. It follows every layer but the last."""
 
 
 @record
 class Scratch(Record):
-    """Room to run a perceptron."""
+    """Working memory for `forward`."""
 
     units: Annotated[list[Float32], 2 * MAX_WIDTH]
 
@@ -60,7 +60,7 @@ class Packed:
 
 @compiled
 def outputs_for(network: Perceptron, features: Record, scratch: Scratch) -> Floats:
-    """The last layer for a record of floats. It lies in `scratch`, until the next run."""
+    """Run the network on a record of floats. The result lies in `scratch` until the next run."""
     weights = floats_at(network.weights, network.weight_count)
     inputs: Floats = floats_at(features, network.inputs)
     for layer in range(network.layers):
@@ -74,7 +74,7 @@ def outputs_for(network: Perceptron, features: Record, scratch: Scratch) -> Floa
 
 @inlined
 def last_hidden(network: Perceptron, scratch: Scratch) -> Floats:
-    """After `outputs_for`, the layer before the last."""
+    """Return the last hidden layer of the latest `forward` that used this `scratch`."""
     return _room_for(network, network.layers - 2, scratch)
 
 
@@ -85,7 +85,7 @@ def _room_for(network: Perceptron, layer: int, scratch: Scratch) -> Floats:
 
 @compiled
 def apply_layer(weights: Floats, inputs: Floats, outputs: Floats) -> None:
-    """Most inputs are 0, and are skipped. Four at a time save three passes over the outputs."""
+    """Apply a linear layer. It skips inputs of 0, and takes the rest four at a time, for speed."""
     width, sources, count = len(outputs), uninitialised(_Sources).places, 0
     for source, value in enumerate(inputs):
         sources[count] = source
@@ -123,7 +123,7 @@ def _activate(units: Floats, tanh: bool) -> None:
 
 @inlined
 def soften(logits: Floats, mask: Any, temperature: float) -> None:
-    """Turn logits into the odds of the legal choices. At temperature 0 the best has them all."""
+    """Turn logits into unnormalised probabilities, in place. Temperature 0 keeps only the best."""
     best = 0
     for choice in range(len(logits)):
         if mask[choice] and (logits[choice] > logits[best] or not mask[best]):
@@ -138,7 +138,7 @@ def soften(logits: Floats, mask: Any, temperature: float) -> None:
 
 @inlined
 def draw(odds: Floats, rng: Rng) -> int:
-    """A choice, as likely as its share of the odds."""
+    """Sample an index from unnormalised probabilities."""
     drawn, total = random_unit(rng) * odds.sum(), np.float32(0)
     for choice in range(len(odds)):
         total += odds[choice]

@@ -62,10 +62,10 @@ class Choices(Record):
 
 @record
 class Node(Record):
-    """Its children stand together, one for each of the searcher's choices."""
+    """A node of the tree. Its children are adjacent, one for each of the searcher's choices."""
 
     first_child: int
-    """0 for a leaf."""
+    """The index of its first child, or 0 for a leaf."""
     visits: int
     total: float
 
@@ -77,21 +77,21 @@ class _Path(Record):
 
 @record
 class Search(Record):
-    """The settings, and room for the tree."""
+    """The settings of a search, and the memory for its tree."""
 
     iterations: int
-    """The budget in lockstep."""
+    """The number of iterations in lockstep."""
     iterations_in_real_time: int
-    """The most to run when there is a deadline."""
+    """The most iterations to run when there is a deadline."""
     exploration: float
     faithful: bool
-    """Whether it has the original's flaws: see `flaws`."""
+    """Whether it has the original's flaws, which `engine_quirks` describes."""
     pad: Pad
     """Where a faithful bot queues its keys."""
     energy_worth: float
     """The HP that a point of energy counts as. The baseline counts none."""
     sequels: Annotated[list[Plan], len(Action)]
-    """By action, what follows it as part of the same move. The baseline has none."""
+    """For each action, the actions that follow it in the same move. The baseline has none."""
     rng: Rng
     mine: Choices
     theirs: Choices
@@ -100,7 +100,7 @@ class Search(Record):
 
 
 def new_search(iterations: int | None, exploration: float, faithful: bool, rng: Random) -> Search:
-    """Without `iterations`: 110 in lockstep, and in real time as many as fit."""
+    """Make a search. By default it runs 110 iterations, or in real time as many as fit."""
     return Search(
         iterations=iterations or DEFAULT_ITERATIONS,
         iterations_in_real_time=iterations or MAX_ITERATIONS,
@@ -112,7 +112,7 @@ def new_search(iterations: int | None, exploration: float, faithful: bool, rng: 
 
 @compiled
 def decide(rules: Rules, view: View, search: Search) -> int:
-    """The baseline's answer: it searches whenever it has no keys left to send."""
+    """Return the baseline's reply. It searches whenever it has no keys left to send."""
     if search.pad.queue:
         return RAW + next_key(search.pad)
     return order(search_action(rules, view, search), view, search) if view.ready else NOTHING
@@ -120,13 +120,13 @@ def decide(rules: Rules, view: View, search: Search) -> int:
 
 @inlined
 def order(action: int, view: View, search: Search) -> int:
-    """The answer that starts an action."""
+    """Return the reply that starts an action."""
     return key_in_late(search.pad, action, view) if search.faithful else action
 
 
 @compiled
 def search_action(rules: Rules, view: View, search: Search) -> int:
-    """The baseline's pick."""
+    """Run the baseline's search, and return the action that it picks."""
     # As the original does, it looks ahead with no keys at all, not even its own.
     root = uninitialised(Fight)
     copy_fight(root, view.fight)
@@ -143,7 +143,7 @@ def search_action(rules: Rules, view: View, search: Search) -> int:
 
 @inlined
 def plant_tree(search: Search) -> None:
-    """A root, with a child for each of `search.mine`."""
+    """Reset the tree to a root with one child for each action in `search.mine`."""
     search.size = 0
     _add_nodes(search, 1)
     search.nodes[0].first_child = _add_nodes(search, search.mine.count)
@@ -151,7 +151,7 @@ def plant_tree(search: Search) -> None:
 
 @inlined
 def finished(search: Search, view: View) -> bool:
-    """Whether the iterations or the time are used up, or what is left could change nothing."""
+    """Whether the iterations or the time are used up, or the rest could not change the pick."""
     done = search.nodes[0].visits
     left = (search.iterations_in_real_time if view.deadline_ns else search.iterations) - done
     if done and view.deadline_ns and clock_ns() >= view.deadline_ns:
@@ -172,7 +172,7 @@ def _play_shared_opening(rules: Rules, root: Fight) -> int:
 
 @inlined
 def list_choices(rules: Rules, root: Fight, seat: int, choices: Choices) -> None:
-    """All that a fighter can pay for, on the ground or in the air."""
+    """List the actions that a fighter has the energy for, on the ground or in the air."""
     fighter, motions = root.fighters[seat], rules.characters[seat].motions
     choices.count = 0
     for action in AIR_CHOICES if fighter.state == State.AIR else GROUND_CHOICES:
@@ -236,7 +236,7 @@ def _add_move(plan: Plan, action: int, search: Search) -> None:
 
 @inlined
 def _select(search: Search, parent: Node) -> int:
-    """An unvisited child at random, or else the best by UCB1."""
+    """Select an unvisited child at random, or else the best by UCB1."""
     best, best_score = 0, -math.inf
     spread = search.exploration * math.sqrt(2 * math.log(max(parent.visits, 1)))
     for choice in range(search.mine.count):
@@ -258,7 +258,7 @@ def _pad_at_random(plan: Plan, choices: Choices, rng: Rng) -> None:
 
 @inlined
 def most_visited(search: Search) -> int:
-    """The action of the root's most visited child; or if none has had a second visit, the best."""
+    """Return the root's most visited action. Among actions visited once, the best value wins."""
     first, best = search.nodes[0].first_child, 0
     for choice in range(search.mine.count):
         child, leader = search.nodes[first + choice], search.nodes[first + best]

@@ -5,5 +5,5 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """Ready to play: its weights come with it."""
+    """Register the bot `entertainer` for Reversi. Its weights come with it."""
     return [BotEntry("entertainer", f"{__name__}.bot:Entertainer", "reversi")]

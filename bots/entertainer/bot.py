@@ -26,7 +26,7 @@ ENDGAME, ENDGAME_WORK = 12, 16_000
 LATE = 24
 """From this many empty squares it looks three of its own moves ahead, not two."""
 VARIETY = 0.002
-"""Before that, losses this close count as equal, so that its games differ."""
+"""With more than LATE empty squares, losses this close count as equal, so that games differ."""
 
 
 class Entertainer(Bot):
@@ -43,23 +43,23 @@ class Entertainer(Bot):
 
     @classmethod
     def check_game(cls, game: Reversi, model: Path | None = None, **options: Any) -> None:
-        """A model must be for this size."""
+        """Raise InputError if the model is for another size of board."""
         if model:
             load_network(model, game.size)
 
     @classmethod
     def files(cls, model: Path | None = None, **options: Any) -> list[Path]:
-        """Its own weights, unless it is given others."""
+        """Return the shipped weights, unless the bot is given its own."""
         return [] if model else [shipped(size) for size in SIZES if size != EXACT_SIZE]
 
     def on_game_start(self, info: GameInfo) -> None:
-        """A process loads each model once."""
+        """Load the model for this board. Each process reads a model only once."""
         size, self._network = info.rules.first.size, None
         if size != EXACT_SIZE:
             self._network = _loaded(self._path or shipped(size), size)
 
     def act(self, view: Board) -> int:
-        """Equal moves are as likely."""
+        """Play the move of least loss. Ties are broken at random."""
         if len(view.legal_actions) == 1:
             return view.legal_actions[0]
         return self.rng.choice(view.among(self.best_moves(*view.bitboards)))
@@ -80,7 +80,7 @@ class Entertainer(Bot):
         return best_moves(aim, self._network, mine, theirs, 2 if empties > LATE else 3)
 
     def warm_up(self, view: Board) -> None:
-        """Compile."""
+        """Compile the code that `act` calls."""
         self.act(view)
 
 
@@ -90,6 +90,6 @@ _untrained = cache(empty_network)
 
 @lru_cache(maxsize=1 << 16)
 def _solved(mine: int, theirs: int, inside: int, target: int) -> int:
-    """So small a board leaves no room for manners, except to choose between equal moves."""
+    """Solve a 4x4 position exactly. Taking corners only breaks ties, as the board is so small."""
     aim = Aim(inside, target, corner_cost=1e-6, tolerance=1e-9, work_left=UNLIMITED)
     return best_moves(aim, _untrained(EXACT_SIZE), mine, theirs, TO_THE_END)

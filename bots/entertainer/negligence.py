@@ -9,18 +9,18 @@ from sparring.plugins.reversi.bitboards import after_move, first_square, greedy_
 
 SLACK = 1
 WATCHED = 3
-"""The paper watches the moves among this many last ones."""
+"""The paper counts worse moves only among this many last moves of a game."""
 
 
 @compiled
 def worse_at_once(mine: int, theirs: int, moves: int) -> int:
-    """By the discs right after the move."""
+    """Return the worse moves, judged by the discs right after the move."""
     return moves & ~greedy_moves(mine, theirs, moves, SLACK)
 
 
 @compiled
 def worse_in_the_end(mine: int, theirs: int, moves: int, inside: int) -> int:
-    """By the discs that the mover can be sure of ending with."""
+    """Return the worse moves, judged by the discs that the mover can be sure of ending with."""
     most, worse, rest = 0, 0, moves
     while rest:
         played, left = after_move(mine, theirs, first_square(rest))

@@ -1,7 +1,7 @@
 """The value function: an n-tuple network that predicts how far a game will miss its target.
 
-It has two logistic outputs, for ending too low and too high. Each is then a monotonic matter that
-a sum of table entries can express, which closeness itself is not.
+It has two logistic outputs, for ending too low and too high. Each is monotonic in the lead, so a
+sum of table entries can express it. Closeness itself is not monotonic.
 """
 
 import ctypes
@@ -33,7 +33,7 @@ MAX_LEAD = 50
 
 @record
 class TupleNetwork(Record):
-    """Make one with `empty_network`."""
+    """An n-tuple network for one size of board. Make one with `empty_network`."""
 
     size: int
     row_codes: Annotated[list[Annotated[list[UInt16], TUPLES]], STRIDE * 256]
@@ -54,7 +54,7 @@ class _Codes(Record):
 
 
 def empty_network(size: int) -> TupleNetwork:
-    """With weights of zero."""
+    """Return a network whose weights are all 0."""
     network = TupleNetwork(size)
     digits = np.zeros((STRIDE, STRIDE, TUPLES), np.uint16)
     for number, squares in enumerate(_tuples(size)):
@@ -85,7 +85,7 @@ def _tuples(size: int) -> Iterator[list[Square]]:
 def find_features(
     network: TupleNetwork, mine: int, theirs: int, inside: int, target: int, features: ActiveWeights
 ) -> None:
-    """Of a position in which `mine` has just moved, and means to end `target` discs ahead."""
+    """Find the active weights after `mine` has moved, if it aims to end `target` discs ahead."""
     codes = uninitialised(_Codes)
     for number in range(TUPLES):
         code = 0
@@ -119,7 +119,7 @@ def _row_number(bits: int, row: int) -> np.uint64:
 
 @inlined
 def misses(network: TupleNetwork, features: ActiveWeights) -> tuple[float, float]:
-    """The closeness that is expected to be lost by ending SHORT of the target, and OVER it."""
+    """Return the expected loss from ending SHORT of the target, and from ending OVER it."""
     short = over = np.float32(0)
     for number in range(FEATURES):
         row = features.rows[number]
@@ -132,7 +132,7 @@ def misses(network: TupleNetwork, features: ActiveWeights) -> tuple[float, float
 def predict(
     network: TupleNetwork, mine: int, theirs: int, inside: int, target: int
 ) -> tuple[float, float]:
-    """`misses`, for a position."""
+    """Return `misses` for a position."""
     features = uninitialised(ActiveWeights)
     find_features(network, mine, theirs, inside, target, features)
     return misses(network, features)

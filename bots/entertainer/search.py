@@ -1,4 +1,4 @@
-"""Expectimax that minimises the loss: how far the game misses its target, plus bad manners."""
+"""Expectimax on the loss: how far the game misses its target, plus penalties for poor moves."""
 
 from typing import Annotated
 
@@ -23,7 +23,7 @@ _FIRST_LIMIT, _ANY_LOSS = 0.04, 10.0
 
 @record
 class Aim(Record):
-    """What a search is after, and what it may spend."""
+    """The loss that a search minimises, and its budget."""
 
     inside: Int64
     target: Int64
@@ -32,17 +32,17 @@ class Aim(Record):
     """The weight of the opponent's most awkward reply. The rest is spread evenly over all."""
     negligence_cost: float
     corner_cost: float
-    """Of leaving an open corner now."""
+    """The penalty for not taking an available corner with this move."""
     tolerance: float
     """Losses that differ by less count as equal."""
     work_left: Int64
-    """In positions. A search that takes it below zero has given up."""
+    """The number of positions left to visit. The search gives up when it falls below zero."""
 
 
 @record
 class _Option(Record):
     square: Int64
-    """As a bitboard, which is empty for a pass."""
+    """The square played, as a bitboard. It is 0 for a pass."""
     mine: Int64
     theirs: Int64
     cost: float
@@ -56,7 +56,7 @@ class _Options(Record):
 
 
 def usual_aim(inside: int, target: int = 0) -> Aim:
-    """A negligent move costs more than missing by two discs, and leaving a corner only a little."""
+    """Return the default objective. A negligent move costs more than missing by two discs."""
     manners = {"negligence_cost": 0.6, "corner_cost": 0.03}
     return Aim(inside, target, caution=0.1, tolerance=1e-4, work_left=UNLIMITED, **manners)
 
@@ -100,7 +100,7 @@ def best_moves(aim: Aim, network: TupleNetwork, mine: int, theirs: int, depth: i
 def _loss(
     aim: Aim, network: TupleNetwork, mine: int, theirs: int, depth: int, limit: float
 ) -> float:
-    """With the opponent to move. Once sure of reaching `limit`, it returns that."""
+    """Return the loss with the opponent to move, or `limit` if it is sure to reach that."""
     aim.work_left -= 1
     if limit <= 0 or aim.work_left < 0:
         return limit

@@ -1,7 +1,8 @@
 """Learning the network by TD(lambda).
 
-Its opponents know nothing of corners or of turning many discs. Each plays at random, except that
-with some probability, its skill, it plays to win by the network's own lights.
+The training opponents have no preference for corners or for turning many discs. With some
+probability, its skill, an opponent plays the move that the network thinks will win. Otherwise it
+plays at random.
 """
 
 import math
@@ -42,7 +43,7 @@ RATE = 0.05
 TRACE = 0.5
 EXPLORATION = 0.02
 SKILLED_OPPONENTS = 0.5
-"""The share that have a skill, which is then anything from 0 to 1. The rest play at random."""
+"""The share of opponents with a skill, drawn from 0 to 1. The rest play at random."""
 SOLVED = 6
 """With this few empty squares the learner searches to the end."""
 _GAMES_A_CALL = 10_000
@@ -62,7 +63,7 @@ class _Trail(Record):
 def train(
     size: int, games: int, seed: int, advance: Callable[[int], None] = lambda _: None
 ) -> TupleNetwork:
-    """A network for one size of board. `advance` is told how many more games are done."""
+    """Train a network for one size of board. `advance` is told how many more games are done."""
     network, rng = empty_network(size), Rng(Random(seed).getrandbits(64))
     black, white, inside = rules_for(size).first.bitboards
     aim, squares = usual_aim(inside), np.ones_like(network.weights)
@@ -77,7 +78,7 @@ def train(
 def _play_games(
     aim: Aim, network: TupleNetwork, squares: Floats, black: int, white: int, games: int, rng: Rng
 ) -> None:
-    """With each colour in turn. Half of the games aim at a tie."""
+    """Train on some games, with each colour in turn. Half of the games aim at a tie."""
     trail = uninitialised(_Trail)
     for game in range(games):
         aim.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
@@ -133,7 +134,7 @@ def _strongest(network: TupleNetwork, mine: int, theirs: int, inside: int, moves
 
 @compiled
 def _learn(network: TupleNetwork, squares: Floats, trail: _Trail, lead: int, target: int) -> None:
-    """Back from the end, by AdaGrad on the cross-entropy. `squares` sums the squared errors."""
+    """Learn from a game backwards, by AdaGrad on the cross-entropy. `squares` is its accumulator."""
     short_goal, over_goal = miss(min(lead, target), target), miss(max(lead, target), target)
     for step in range(trail.count - 1, -1, -1):
         features = trail.features[step]

@@ -12,7 +12,7 @@ from sparring.core.store import FileFormat, load_arrays, save_arrays
 KIND = "entertainer model"
 FORMAT = FileFormat(KIND)
 _STEP = 1 / 128
-"""Rounding to this changes no prediction to speak of, and halves the file."""
+"""Weights are rounded to this step, which halves the file and barely changes predictions."""
 
 
 class EntertainerOrigin(msgspec.Struct, frozen=True):
@@ -29,7 +29,7 @@ def shipped(size: int) -> Path:
 
 
 def save_network(path: Path, network: TupleNetwork, origin: EntertainerOrigin) -> None:
-    """As a compressed .npz file."""
+    """Save a network as a compressed .npz file."""
     rounded = np.round(np.asarray(network.weights) / _STEP) * _STEP
     save_arrays(path, FORMAT, origin, weights=rounded.astype(np.float16))
 

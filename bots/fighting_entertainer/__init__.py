@@ -5,5 +5,5 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The fighting game's `entertainer`."""
+    """Register the bot `entertainer` for FightingICE."""
     return [BotEntry("entertainer", f"{__name__}.bot:FightingEntertainer", "fightingice")]

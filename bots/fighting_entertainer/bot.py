@@ -38,13 +38,13 @@ from sparring.fightingice import (
 HORIZON = 70
 GUESSED_ACTIONS = 8
 FIGHTING_RANGE = 80
-# The worth of a position is less the square of the gap in HP, over this.
+# A position is penalised by the square of the gap in HP, divided by this.
 TOLERATED_GAP = 20
 WHEN_BEHIND, AT_THE_END = 2, 3
 HP_FOR_ENERGY = 0.15
 TRADED_HP = 0.6
 PIXEL_OUT_OF_RANGE = 0.02
-# It asks for blows until each side is on course to lose this much in a round.
+# Trading hits is rewarded until each side is on course to lose this much HP in a round.
 PACE = 330
 # It stays a little ahead until late: a lead is easy to give away, and a deficit may be for good.
 MAX_CUSHION, CUSHION_SHARE = 45, 4
@@ -52,7 +52,7 @@ MAX_CUSHION, CUSHION_SHARE = 45, 4
 
 @record
 class EntertainerMemory(Record):
-    """The options, and what it has learnt."""
+    """The bot's options, and the habits that it has observed."""
 
     margin: int
     samples: int
@@ -60,7 +60,7 @@ class EntertainerMemory(Record):
     my_habits: Habits
     their_habits: Habits
     worths: Annotated[list[float], 32]
-    """Of each legal action, over the samples so far."""
+    """The total score of each legal action over the samples so far."""
 
 
 @compiled
@@ -102,7 +102,7 @@ def _guess_plan(habits: Habits, fighter: Fighter, plan: Plan, rng: Rng) -> None:
 def _try(
     rules: Rules, now: Fight, seat: int, mine: Plan, theirs: Plan, mind: EntertainerMemory
 ) -> float:
-    """How good a show it is once these plans have played out."""
+    """Play both plans out, and score how close and lively the fight then is."""
     later = uninitialised(Fight)
     copy_fight(later, now)
     rollout(rules, later, seat, mine, theirs, HORIZON, mind.rng)

@@ -5,5 +5,5 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The bot."""
+    """Register the bot `llm`."""
     return [BotEntry("llm", f"{__name__}.bot:Llm", "fightingice")]

@@ -10,11 +10,11 @@ _STANCES = {
     *(Action.STAND, Action.FORWARD_WALK, Action.CROUCH, Action.AIR),
     *(Action.STAND_GUARD, Action.CROUCH_GUARD, Action.AIR_GUARD),
 }
-"""These last only while their keys are down."""
+"""These actions last only while their keys are held."""
 
 
 class Agenda:
-    """True for as long as it has something left to play."""
+    """The actions of a model's answer that are still to be played. It is true unless empty."""
 
     def __init__(self, actions: Iterable[Action] = ()) -> None:
         self._actions = deque(actions)
@@ -24,7 +24,7 @@ class Agenda:
         return bool(self._actions)
 
     def next_action(self, view: View) -> Action | None:
-        """One that cannot be played is dropped; but in the air, a ground action waits to land."""
+        """Return the action to play now. Illegal ones are dropped, or wait if they need ground."""
         if not (self._actions and view.control and view.ready):
             return None
         legal = view.legal_actions
@@ -46,7 +46,7 @@ class Agenda:
 
 
 def affordable(view: View) -> list[Action]:
-    """On the ground or in the air, since either may hold by the time that an answer is played."""
+    """Return the affordable ground and air actions. The fighter may jump or land before it answers."""
     energy, motions = view.present().me.energy, view.my_motions
     actions = *GROUND_ACTIONS, *AIR_ACTIONS
     return [action for action in actions if -motions[action].attack.start_energy <= energy]

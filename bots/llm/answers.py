@@ -1,4 +1,4 @@
-"""The form of a model's answer, and how to find actions in one that has no form."""
+"""The JSON schema of a model's answer, and a parser for answers in free text."""
 
 import re
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ def parse_actions(text: str) -> list[Action]:
 
 
 def _names_in(text: str) -> list[str]:
-    """Where some are in capitals, "stand", "air" and "jump" are only English."""
+    """Find action names. If some are in capitals, words such as "stand" are taken as English."""
     names = _NAME.findall(text)
     if any(map(str.isupper, names)):
         return [name for name in names if name.isupper() or "_" in name]

@@ -42,7 +42,7 @@ class Llm(Bot):
         timeout: Annotated[float, Meta(gt=0, le=3600)] = 60,
         verbose: bool = False,
     ) -> None:
-        """It starts nothing and sends nothing."""
+        """Check the options. No thread is started and no request is sent."""
         self._server = ChatClient(url, model, timeout)
         self._prompt = load_prompt(prompt) if prompt else default_prompt
         self._prompt_file = prompt_source(prompt)[0] if prompt else None
@@ -57,16 +57,16 @@ class Llm(Bot):
         self._failure: SetupError | None = None
 
     def prompt(self, view: View) -> str | Messages:
-        """What the model is asked: text, or chat messages. It runs off the frame loop."""
+        """Return the prompt, as text or as chat messages. It runs in a background thread."""
         return self._prompt(view)
 
     def parse(self, answer: str) -> list[Action]:
-        """The actions in what the model says."""
+        """Return the actions in the model's answer."""
         return parse_actions(answer)
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
-        """One short question shows that the server is there, and has it load the model."""
+        """Send one short request, to check that the server is there and to load the model."""
         bot = cls(**options)
         if (kind := bot._substitute.bot) is not None:
             kind.check_game(game, **bot._substitute.options)
@@ -78,25 +78,25 @@ class Llm(Bot):
 
     @classmethod
     def files(cls, **options: Any) -> Iterable[Path]:
-        """The prompt's and the fallback's."""
+        """Return the source files of the prompt and of the fallback bot."""
         bot = cls(**options)
         prompt = source_files(load_file(bot._prompt_file).__name__) if bot._prompt_file else []
         return [*prompt, *files_of(bot._substitute)]
 
     def on_game_start(self, info: GameInfo) -> None:
-        """Seat the fallback."""
+        """Start the fallback bot."""
         self._patience = info.call_seconds / 2
         self._fallback = _make(self._substitute, Random(self.rng.getrandbits(64)))
         self._fallback.on_game_start(info)
 
     def warm_up(self, view: View) -> None:
-        """Without asking the server."""
+        """Compile what a frame needs, without contacting the server."""
         self._fallback.warm_up(view)
         self.prompt(view)
         Agenda(affordable(view)).next_action(view)
 
     def act(self, view: View) -> Reply:
-        """The model's next action. With none left, the fallback's."""
+        """Return the model's next action, or the fallback's if the model has none left."""
         if view.round != self._round:
             self._round, self._realtime = view.round, bool(view.deadline_ns)
             self._agenda, self._pending, self._ask_from = Agenda(), None, 0
@@ -110,11 +110,11 @@ class Llm(Bot):
         return action if action is not None or self._agenda else instead
 
     def on_round_end(self, result: Round) -> None:
-        """Tell the fallback."""
+        """Pass the result on to the fallback bot."""
         self._fallback.on_round_end(result)
 
     def on_game_end(self, outcome: Outcome) -> None:
-        """A game that the fallback played in the model's place must not count as the model's."""
+        """Raise SetupError if the fallback played the game, so that it is not the model's result."""
         self._fallback.on_game_end(outcome)
         if self._failure:
             raise self._failure
@@ -157,7 +157,7 @@ class Llm(Bot):
     def _is_due(self, answer: Future[str], frame: int) -> bool:
         if self._realtime:
             return answer.done()
-        # A share of the wait on each frame, so that no one call nears the runner's limit.
+        # The wait is spread over the frames, so that no single call nears the runner's limit.
         if not answer.done():
             wait([answer], self._patience)
         due = frame >= self._asked_on + self._latency
@@ -175,7 +175,7 @@ class Llm(Bot):
         except SetupError as failure:
             if not self._realtime:
                 raise
-            # An entry in a live game had better fight on.
+            # In real time, the fallback plays on and the request is tried again later.
             if self._failure is None:
                 log.warning("%s", failure)
             self._failure, self._ask_from = failure, frame + RETRY_FRAMES

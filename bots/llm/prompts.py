@@ -26,7 +26,7 @@ Prompt = Callable[[View], str | Messages]
 
 
 def default_prompt(view: View) -> Messages:
-    """The rules and moves, which a server can cache since they never change, then the state."""
+    """Return the rules and moves, which never change and can be cached, and then the state."""
     return [
         {"role": "system", "content": describe_moves(view)},
         {"role": "user", "content": describe_state(view)},
@@ -85,7 +85,7 @@ def load_prompt(name: str) -> Prompt:
 
 
 def prompt_source(name: str) -> tuple[Path, str]:
-    """The file and the function's name."""
+    """Split `file.py:function` into the file and the function's name."""
     file = split_file(name)
     if file is None:
         raise InputError(f"The prompt '{name}' names no function. Write it as file.py:function.")

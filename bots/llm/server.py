@@ -46,10 +46,10 @@ class _BadRequestError(SetupError):
 
 
 class ChatClient:
-    """Its failures are SetupErrors. Making one only checks the address."""
+    """A client for one server and model. Every failure of a request raises SetupError."""
 
     def __init__(self, url: str, model: str | None, timeout: float) -> None:
-        """Without `model`, it is the one that the server has."""
+        """Check the address, without connecting. `model` may be None if the server has only one."""
         import httpx  # here, so that listing the bots does not load it
 
         if re.search("[@?]", url):
@@ -81,7 +81,7 @@ class ChatClient:
             self._http.headers["Authorization"] = f"Bearer {self._key}"
 
     def complete(self, messages: Messages, schema: dict[str, Any] | None, **settings: Any) -> str:
-        """The model's answer: JSON of this schema, if the server can hold it to one."""
+        """Return the model's answer. It is JSON of this schema, if the server supports schemas."""
         self._model = self._model or self._only_model()
         request = {"model": self._model, "messages": messages, **settings}
         if schema and self._takes_schemas:
@@ -113,7 +113,7 @@ class ChatClient:
             except (msgspec.DecodeError, UnicodeError):
                 problem = f"gave no OpenAI-style answer to {self._root}{path}"
         elif status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
-            # Not its own words, which often quote a part of the key.
+            # The server's message is left out, because it often quotes a part of the key.
             raise self._failure(f"{problem}: put a valid API key in {KEY_VARIABLE}.")
         words = " ".join(self._without_key(reply.decode(errors="replace")).split())[:300]
         refused = status in {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}

@@ -15,5 +15,5 @@ class Mcts(CompiledBot):
         exploration: Exploration = 3.0,
         faithful: bool = True,
     ) -> None:
-        """Without `faithful` it is rid of two flaws of the original, and much stronger."""
+        """With `faithful=false` it lacks two flaws of the original, and is much stronger."""
         self.memory = new_search(iterations, exploration, faithful, self.rng)

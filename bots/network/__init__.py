@@ -5,5 +5,5 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The bot that plays a weights file."""
+    """Register the bot `network`."""
     return [BotEntry("network", f"{__name__}.bot:NetworkBot", "fightingice")]

@@ -19,7 +19,7 @@ from sparring.fightingice.networks import read_network
 
 @record
 class Brain(Record):
-    """A network, and how it plays."""
+    """A network, and the settings with which it plays."""
 
     network: Perceptron
     by_frame: bool
@@ -29,7 +29,7 @@ class Brain(Record):
 
 @compiled
 def _decide(rules: Rules, view: View, brain: Brain) -> int:
-    """The network's action, on the frames on which its environment would have asked it."""
+    """Return the network's action, on the frames on which its environment would ask for one."""
     if not is_asked(brain.by_frame, view.control, view.ready):
         return NOTHING
     seen = uninitialised(Observation)

@@ -5,7 +5,7 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The paper's opponents, and its rival that learns nothing."""
+    """Register the paper's opponents, and `pr`, its method that does not learn."""
     return [
         BotEntry("greedy", f"{__name__}.novice:Greedy", "reversi"),
         BotEntry("novice", f"{__name__}.novice:Novice", "reversi"),

@@ -32,13 +32,13 @@ class Novice(Bot):
         self.p1, self.p2 = float(p1), float(p2)
 
     def act(self, view: Board) -> int:
-        """Otherwise it plays at random."""
+        """Play a favoured move with its probability, and otherwise any legal move."""
         favourites, chance = habit(*view.bitboards, self.p1, self.p2)
         keeps_habit = self.rng.random() < chance
         return self.rng.choice(view.among(favourites) if keeps_habit else view.legal_actions)
 
     def warm_up(self, view: Board) -> None:
-        """Compile."""
+        """Compile the code that `act` calls."""
         self.act(view)
 
 
@@ -46,11 +46,11 @@ class Greedy(Bot):
     """Turns as many discs as it can."""
 
     def act(self, view: Board) -> int:
-        """Equal moves are as likely."""
+        """Play the move that turns the most discs. Ties are broken at random."""
         return self.rng.choice(view.among(_greediest(*view.bitboards)))
 
     def warm_up(self, view: Board) -> None:
-        """Compile."""
+        """Compile the code that `act` calls."""
         self.act(view)
 
 

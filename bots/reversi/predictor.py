@@ -13,7 +13,7 @@ class Predictor(Novice):
     """Levels the discs by its next turn, knowing that its opponent is `novice` with p1 and p2."""
 
     def act(self, view: Board) -> int:
-        """Equal moves are as likely."""
+        """Play the move that levels the score best. Ties are broken at random."""
         return self.rng.choice(view.among(levelling_moves(*view.bitboards, self.p1, self.p2)))
 
 
@@ -34,7 +34,7 @@ def levelling_moves(mine: int, theirs: int, inside: int, p1: float, p2: float) -
 
 @compiled
 def _expected_gap(mine: int, theirs: int, inside: int, p1: float, p2: float) -> float:
-    """Over the novice's replies."""
+    """Return the expected gap in discs, over the novice's replies."""
     replies = rest = moves_of(theirs, mine, inside)
     if not replies:
         return _least_gap(mine, theirs, inside)
@@ -52,7 +52,7 @@ def _expected_gap(mine: int, theirs: int, inside: int, p1: float, p2: float) -> 
 
 @compiled
 def _least_gap(mine: int, theirs: int, inside: int) -> int:
-    """After the most levelling move, or as things stand if there is no move."""
+    """Return the gap after the move that levels the score best, or the present gap on a pass."""
     moves = moves_of(mine, theirs, inside)
     least: int = 64 if moves else abs(count_bits(mine) - count_bits(theirs))
     while moves:

@@ -5,6 +5,6 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The paper's player."""
+    """Register the bot `td-entertainer` for every turn-based game."""
     bot = f"{__name__}.bot:TdEntertainer"
     return [BotEntry("td-entertainer", bot, needs="sparring.core.turns:TurnGame")]

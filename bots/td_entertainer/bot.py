@@ -20,7 +20,7 @@ class TdEntertainer(Bot):
 
     @classmethod
     def check_game(cls, game: TurnGame, model: Path | None = None, **options: Any) -> None:
-        """A model must be of this game, and without one the game must be small."""
+        """Raise InputError if the model is for another game, or the game is too large to learn."""
         if model is None:
             graph_of(game.rules)
         elif not (loaded := Model.load(model)).fits(game):
@@ -30,18 +30,18 @@ class TdEntertainer(Bot):
             )
 
     def on_game_start(self, info: GameInfo) -> None:
-        """A process loads or learns each model once."""
+        """Load the model, or learn one. Each process does so only once."""
         self._model = _loaded(self._path) if self._path else _learned(info.rules)
 
     def act(self, view: Position) -> int:
-        """Move to the position of highest value. Equal ones are as likely."""
+        """Move to the position of highest value. Ties are broken at random."""
         actions = view.legal_actions
         values = [self._model.value(view.after(action), view.seat) for action in actions]
         best = max(values)
         return self.rng.choice([a for a, v in zip(actions, values, strict=True) if v == best])
 
     def warm_up(self, view: Position) -> None:
-        """Build the table off the clock."""
+        """Build the lookup table before the clock starts."""
         self.act(view)
 
 

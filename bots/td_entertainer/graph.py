@@ -36,7 +36,7 @@ class Graph(NamedTuple):
 
 
 def row_of(position: Position) -> bytes:
-    """A position as it is in `Graph.positions`."""
+    """Return a position as the bytes of its row in `Graph.positions`."""
     return position.state.tobytes() + np.int64(position.seat).tobytes()
 
 

@@ -28,7 +28,7 @@ class _Lesson(Record):
 
 
 def rewards_for(gaps: Integers, settings: TdSettings) -> Floats:
-    """Equations 2 and 3, for final differences in score."""
+    """Return the rewards of the paper's equations 2 and 3, for final differences in score."""
     widest = {"proposed": np.inf, "R1": 0, "R2": settings.threshold}[settings.reward]
     return np.where(abs(gaps) <= widest, 1 / np.maximum(abs(gaps), 1), 0.0)
 
@@ -36,7 +36,7 @@ def rewards_for(gaps: Integers, settings: TdSettings) -> Floats:
 def learn(
     graph: Graph, settings: TdSettings, seed: int, advance: Callable[[int], None] = lambda _: None
 ) -> Floats:
-    """Each seat's value of each position. `advance` is told how many more games are done."""
+    """Learn each seat's value of each position. `advance` is told how many more games are done."""
     values = np.zeros((2, len(graph.positions)))
     rewards = rewards_for(graph.scores[:, 0] - graph.scores[:, 1], settings)
     # An opponent that does not learn is a greedy player of fixed values: all zero is random play.
@@ -54,7 +54,7 @@ def learn(
 def _play(
     lesson: _Lesson, games: int, graph: Graph, rewards: Floats, tastes: Floats, values: Floats
 ) -> None:
-    """The learner takes each seat in turn, or in self-play both."""
+    """Train on some games. The learner takes each seat in turn, or both in self-play."""
     first_move, target, seats = graph.first_move, graph.target, graph.positions[:, -1].copy()
     latest = np.empty(2, np.int64)
     for game in range(games):
@@ -80,13 +80,13 @@ def _play(
 
 @inlined
 def _update(values: Floats, position: int, goal: float, lesson: _Lesson) -> None:
-    """Equation 1."""
+    """Apply the TD update, the paper's equation 1."""
     values[position] += lesson.alpha * (goal - values[position])
 
 
 @inlined
 def _best(positions: Integers, values: Floats, lesson: _Lesson) -> int:
-    """The one of highest value. Equal ones are as likely."""
+    """Return the position of highest value. Ties are broken at random."""
     best: int = positions[0]
     equals = 1
     for position in positions[1:]:

@@ -23,20 +23,20 @@ class TdOrigin(msgspec.Struct, frozen=True):
     """What a model was trained on, and how."""
 
     game: str
-    """In the words of `describe`."""
+    """The game, as `describe` names it."""
     settings: TdSettings
     seed: int
 
 
 def describe(game: TurnGame) -> str:
-    """Such as `Reversi (size 4)`."""
+    """Name a game and its options, as in `Reversi (size 4)`."""
     options = ", ".join(f"{name} {value}" for name, value in game.settings().items())
     return type(game).__name__ + (f" ({options})" if options else "")
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The first position, then each other one whose value is not zero."""
+    """The learnt values of the first position, and of every other whose value is not zero."""
 
     origin: TdOrigin
     positions: Integers
@@ -45,7 +45,7 @@ class Model:
 
     @classmethod
     def learned(cls, origin: TdOrigin, graph: Graph, values: Floats) -> Self:
-        """From what `learn` returned."""
+        """Build a table from the values that `learn` returned."""
         kept = np.union1d([START], values.nonzero()[1])
         return cls(origin, graph.positions[kept], values[:, kept])
 

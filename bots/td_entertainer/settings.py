@@ -8,7 +8,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class TdSettings(Struct, frozen=True):
-    """One way to train."""
+    """The settings of one training run."""
 
     games: Annotated[int, Meta(ge=1, le=10**10)] = 40_000
     alpha: Annotated[float, Meta(gt=0, le=1)] = 0.3

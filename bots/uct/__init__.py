@@ -5,5 +5,5 @@ from sparring.core import BotEntry, hookimpl
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
-    """The generic searcher."""
+    """Register the bot `uct` for every turn-based game."""
     return [BotEntry("uct", f"{__name__}.bot:Uct", needs="sparring.core.turns:TurnGame")]

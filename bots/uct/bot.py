@@ -25,7 +25,7 @@ class Uct(Bot):
         self.simulations, self.exploration = simulations, float(exploration)
 
     def on_game_start(self, info: GameInfo) -> None:
-        """Set memory aside."""
+        """Allocate the tree for this game."""
         self._search = bound(search, info.rules)
         self._tree = empty_tree(self.simulations, info.rules.actions)
         self._found = np.empty(info.rules.actions, np.int64)
@@ -38,7 +38,7 @@ class Uct(Bot):
         return self._best(view, self.simulations)
 
     def warm_up(self, view: Position) -> None:
-        """Compile."""
+        """Compile the search."""
         self._best(view, 1)
 
     def _best(self, view: Position, simulations: int) -> int:

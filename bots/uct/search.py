@@ -12,7 +12,7 @@ from sparring.core.turns import Actions, Functions, State
 
 ROOT = 0
 MAX_NODES = 1 << 23
-"""About 250 MB. A full tree stops growing, and the search goes on."""
+"""The most nodes in a tree, about 250 MB. A full tree stops growing, and the search goes on."""
 
 
 class Tree(NamedTuple):
@@ -26,11 +26,11 @@ class Tree(NamedTuple):
     """The seat that played `action`."""
     visits: NDArray[np.int32]
     half_points: NDArray[np.int32]
-    """The mover's: 2 for a win and 1 for a draw."""
+    """The mover's total: 2 for each win and 1 for each draw."""
 
 
 def empty_tree(simulations: int, actions: int) -> Tree:
-    """Room for a search, in which each simulation expands one node at most."""
+    """Allocate a tree for a search, in which each simulation expands at most one node."""
     nodes = min(1 + simulations * actions, max(MAX_NODES, 1 + actions))
     return Tree(*np.empty((len(Tree._fields), nodes), np.int32))
 
@@ -46,7 +46,7 @@ def search(
     exploration: float,
     rng: Rng,
 ) -> int:
-    """The most visited action. `found` is room for the legal actions."""
+    """Search, and return the most visited action. `found` is a buffer for the legal actions."""
     state, used = start.copy(), 1
     _clear(tree, ROOT)
     for _ in range(simulations):

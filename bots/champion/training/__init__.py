@@ -1,1 +1,1 @@
-"""Self-play against a league. Only this needs torch."""
+"""The champion's training: PPO against a league of opponents. Only this package needs torch."""

@@ -22,24 +22,24 @@ KIND = "champion's checkpoint"
 FORMAT = FileFormat(KIND, VERSION)
 Moments = dict[str, Any]
 Figures = dict[str, float]
-"""An update's means, by what they are of."""
+"""The mean results of one update, by name."""
 
 
 @dataclass
 class TrainingCheckpoint:
-    """All that the next update depends on."""
+    """Everything that the next update depends on."""
 
     identity: dict[str, Any]
     """The settings that a run must share in order to go on from here."""
     weights: Weights
     moments: tuple[Moments, Moments]
-    """The optimisers' of the policy, and of the value."""
+    """The optimiser states of the policy and of the value network."""
     league: OpponentPool
     history: list[Figures]
 
     @property
     def update(self) -> int:
-        """How many are done."""
+        """The number of updates done."""
         return len(self.history)
 
 
@@ -51,7 +51,7 @@ class _Header(msgspec.Struct):
 
 
 def save_checkpoint(path: Path, state: TrainingCheckpoint) -> None:
-    """It replaces the last one only once it is whole."""
+    """Write a checkpoint. The previous one is replaced only once the new one is complete."""
     rivals = state.league.rivals
     moments = {
         f"{network} {name}": moment

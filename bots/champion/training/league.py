@@ -1,4 +1,4 @@
-"""Who the learner meets: itself, its past selves, its exploiters, and the scripted bots."""
+"""The learner's opponents: itself, its past versions, its exploiters and the scripted bots."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ SCRIPTS = {
     SEQUENCES: "action-sequence:method=improved,iterations=30",
     SPEEDRUN: "mcts:iterations=50",
 }
-"""Few iterations, or their search would cost more than all the learning."""
+"""The scripted opponents. They search little, or they would cost more than all the learning."""
 _SHARES = {
     ITSELF: 62,
     PAST_SELVES: 12,
@@ -28,14 +28,14 @@ _SHARES = {
 }
 _STYLE_SHARES = {Style.STANDARD: 84, Style.RUSHDOWN: 8, Style.ZONING: 8}
 KEPT = 8
-"""Of past selves, and of exploiters."""
+"""The number of past versions that the pool keeps, and also the number of exploiters."""
 _MEMORY = 200
-"""In rounds."""
+"""The number of rounds over which a snapshot's win rate is averaged."""
 
 
 @dataclass
 class Rival:
-    """Frozen weights."""
+    """An opponent with frozen weights: a past version of the learner, or an exploiter."""
 
     kind: str
     weights: Weights
@@ -44,7 +44,7 @@ class Rival:
 
 
 class Pairing(NamedTuple):
-    """One round. Against neither a rival nor a script, the learner takes both seats."""
+    """The opponent and styles of a round. With no snapshot or script, the learner plays itself."""
 
     kind: str
     style: Style = Style.STANDARD
@@ -52,7 +52,7 @@ class Pairing(NamedTuple):
     rival: Rival | None = None
     script: str | None = None
     handicap_share: float = 0.15
-    """The chance that it starts with any HP and energy, so that rare states are met."""
+    """The probability of starting with random HP and energy, so that rare states are visited."""
 
 
 Matchmaker = Callable[[Random], Pairing]
@@ -61,12 +61,12 @@ SPEEDRUN_DRILL = Pairing(SPEEDRUN, Style.SPEEDRUNNING, script=SCRIPTS[SPEEDRUN],
 
 @dataclass
 class OpponentPool:
-    """The frozen part of it."""
+    """The snapshots that the learner can meet."""
 
     rivals: list[Rival] = field(default_factory=list)
 
     def pair(self, rng: Random) -> Pairing:
-        """The more a rival threatens the learner, the more often they meet."""
+        """Draw a pairing. A snapshot is drawn more often the more it beats the learner."""
         (kind,) = rng.choices(list(_SHARES), list(_SHARES.values()))
         style, their_style = rng.choices(list(_STYLE_SHARES), list(_STYLE_SHARES.values()), k=2)
         if kind in SCRIPTS:
@@ -78,7 +78,7 @@ class OpponentPool:
         return Pairing(ITSELF, style, their_style)
 
     def admit(self, kind: str, weights: Weights) -> None:
-        """Add a rival, in place of the least threatening one if there is no room."""
+        """Add a snapshot. If the pool is full, it replaces the one with the lowest win rate."""
         if len(rivals := self._of(kind)) == KEPT:
             self.rivals.remove(min(rivals, key=lambda each: each.threat))
         self.rivals.append(Rival(kind, weights))
@@ -88,6 +88,6 @@ class OpponentPool:
 
 
 def note_result(pairing: Pairing, won: float) -> None:
-    """`won` is the learner's share of the round."""
+    """Update the opponent's win rate. `won` is 1 if the learner won, 0.5 for a draw, else 0."""
     if rival := pairing.rival:
         rival.threat += (1 - won - rival.threat) / _MEMORY

@@ -23,14 +23,14 @@ _FLOATS = np.dtype((np.float32, SENSES))
 
 
 class Pace(NamedTuple):
-    """How to learn from one batch."""
+    """The learning rate and the entropy coefficient of one update."""
 
     rate: float
     entropy_bonus: float
 
 
 class Lesson(NamedTuple):
-    """Samples as tensors. The last four have a row for each choice, and the others for all."""
+    """Samples as tensors. `state` and `returns` cover all samples, and the rest only decisions."""
 
     truth: Tensor
     returns: Tensor
@@ -42,12 +42,12 @@ class Lesson(NamedTuple):
 
 
 def best_device() -> str:
-    """A GPU if there is one. Not Apple's, which two threads cannot share."""
+    """Return "cuda" if there is a GPU. Apple's is not used, as two threads cannot share it."""
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def fresh_weights(rng: np.random.Generator) -> Weights:
-    """An untrained champion, which finds every choice as likely."""
+    """Return untrained weights, whose policy is close to uniform."""
 
     def vector(widths: tuple[int, ...]) -> Floats:
         parts = []
@@ -82,18 +82,18 @@ class Trainee:
         )
 
     def __call__(self, senses: Tensor) -> Tensor:
-        """The outputs, at full precision."""
+        """Run the network. The last layer is computed in float32."""
         with torch.autocast(self.device, torch.bfloat16, self.precision == torch.bfloat16):
             hidden = self._model[:-1](senses)
         return self._model[-1](hidden.float())
 
     def vector(self) -> Floats:
-        """A copy of its weights."""
+        """Return a copy of the parameters as one vector."""
         vector: Floats = nn.utils.parameters_to_vector(self._model.parameters()).numpy(force=True)
         return vector
 
     def descend(self, loss_on: Callable[[Tensor], Tensor], order: Tensor, rate: float) -> None:
-        """One pass over some rows, given how to find the summed loss on a few of them."""
+        """Train for one epoch over the rows in `order`. `loss_on` sums the loss over some rows."""
         for rows in order.to(self.device).chunk(MINIBATCHES):
             self._model.zero_grad()
             for few in rows.split(_CHUNK):
@@ -104,7 +104,7 @@ class Trainee:
                 optimiser.step()
 
     def moments(self) -> dict[str, Any]:
-        """What the optimisers remember, by name."""
+        """Return the optimisers' state as named arrays."""
         return {
             f"{number} {place} {name}": value.numpy(force=True)
             for number, optimiser in enumerate(self._optimisers)
@@ -113,7 +113,7 @@ class Trainee:
         }
 
     def recall(self, moments: dict[str, Any]) -> None:
-        """Take back what `moments` gave."""
+        """Restore the optimisers' state from what `moments` returned."""
         states = [optimiser.state_dict() for optimiser in self._optimisers]
         for key, value in moments.items():
             number, place, name = key.split()
@@ -123,7 +123,7 @@ class Trainee:
 
 
 class PpoLearner:
-    """A policy and a value under training."""
+    """The policy and value networks that PPO trains."""
 
     def __init__(self, weights: Weights, device: str) -> None:
         self.weights = weights
@@ -131,7 +131,7 @@ class PpoLearner:
         self.value = Trainee(weights.value, VALUE_WIDTHS, device)
 
     def lesson_from(self, samples: Samples) -> Lesson:
-        """Judge whole rounds by the value as it is now. The samples may then be overwritten."""
+        """Compute advantages and returns for whole rounds. The result is a copy of the samples."""
         device, precision = self.value.device, self.value.precision
 
         def column(name: str) -> Tensor:
@@ -157,7 +157,7 @@ class PpoLearner:
     def learn(
         self, parts: Sequence[Lesson], pace: Pace, rng: np.random.Generator, threads: Executor
     ) -> float:
-        """Update both networks, side by side, and return the policy's mean entropy."""
+        """Update both networks in parallel, and return the policy's mean entropy."""
         lesson = Lesson(*map(torch.cat, zip(*parts, strict=True)))
         advantages = (lesson.advantage - lesson.advantage.mean()) / (lesson.advantage.std() + 1e-6)
         entropies = []

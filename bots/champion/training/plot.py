@@ -1,4 +1,4 @@
-"""A training run's progress as a picture."""
+"""A plot of a training run's progress."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _POINTS = 60
 
 
 def plot_history(history: Sequence[Figures], path: Path) -> None:
-    """Rounds won against each part of the league, the speedrun's time, and the entropy."""
+    """Plot the win rate against each kind of opponent, the speedrun time and the entropy."""
     figure = Figure(figsize=(12, 3.6), layout="constrained")
     wins, seconds, entropy = figure.subplots(1, 3)
     span = max(len(history) // _POINTS, 1)

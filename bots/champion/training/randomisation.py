@@ -1,4 +1,4 @@
-"""The terms of training rounds: characters, changed tables and rule sets."""
+"""Domain randomisation: the characters, changed tables and rule set of each training round."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,13 +8,13 @@ from sparring.fightingice import Character, Rules, Tables, vary
 
 HP = 400
 VARIANTS = 200
-"""Of each character."""
+"""The number of variants of each character."""
 MOST_VARIED = 0.5
 VARIED_SHARE, MIXED_SHARE, SHARE_OF_7_1 = 0.45, 0.1, 0.25
 
 
 def draw_rules(roster: Sequence[Tables], rng: Random, varied: bool = True) -> Rules:
-    """Mostly one character on both sides, as in the competition."""
+    """Draw the rules of a round. Usually both seats have one character, as in the competition."""
     first = rng.choice(roster)
     second = rng.choice(roster) if rng.random() < MIXED_SHARE else first
     variant = rng.randint(1, VARIANTS) if varied and rng.random() < VARIED_SHARE else 0

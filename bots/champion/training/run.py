@@ -1,4 +1,4 @@
-"""A whole training run, from settings to weights on disk, by way of checkpoints."""
+"""The training loop, which saves checkpoints and weights as it goes."""
 
 import time
 from collections import defaultdict
@@ -30,7 +30,7 @@ from sparring.core import InputError
 from sparring.fightingice import Tables
 
 PARTS = 8
-"""A batch is played in this many, whatever the number of workers."""
+"""A batch is collected in this many parts, so that it does not depend on the number of workers."""
 SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 400, 32
 SAVE_SECONDS = 120
 COOLING_SHARE = 0.3
@@ -39,7 +39,7 @@ TARGET, ENTROPY = "its target", "entropy"
 
 
 def pace_at(update: int, updates: int) -> Pace:
-    """Only the last part depends on the run's length, so until then that may change."""
+    """Return an update's hyperparameters. Only the final annealing depends on the run's length."""
     cooling = min((updates - update) / (COOLING_SHARE * updates), 1)
     return Pace(
         rate=1.5e-3 * (1 + update / 300) ** -0.5 * cooling,
@@ -48,7 +48,7 @@ def pace_at(update: int, updates: int) -> Pace:
 
 
 class Training:
-    """A run that writes `out`. If that has a checkpoint beside it, it goes on from there."""
+    """A training run that writes `out`. It resumes from the checkpoint beside `out`, if any."""
 
     def __init__(
         self,
@@ -120,7 +120,7 @@ class Training:
     def _update(
         self, learner: PpoLearner, pair: Matchmaker, pace: Pace, name: str
     ) -> tuple[list[RoundResult], float]:
-        """Play a batch and learn from it. `name` seeds it."""
+        """Collect a batch and learn from it. `name` seeds its random numbers."""
         rng = Random(f"{self.settings.seed} {name}")
 
         def play_part(seed: int) -> tuple[Lesson, list[RoundResult]]:
@@ -152,7 +152,7 @@ def _only(pairing: Pairing) -> Matchmaker:
 
 
 def _figures_of(results: Sequence[RoundResult]) -> Figures:
-    """The share of rounds won against each part of the league; for the speedrun, its seconds."""
+    """Return the win rate against each kind of opponent, and the speedrun's mean seconds."""
     figures = defaultdict(list)
     for result in results:
         kind = result.pairing.kind
@@ -164,7 +164,7 @@ def _figures_of(results: Sequence[RoundResult]) -> Figures:
 def _identity(
     settings: TrainingSettings, roster: Sequence[Tables], start: Weights | None
 ) -> dict[str, Any]:
-    """The updates may differ, so that a run can be made longer or shorter."""
+    """Return what a resumed run must share with its checkpoint. The number of updates may differ."""
 
     def digest(data: bytes) -> str:
         return sha256(data).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""What decides a training run. Importing this loads no numba."""
+"""The settings of a training run. Importing this module does not load numba."""
 
 from typing import Literal
 
@@ -7,16 +7,16 @@ import msgspec
 from sparring.core import InputError
 
 Against = Literal["league", "mcts", "start"]
-"""`mcts` alone trains speedruns. The weights that it starts from, alone, train an exploiter."""
+"""The opponents: the whole league, `mcts` to train speedruns, or `start` to train an exploiter."""
 _RANGES = {"updates": (1, 10_000_000), "batch": (1024, 1 << 20), "seed": (0, 1 << 62)}
 
 
 class TrainingSettings(msgspec.Struct, frozen=True):
-    """Each is a flag of `sparring train champion`."""
+    """The settings of a run. Each is a flag of `sparring train champion`."""
 
     updates: int = 3000
     batch: int = 65_536
-    """Samples in each update."""
+    """The number of samples in each update."""
     seed: int = 0
     against: Against = "league"
 
