@@ -29,7 +29,7 @@ def action_named(name: str) -> Action:
     return _ORDERS[name.upper()]
 
 
-class Sequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class EvolvedSequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A chromosome, and the HP by which it led after an average round."""
 
     actions: tuple[str, ...]
@@ -62,9 +62,9 @@ class Archive(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     command: str
     """The command line that reproduces this archive."""
     settings: Settings
-    chosen: tuple[Sequence, ...]
+    chosen: tuple[EvolvedSequence, ...]
     """The fittest few sequences with positive fitness. The bot mounts these."""
-    others: tuple[Sequence, ...] = ()
+    others: tuple[EvolvedSequence, ...] = ()
     logbook: tuple[Generation, ...] = ()
 
     def __post_init__(self) -> None:
@@ -73,7 +73,7 @@ class Archive(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if firsts.count(first) > 1:
                 raise InputError(f"Two sequences start with {first.name}: keep one.")
 
-    def starting_with(self, names: Iterable[str]) -> list[Sequence]:
+    def starting_with(self, names: Iterable[str]) -> list[EvolvedSequence]:
         """The sequences, chosen or not, that have these first genes."""
         by_first = {each.genes[0].name: each for each in (*self.chosen, *self.others)}
         wanted = dict.fromkeys(action_named(name).name for name in names)

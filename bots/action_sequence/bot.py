@@ -8,7 +8,7 @@ from sparring.bots.action_sequence import improved, paper
 from sparring.bots.action_sequence.archive import (
     SHIPPED,
     Archive,
-    Sequence,
+    EvolvedSequence,
     read_archive,
     shipped_archives,
     tables_hash,
@@ -74,5 +74,5 @@ class ActionSequence(CompiledBot):
         return archive
 
 
-def _to_mount(archive: Archive, only: str | None) -> list[Sequence]:
+def _to_mount(archive: Archive, only: str | None) -> list[EvolvedSequence]:
     return archive.starting_with(only.split("+")) if only else list(archive.chosen)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sparring.bots.action_sequence.playing import Run, next_gene
+from sparring.bots.action_sequence.playing import Playback, next_gene
 from sparring.core import GameInfo
 from sparring.core.intrinsics import store_at, uninitialised
 from sparring.core.jit import compiled
@@ -38,10 +38,10 @@ _LEFT, _RIGHT = Key.LEFT.value, Key.RIGHT.value
 
 
 @record
-class Routine(Record):
+class DrillMemory(Record):
     """A sequence, and the distance from which to start it."""
 
-    run: Run
+    playback: Playback
     within: int
     round: int
     stride_end: int
@@ -50,21 +50,21 @@ class Routine(Record):
 
 
 @compiled
-def _drill(rules: Rules, view: View, routine: Routine) -> int:
+def _drill(rules: Rules, view: View, memory: DrillMemory) -> int:
     if not (view.control and view.ready):
         return NOTHING
-    run = routine.run
-    if run.done == run.genes.length or routine.round != view.round:
-        run.done, routine.round, routine.stride_end = 0, view.round, 0
-    if view.frame < routine.stride_end:
-        return RAW + routine.forward
+    playback = memory.playback
+    if playback.done == playback.genes.length or memory.round != view.round:
+        playback.done, memory.round, memory.stride_end = 0, view.round, 0
+    if view.frame < memory.stride_end:
+        return RAW + memory.forward
     present = uninitialised(Fight)
     estimate_present(rules, view, present)
-    me, gap = present.fighters[view.seat], distance_in(present) - routine.within
-    if run.done or gap <= 0:
-        return next_gene(rules.characters[view.seat], me, run)
-    routine.stride_end = view.frame + min(SHORTEST_STRIDE + gap // CLOSING_SPEED, LONGEST_STRIDE)
-    routine.forward = _RIGHT if me.facing_right else _LEFT
+    me, gap = present.fighters[view.seat], distance_in(present) - memory.within
+    if playback.done or gap <= 0:
+        return next_gene(rules.characters[view.seat], me, playback)
+    memory.stride_end = view.frame + min(SHORTEST_STRIDE + gap // CLOSING_SPEED, LONGEST_STRIDE)
+    memory.forward = _RIGHT if me.facing_right else _LEFT
     return Action.FORWARD_WALK.value
 
 
@@ -79,7 +79,7 @@ class Drill(CompiledBot):
     def on_game_start(self, info: GameInfo) -> None:
         """The range depends on both characters."""
         within = range_of(info.rules, info.seat, self._genes[0])
-        self.memory = Routine(Run(plan_of(self._genes)), within)
+        self.memory = DrillMemory(Playback(plan_of(self._genes)), within)
 
 
 def range_of(rules: Rules, seat: int, action: Action) -> int:
@@ -96,7 +96,7 @@ def play_drill(
     duel: Duel,
     number: int,
     seat: int,
-    routine: Routine,
+    memory: DrillMemory,
     opponent: Policy,
     marker: int,
 ) -> None:
@@ -114,4 +114,4 @@ def play_drill(
             mine = NOTHING
             if duel.fight.fighters[seat].control:
                 look(duel, seat)
-                mine = _drill(rules, duel.views[seat], routine)
+                mine = _drill(rules, duel.views[seat], memory)

@@ -12,14 +12,14 @@ import msgspec
 
 from sparring.bots.action_sequence.archive import (
     Archive,
+    EvolvedSequence,
     Generation,
-    Sequence,
     action_named,
     tables_hash,
     write_archive,
 )
 from sparring.bots.action_sequence.documents import read_document, write_document
-from sparring.bots.action_sequence.fitness import Examiner
+from sparring.bots.action_sequence.fitness import FitnessHost
 from sparring.bots.action_sequence.genetics import Chromosome, Evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core import InputError
@@ -63,13 +63,13 @@ class EvolutionCheckpoint(msgspec.Struct, frozen=True):
     """An evolution between two generations. It is plain data, so any process can load it."""
 
     identity: dict[str, Any]
-    population: list[Sequence]
-    best: list[Sequence]
+    population: list[EvolvedSequence]
+    best: list[EvolvedSequence]
     logbook: list[Generation]
 
 
 def plan_evolution(settings: Settings, options: Mapping[str, Any] | None = None) -> EvolutionPlan:
-    """Check the settings and the game's `options`. Of two characters, the opponent has the second."""
+    """Check the settings and the game's `options`. A second character is the opponent's."""
     actions = tuple(action_named(name).name for name in settings.actions)
     settings = msgspec.structs.replace(settings, actions=actions)
     options = dict(options or {})
@@ -96,7 +96,9 @@ def evolve(
     checkpoint = checkpoint_of(out)
     evolution = _resumed(job, checkpoint) if checkpoint.exists() else Evolution(job.settings)
     workers = min(checked_workers(workers), job.settings.population)
-    with task_workers(job.event, Examiner, "opponent", workers=workers, cluster=cluster) as measure:
+    with task_workers(
+        job.event, FitnessHost, "opponent", workers=workers, cluster=cluster
+    ) as measure:
         out.parent.mkdir(parents=True, exist_ok=True)
         saved = -float("inf")
         while len(evolution.logbook) < job.settings.generations:

@@ -4,7 +4,7 @@ import ctypes
 from statistics import fmean
 from typing import NamedTuple, cast
 
-from sparring.bots.action_sequence.drill import Drill, Routine, play_drill
+from sparring.bots.action_sequence.drill import Drill, DrillMemory, play_drill
 from sparring.core import Bot, Player, Seat
 from sparring.core.jit import entry_point
 from sparring.core.pool import ChildHost, seed_globals
@@ -12,7 +12,7 @@ from sparring.fightingice import Action, CompiledBot, Duel, Policy, Rules, Terms
 from sparring.plugins.fightingice.game import Fighting
 
 
-class Trial(NamedTuple):
+class FitnessTrial(NamedTuple):
     """A game for one chromosome. Its result depends on nothing else."""
 
     actions: tuple[str, ...]
@@ -20,18 +20,18 @@ class Trial(NamedTuple):
     seed: int
 
 
-class Examiner(ChildHost):
+class FitnessHost(ChildHost):
     """Plays trials under an event's terms. Its first entrant stands for the chromosome."""
 
     game: Fighting
 
-    def run_task(self, trial: Trial) -> float:
+    def run_task(self, trial: FitnessTrial) -> float:
         """The HP by which the chromosome leads at the end of an average round."""
         with self.guarding():
             ends = self._play(trial)
         return round(fmean(hp[trial.seat] - hp[1 - trial.seat] for hp in ends), 3)
 
-    def _play(self, trial: Trial) -> list[tuple[int, int]]:
+    def _play(self, trial: FitnessTrial) -> list[tuple[int, int]]:
         """Each seat's HP after each round."""
         chromosome, entrant = self.event.entrants
         opponent = self.load(entrant, 1 - trial.seat, trial.seed)
@@ -59,12 +59,12 @@ def _play_compiled(terms: Terms, drill: Seat, opponent: Seat) -> list[tuple[int,
     rules, duel, ends = terms.rules(), Duel(), []
     drill.start(rules)
     opponent.start(terms.rules())
-    routine = cast(Drill, drill.bot).memory
+    memory = cast(Drill, drill.bot).memory
     policy = opponent.call(cast(CompiledBot, opponent.bot).policy, loading=True)
-    play = entry_point(play_drill, Rules, Duel, int, int, Routine, Policy, int)
+    play = entry_point(play_drill, Rules, Duel, int, int, DrillMemory, Policy, int)
     marker = ctypes.addressof(ctypes.c_int64.from_buffer(opponent.marker))
     for number in range(1, terms.rounds + 1):
-        opponent.call(play, rules, duel, number, drill.index, routine, policy, marker)
+        opponent.call(play, rules, duel, number, drill.index, memory, policy, marker)
         if duel.fight.overflowed:
             return None
         first, second = (fighter.hp for fighter in duel.fight.fighters)

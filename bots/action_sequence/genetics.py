@@ -9,14 +9,14 @@ from statistics import fmean
 from deap import base, tools
 
 from sparring.bots.action_sequence import operators
-from sparring.bots.action_sequence.archive import Generation, Sequence
-from sparring.bots.action_sequence.fitness import Trial
+from sparring.bots.action_sequence.archive import EvolvedSequence, Generation
+from sparring.bots.action_sequence.fitness import FitnessTrial
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core.event import derive_seed
 
 
 # Plain classes: those of DEAP's `creator` exist only in a process that has created them.
-class Lead(base.Fitness):  # type: ignore[misc]
+class HpLead(base.Fitness):  # type: ignore[misc]
     """The fitness: a chromosome's lead in HP, which is maximised."""
 
     weights = (1.0,)
@@ -27,11 +27,11 @@ class Chromosome(list[str]):
 
     def __init__(self, genes: Iterable[str], fitness: float | None = None) -> None:
         super().__init__(genes)
-        self.fitness = Lead(() if fitness is None else (fitness,))
+        self.fitness = HpLead(() if fitness is None else (fitness,))
 
-    def sequence(self) -> Sequence:
+    def sequence(self) -> EvolvedSequence:
         """Return the chromosome in the form that files store."""
-        return Sequence(tuple(self), self.fitness.values[0])
+        return EvolvedSequence(tuple(self), self.fitness.values[0])
 
 
 class Evolution:
@@ -58,13 +58,15 @@ class Evolution:
         for name, function in zip(Generation.__struct_fields__, (max, _mean, min), strict=True):
             self._statistics.register(name, function)
 
-    def advance(self, measure: Callable[[list[Trial]], list[float]]) -> None:
+    def advance(self, measure: Callable[[list[FitnessTrial]], list[float]]) -> None:
         """Make and measure the next generation. If measuring fails, nothing has changed."""
         number = len(self.logbook)
         # A seed for each generation, so that a checkpoint needs no generator's state.
         self._rng.seed(derive_seed(self.settings.seed, "generation", number))
-        children = self._offspring() if number else self._founders()
-        trials = [Trial(tuple(each), number % 2, self._rng.getrandbits(48)) for each in children]
+        children = self._offspring() if number else self._initial_population()
+        trials = [
+            FitnessTrial(tuple(each), number % 2, self._rng.getrandbits(48)) for each in children
+        ]
         for child, fitness in zip(children, measure(trials), strict=True):
             child.fitness.values = (fitness,)
         self.population = children
@@ -76,7 +78,7 @@ class Evolution:
         for chromosome in chromosomes:
             self.halls[chromosome[0]].update([chromosome])
 
-    def best(self) -> list[Sequence]:
+    def best(self) -> list[EvolvedSequence]:
         """Return the best sequence for each first gene, fittest first."""
         sequences = (hall[0].sequence() for hall in self.halls.values())
         return sorted(sequences, key=attrgetter("fitness"), reverse=True)
@@ -85,12 +87,13 @@ class Evolution:
         """Whether a stored population and its best chromosomes fit these settings."""
         actions, length = set(self.settings.actions), self.settings.length
         return (
-            sorted(each[0] for each in population) == sorted(each[0] for each in self._founders())
+            sorted(each[0] for each in population)
+            == sorted(each[0] for each in self._initial_population())
             and sorted(each[0] for each in best) == sorted(actions)
             and all(len(each) == length and set(each) <= actions for each in population + best)
         )
 
-    def _founders(self) -> list[Chromosome]:
+    def _initial_population(self) -> list[Chromosome]:
         actions, places = self.settings.actions, range(1, self.settings.length)
         return [
             Chromosome([first, *(self._rng.choice(actions) for _ in places)])
@@ -102,10 +105,10 @@ class Evolution:
         children: list[Chromosome] = []
         for first in self.settings.actions:
             group = [each for each in self.population if each[0] == first]
-            brood: list[Chromosome] = []
-            while len(brood) < len(group):
-                brood += toolbox.mate(*map(toolbox.clone, toolbox.select(group, 2)))
-            children += map(toolbox.mutate, brood[: len(group)])
+            offspring: list[Chromosome] = []
+            while len(offspring) < len(group):
+                offspring += toolbox.mate(*map(toolbox.clone, toolbox.select(group, 2)))
+            children += map(toolbox.mutate, offspring[: len(group)])
         return children
 
 

@@ -7,7 +7,7 @@ the present as it may be by now, against what the opponent tends to do.
 from collections.abc import Collection
 from typing import Annotated
 
-from sparring.bots.action_sequence.archive import Sequence
+from sparring.bots.action_sequence.archive import EvolvedSequence
 from sparring.bots.common.opponent_habits import (
     Habits,
     guess_present,
@@ -23,7 +23,7 @@ from sparring.bots.common.tree_search import (
     iterate,
     list_choices,
     most_visited,
-    plant_tree,
+    reset_tree,
 )
 from sparring.core.intrinsics import assign, uninitialised
 from sparring.core.jit import compiled, inlined
@@ -53,7 +53,7 @@ Fitness underrates throws, because the random bot seldom guards.
 
 
 @record
-class Repertory(Record):
+class ImprovedMemory(Record):
     """The search, the opponent as seen so far, and the actions that may start a move."""
 
     search: Search
@@ -61,21 +61,21 @@ class Repertory(Record):
     open: Annotated[list[Byte], len(Action)]
 
 
-def mount(search: Search, sequences: Collection[Sequence]) -> Repertory:
+def mount(search: Search, sequences: Collection[EvolvedSequence]) -> ImprovedMemory:
     """Build the memory for `decide`. Without sequences, any action may start a move."""
-    memory = Repertory(search, new_habits())
+    memory = ImprovedMemory(search, new_habits())
     memory.search.energy_worth = ENERGY_WORTH
     for action in ALWAYS_OPEN if sequences else Action:
         memory.open[action] = True
     for first, *rest in (sequence.genes for sequence in sequences):
         memory.open[first] = True
-        memory.search.sequels[first] = plan_of(rest)
+        memory.search.follow_ups[first] = plan_of(rest)
     return memory
 
 
 @compiled
-def decide(rules: Rules, view: View, memory: Repertory) -> int:
-    """Search whenever the fighter has control or may cancel. Return the best move's first action."""
+def decide(rules: Rules, view: View, memory: ImprovedMemory) -> int:
+    """Search when the fighter has control or may cancel. Return the best move's first action."""
     search = memory.search
     observe(memory.habits, view.opponent, search.rng)
     if not view.ready:
@@ -89,7 +89,7 @@ def decide(rules: Rules, view: View, memory: Repertory) -> int:
         return NOTHING
     list_choices(rules, present, view.seat, search.mine)
     _keep_open(search.mine, memory)
-    plant_tree(search)
+    reset_tree(search)
     while not finished(search, view):
         guess_present(rules, view, memory.habits, present, search.rng)
         assign(search.theirs, habits_of(memory.habits, present.fighters[1 - view.seat]))
@@ -98,7 +98,7 @@ def decide(rules: Rules, view: View, memory: Repertory) -> int:
 
 
 @inlined
-def _keep_open(choices: Choices, memory: Repertory) -> None:
+def _keep_open(choices: Choices, memory: ImprovedMemory) -> None:
     kept = 0
     for place in range(choices.count):
         if memory.open[choices.actions[place]]:

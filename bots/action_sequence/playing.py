@@ -10,7 +10,7 @@ _NEEDS_GROUND = np.array([action in GROUND_ACTIONS for action in Action])
 
 
 @record
-class Run(Record):
+class Playback(Record):
     """A sequence under way."""
 
     genes: Plan
@@ -24,13 +24,13 @@ def cost_of(character: Character, action: int) -> int:
 
 
 @inlined
-def next_gene(character: Character, fighter: Fighter, run: Run) -> int:
+def next_gene(character: Character, fighter: Fighter, playback: Playback) -> int:
     """Return the next gene that a fighter can afford. In the air, a ground action waits."""
-    while run.done < run.genes.length:
-        action = run.genes.actions[run.done]
+    while playback.done < playback.genes.length:
+        action = playback.genes.actions[playback.done]
         if fighter.state == State.AIR and _NEEDS_GROUND[action]:
             break
-        run.done += 1
+        playback.done += 1
         if fighter.energy >= cost_of(character, action):
             return action
     return NOTHING

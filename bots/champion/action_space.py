@@ -41,7 +41,7 @@ LEAD_FRAMES = 2
 _EVERY_QUEUED = int.from_bytes(bytes([RAW] * 7))
 
 
-class Occasion(IntEnum):
+class Phase(IntEnum):
     """The fighter's situation at a decision."""
 
     FREE = 0
@@ -50,10 +50,10 @@ class Occasion(IntEnum):
 
 
 @record
-class Options(Record):
+class Decision(Record):
     """A decision point: the legal choices, and how their keys must be timed."""
 
-    occasion: Occasion
+    phase: Phase
     mask: Annotated[list[Byte], CHOICES]
     facing_right: bool
     """The fighter's facing on the frame on which the game will read the keys."""
@@ -62,47 +62,47 @@ class Options(Record):
 
 
 @record
-class Hands(Record):
+class InputState(Record):
     """The state of the champion's key input, kept from one frame to the next."""
 
     pad: Pad
     """The pad's queue holds the keys that are still to be sent."""
-    next_look: int
+    next_check: int
     """While the fighter has no control, no decision can arise before this frame."""
     holding: bool
     """Whether the last choice was an action that keeps control, such as a walk or a guard."""
-    jolt_frame: int
+    interrupt_frame: int
     """The frame on which an attack that it could not yet see interrupted that action, or 0."""
-    options: Options
+    decision: Decision
 
 
 @inlined
-def has_choice(rules: Rules, view: View, hands: Hands, now: Fight) -> bool:
+def has_choice(rules: Rules, view: View, inputs: InputState, now: Fight) -> bool:
     """Return whether there is a decision to make. Call it on every frame.
 
     If there is, it fills `inputs.decision`, and fills `now` with the estimated present.
     """
     frame = view.frame + DELAY
-    if frame + HOLD_FRAMES < hands.next_look:  # a new round
-        assign(hands, blank(Hands))
-    if hands.holding and not view.control:
-        hands.holding, hands.jolt_frame = False, frame
-    if hands.pad.queue or (not view.control and frame < hands.next_look):
+    if frame + HOLD_FRAMES < inputs.next_check:  # a new round
+        assign(inputs, blank(InputState))
+    if inputs.holding and not view.control:
+        inputs.holding, inputs.interrupt_frame = False, frame
+    if inputs.pad.queue or (not view.control and frame < inputs.next_check):
         return False
     estimate_present(rules, view, now)
     until_lead = now.fighters[view.seat].remaining - LEAD_FRAMES
-    hands.next_look = frame + (min(until_lead, HOLD_FRAMES) if until_lead > 0 else LEAD_FRAMES)
-    return find_options(rules, now, view.seat, view.control, hands.options)
+    inputs.next_check = frame + (min(until_lead, HOLD_FRAMES) if until_lead > 0 else LEAD_FRAMES)
+    return find_decision(rules, now, view.seat, view.control, inputs.decision)
 
 
 @compiled
-def find_options(rules: Rules, now: Fight, seat: int, control: bool, options: Options) -> bool:
+def find_decision(rules: Rules, now: Fight, seat: int, control: bool, decision: Decision) -> bool:
     """Fill in `decision`, and return whether any choice other than waiting is legal."""
     character, me = rules.characters[seat], now.fighters[seat]
-    assign(options, blank(Options))
-    options.mask[WAIT] = 1
+    assign(decision, blank(Decision))
+    decision.mask[WAIT] = 1
     if control:
-        return _open(character, me, options)
+        return _fill_mask(character, me, decision)
     if me.control:  # it should have control, so it was hit within the delay
         return False
     soon = uninitialised(Fight)
@@ -110,58 +110,58 @@ def find_options(rules: Rules, now: Fight, seat: int, control: bool, options: Op
     for _ in range(LEAD_FRAMES):
         step(rules, soon, 0, 0)
     if soon.fighters[seat].control:
-        options.occasion, options.lead = Occasion.RECOVERING, LEAD_FRAMES
-        return _open(character, soon.fighters[seat], options)
+        decision.phase, decision.lead = Phase.RECOVERING, LEAD_FRAMES
+        return _fill_mask(character, soon.fighters[seat], decision)
     motion = character.motions[me.action]
     elapsed = motion.frames - me.remaining
     # It enters a cancel before it can see whether the attack hit. If the attack missed, the keys do
     # nothing.
     may_have_hit = me.hit_confirm or elapsed <= motion.attack.startup + motion.attack.active + DELAY
-    options.occasion = Occasion.CANCELLING
-    options.lead = max(max(motion.cancel_frame, motion.attack.startup + 1) - elapsed, 0)
-    in_window = options.lead <= HOLD_FRAMES and options.lead < me.remaining
+    decision.phase = Phase.CANCELLING
+    decision.lead = max(max(motion.cancel_frame, motion.attack.startup + 1) - elapsed, 0)
+    in_window = decision.lead <= HOLD_FRAMES and decision.lead < me.remaining
     cancels = motion.cancel_level >= character.lowest_level and may_have_hit and in_window
-    return cancels and _open(character, me, options)
+    return cancels and _fill_mask(character, me, decision)
 
 
 @inlined
-def _open(character: Character, me: Fighter, options: Options) -> bool:
-    options.facing_right = me.facing_right
+def _fill_mask(character: Character, me: Fighter, decision: Decision) -> bool:
+    decision.facing_right = me.facing_right
     actions, found = character.repertoires[int(me.state == State.AIR)].actions, False
     for index in range(count_legal(character, me)):
         action = actions[index]
-        if options.occasion == Occasion.RECOVERING:  # a one-key action can wait for more information
+        if decision.phase == Phase.RECOVERING:  # a one-key action can wait for more information
             fits = _length(plain_keys(action, True)) > 1
-        elif options.occasion == Occasion.CANCELLING:
+        elif decision.phase == Phase.CANCELLING:
             fits = character.motions[action].level <= character.motions[me.action].cancel_level
         else:
             fits = True
-        options.mask[CHOICE_OF[action]] = fits
+        decision.mask[CHOICE_OF[action]] = fits
         found |= fits
     return found
 
 
 @compiled
-def keys_for(character: Character, pad: Pad, options: Options, choice: int) -> int:
+def keys_for(character: Character, pad: Pad, decision: Decision, choice: int) -> int:
     """Return the keys of a choice, in the form of a Pad's queue."""
     action = int(ACTION_CODES[choice])
     if action == NOTHING:
         return _held(RAW, WAIT_FRAMES)
-    keys = plain_keys(action, options.facing_right)
-    if options.occasion == Occasion.FREE or _length(keys) == 1:
-        keys = keys_after(pad, action, options.facing_right)
-    for _ in range(options.lead + 1 - _length(keys)):
+    keys = plain_keys(action, decision.facing_right)
+    if decision.phase == Phase.FREE or _length(keys) == 1:
+        keys = keys_after(pad, action, decision.facing_right)
+    for _ in range(decision.lead + 1 - _length(keys)):
         keys = keys << 8 | RAW
     return _held(keys, HOLD_FRAMES) if character.motions[action].control else keys
 
 
 @inlined
-def take(rules: Rules, view: View, hands: Hands, now: Fight, choice: int) -> None:
+def queue_choice(rules: Rules, view: View, inputs: InputState, now: Fight, choice: int) -> None:
     """Queue the keys of a choice."""
     character = rules.characters[view.seat]
-    hands.pad.queue = keys_for(character, view.pad, hands.options, choice)
+    inputs.pad.queue = keys_for(character, view.pad, inputs.decision, choice)
     grounded = now.fighters[view.seat].state != State.AIR  # landing takes control too
-    hands.holding = view.control and grounded and character.motions[ACTION_CODES[choice]].control
+    inputs.holding = view.control and grounded and character.motions[ACTION_CODES[choice]].control
 
 
 @inlined

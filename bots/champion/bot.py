@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from sparring.bots.champion.opponent_model import new_model
-from sparring.bots.champion.policy import Instinct
-from sparring.bots.champion.search import ChampionMemory, Part, decide
+from sparring.bots.champion.policy import Actor
+from sparring.bots.champion.search import Ablation, ChampionMemory, decide
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.weights import SHIPPED, SHIPPED_SPEEDRUNNER, load_weights
 from sparring.core.rng import Rng
@@ -15,7 +15,7 @@ from sparring.fightingice import CompiledBot
 
 TEMPERATURE = 0.7
 """Training samples at temperature 1 in order to explore. Play is greedier."""
-SHARPNESS = 100.0
+VALUE_WEIGHT = 100.0
 """The search weighs one HP of expected value as much as one logit of the policy."""
 
 
@@ -33,14 +33,14 @@ class Champion(CompiledBot):
     ) -> None:
         """With `guesses=0` it does not search. `without` removes one part, for ablations."""
         self._weights = loaded = load_weights(_file_for(style, weights))  # the memory points here
-        part, rng = Part[without.upper().replace("-", "_")], Rng(self.rng.getrandbits(64))
+        part, rng = Ablation[without.upper().replace("-", "_")], Rng(self.rng.getrandbits(64))
         self.memory = ChampionMemory(
-            Instinct(loaded.packed_policy.perceptron, Style[style.upper()], TEMPERATURE, rng),
+            Actor(loaded.packed_policy.perceptron, Style[style.upper()], TEMPERATURE, rng),
             loaded.packed_value.perceptron,
             guesses,
-            SHARPNESS,
+            VALUE_WEIGHT,
             part,
-            portrait=new_model(learns=part != Part.MODEL),
+            model=new_model(learns=part != Ablation.MODEL),
         )
 
     @classmethod

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from sparring.bots.champion.action_space import Hands, Occasion
-from sparring.bots.champion.reach import Outlook, look_ahead
+from sparring.bots.champion.action_space import InputState, Phase
+from sparring.bots.champion.reach import Lookahead, look_ahead
 from sparring.bots.champion.styles import Style
 from sparring.core.intrinsics import assign, blank
 from sparring.core.jit import compiled, inlined
@@ -29,11 +29,11 @@ _SPECIALS = np.array([each for each in GROUND_ACTIONS if each >= Action.STAND_D_
 _BANDS, _BAND_WIDTH = 12, 45
 # Each of these is the amount that is scaled to 1.
 _SMALL_LEAD, _LOW_HP, _LOW_ENERGY, _COST, _DAMAGE, _WALL = 60, 100, 60, 200, 120, 120
-_LAST_FRAMES, _JOLT_FRAMES = 400, 20
+_LAST_FRAMES, _INTERRUPT_FRAMES = 400, 20
 
 
 @record
-class Special(Record):
+class SpecialMove(Record):
     """Cost and damage of a special move. Together they identify the character."""
 
     cost: Float32
@@ -41,64 +41,72 @@ class Special(Record):
 
 
 @record
-class Details(Record):
+class FighterExtras(Record):
     """The inputs about one fighter that the standard Features lack."""
 
     low_energy: Float32
     low_hp: Float32
     wall: Float32
-    outlook: Outlook
-    specials: Annotated[list[Special], len(_SPECIALS)]
+    lookahead: Lookahead
+    specials: Annotated[list[SpecialMove], len(_SPECIALS)]
 
 
 @record
-class Senses(Record):
+class NetworkInput(Record):
     """The input vector of both networks. Every number lies from -1 to 1."""
 
     features: Features
-    me: Details
-    opponent: Details
+    me: FighterExtras
+    opponent: FighterExtras
     distance: Annotated[list[Float32], _BANDS]
     """The distance as a soft one-hot vector, split between the two nearest bands."""
     lead: Float32
     ending: Float32
     version_7_1: Float32
     style: Annotated[list[Float32], len(Style)]
-    occasion: Annotated[list[Float32], len(Occasion)]
-    jolt: Float32
+    phase: Annotated[list[Float32], len(Phase)]
+    interrupted: Float32
     """`phase` and `interrupted` are set only for the policy."""
-    rival: Annotated[list[Float32], len(Style) + 1]
+    their_style: Annotated[list[Float32], len(Style) + 1]
     """The opponent's style, one-hot. It is set only for the value network."""
 
 
-SENSES = Senses.dtype.itemsize // 4
+INPUT_SIZE = NetworkInput.dtype.itemsize // 4
 
 
 @compiled
-def sense_view(rules: Rules, view: View, hands: Hands, now: Fight, style: int, out: Senses) -> None:
+def encode_view(
+    rules: Rules, view: View, inputs: InputState, now: Fight, style: int, out: NetworkInput
+) -> None:
     """Write the policy's input at a decision. `now` is the estimated present."""
-    _sense(rules, now, view.seat, style, out)
+    _encode(rules, now, view.seat, style, out)
     describe_delay(view, out.features)
-    out.occasion[hands.options.occasion] = 1
-    out.jolt = 1 - scaled(now.frame - hands.jolt_frame, _JOLT_FRAMES) if hands.jolt_frame else 0
+    out.phase[inputs.decision.phase] = 1
+    out.interrupted = (
+        1 - scaled(now.frame - inputs.interrupt_frame, _INTERRUPT_FRAMES)
+        if inputs.interrupt_frame
+        else 0
+    )
 
 
 @inlined
-def sense_truth(rules: Rules, fight: Fight, seat: int, style: int, rival: int, out: Senses) -> None:
+def encode_state(
+    rules: Rules, fight: Fight, seat: int, style: int, their_style: int, out: NetworkInput
+) -> None:
     """Write the value network's input, from the true state."""
-    _sense(rules, fight, seat, style, out)
-    out.rival[rival] = 1
+    _encode(rules, fight, seat, style, out)
+    out.their_style[their_style] = 1
 
 
 @compiled
-def _sense(rules: Rules, fight: Fight, seat: int, style: int, out: Senses) -> None:
-    assign(out, blank(Senses))
+def _encode(rules: Rules, fight: Fight, seat: int, style: int, out: NetworkInput) -> None:
+    assign(out, blank(NetworkInput))
     describe_fight(rules, fight, seat, out.features)
-    look_ahead(rules, fight, seat, out.me.outlook, out.opponent.outlook)
+    look_ahead(rules, fight, seat, out.me.lookahead, out.opponent.lookahead)
     my_hp, their_hp = _usual_hp(rules, fight, seat), _usual_hp(rules, fight, 1 - seat)
     out.features.me.hp, out.features.opponent.hp = my_hp / FULL_HP, their_hp / FULL_HP
-    _detail(rules, fight, seat, my_hp, out.me)
-    _detail(rules, fight, 1 - seat, their_hp, out.opponent)
+    _encode_extras(rules, fight, seat, my_hp, out.me)
+    _encode_extras(rules, fight, 1 - seat, their_hp, out.opponent)
     band, beyond = divmod(min(distance_in(fight), (_BANDS - 1) * _BAND_WIDTH - 1), _BAND_WIDTH)
     out.distance[band], out.distance[band + 1] = 1 - beyond / _BAND_WIDTH, beyond / _BAND_WIDTH
     out.lead = scaled(my_hp - their_hp, _SMALL_LEAD)
@@ -117,7 +125,7 @@ def _usual_hp(rules: Rules, fight: Fight, seat: int) -> int:
 
 
 @inlined
-def _detail(rules: Rules, fight: Fight, seat: int, hp: int, out: Details) -> None:
+def _encode_extras(rules: Rules, fight: Fight, seat: int, hp: int, out: FighterExtras) -> None:
     fighter = fight.fighters[seat]
     out.low_energy = 1 - scaled(fighter.energy, _LOW_ENERGY)
     out.low_hp = 1 - scaled(hp, _LOW_HP)

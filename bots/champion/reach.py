@@ -39,7 +39,7 @@ _FIRST_IN_AIR = sum(each >= Action.THROW_A for each in GROUND_ACTIONS)
 
 
 @record
-class Course(Record):
+class Trajectory(Record):
     """Where a fighter will be on each frame, if neither presses a key."""
 
     bodies: Annotated[list[Box], FORECAST_FRAMES]
@@ -57,7 +57,7 @@ class Reach(Record):
 
 
 @record
-class Outlook(Record):
+class Lookahead(Record):
     """One fighter's near future. Each event's number is larger the sooner it is, or 0 if never."""
 
     struck: Float32
@@ -68,24 +68,24 @@ class Outlook(Record):
 
 
 @compiled
-def look_ahead(rules: Rules, now: Fight, seat: int, mine: Outlook, theirs: Outlook) -> None:
+def look_ahead(rules: Rules, now: Fight, seat: int, mine: Lookahead, theirs: Lookahead) -> None:
     """Write the lookahead of both fighters. The records must start as zeros."""
     later = uninitialised(Fight)
-    my_course, their_course = uninitialised(Course), uninitialised(Course)
+    my_path, their_path = uninitialised(Trajectory), uninitialised(Trajectory)
     copy_fight(later, now)
     me, opponent = now.fighters[seat], now.fighters[1 - seat]
     for frame in range(FORECAST_FRAMES):
-        _note(me, later.fighters[seat], frame, my_course, mine)
-        _note(opponent, later.fighters[1 - seat], frame, their_course, theirs)
+        _note(me, later.fighters[seat], frame, my_path, mine)
+        _note(opponent, later.fighters[1 - seat], frame, their_path, theirs)
         step(rules, later, 0, 0)
-    _reach_with_all(rules.characters[seat], me, their_course, mine)
-    _reach_with_all(rules.characters[1 - seat], opponent, my_course, theirs)
+    _reach_with_all(rules.characters[seat], me, their_path, mine)
+    _reach_with_all(rules.characters[1 - seat], opponent, my_path, theirs)
 
 
 @inlined
-def _note(now: Fighter, later: Fighter, frame: int, course: Course, out: Outlook) -> None:
-    assign(course.bodies[frame], later.body)
-    course.states[frame] = later.state
+def _note(now: Fighter, later: Fighter, frame: int, trajectory: Trajectory, out: Lookahead) -> None:
+    assign(trajectory.bodies[frame], later.body)
+    trajectory.states[frame] = later.state
     soon = 1 - frame / FORECAST_FRAMES
     out.free = max(out.free, soon * later.control)
     out.exposed = max(out.exposed, soon * (later.state != State.DOWN))
@@ -94,7 +94,9 @@ def _note(now: Fighter, later: Fighter, frame: int, course: Course, out: Outlook
 
 
 @compiled
-def _reach_with_all(character: Character, fighter: Fighter, target: Course, out: Outlook) -> None:
+def _reach_with_all(
+    character: Character, fighter: Fighter, target: Trajectory, out: Lookahead
+) -> None:
     in_air = fighter.state == State.AIR
     for index in range(_FIRST_IN_AIR * in_air, len(ATTACKS) if in_air else _FIRST_IN_AIR):
         motion = character.motions[ATTACKS[index]]
@@ -104,7 +106,7 @@ def _reach_with_all(character: Character, fighter: Fighter, target: Course, out:
 
 @inlined
 def _reach(
-    character: Character, fighter: Fighter, motion: Motion, target: Course, out: Reach
+    character: Character, fighter: Fighter, motion: Motion, target: Trajectory, out: Reach
 ) -> None:
     """Estimate an attack's reach from a few frames, ignoring walls and pushing, for speed."""
     attack, forward = motion.attack, 1 if fighter.facing_right else -1

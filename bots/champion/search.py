@@ -9,13 +9,13 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
-from sparring.bots.champion.action_space import CHOICES, has_choice, keys_for, take
-from sparring.bots.champion.features import SCRIPTED, Senses, sense_truth
-from sparring.bots.champion.history import Trail, lay
-from sparring.bots.champion.opponent_model import Forecast, Portrait, foresee, study
-from sparring.bots.champion.policy import Instinct, weigh
-from sparring.bots.champion.styles import DISCOUNT, Style, StyleCounters, note, reward
-from sparring.bots.common.perceptron import Perceptron, Scratch, draw, outputs_for
+from sparring.bots.champion.action_space import CHOICES, has_choice, keys_for, queue_choice
+from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
+from sparring.bots.champion.history import History, remember
+from sparring.bots.champion.opponent_model import OpponentModel, Prediction, predict, update_model
+from sparring.bots.champion.policy import Actor, run_policy
+from sparring.bots.champion.styles import DISCOUNT, Style, StyleCounters, reward, set_counters
+from sparring.bots.common.perceptron import Perceptron, Scratch, forward, sample_index
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
@@ -34,16 +34,16 @@ from sparring.fightingice import (
 
 HORIZON = DELAY + 1
 CANDIDATES = 8
-_LEAST_ODDS = 1e-3
-_DOUBT = 12
+_MIN_PROB = 1e-3
+_PRIOR_GUESSES = 12
 """Mean values are shrunk toward 0, as if this many more guesses had each been worth 0."""
-_HOPELESS = 10.0
+_PRUNE_MARGIN = 10.0
 """A candidate this many logits behind the best is dropped. It is about twice the sampling noise."""
 _PRUNE_EVERY = 8
 _MARGIN_NS = 1_000_000
 
 
-class Part(IntEnum):
+class Ablation(IntEnum):
     """A part of the champion that can be left out, to measure what it adds."""
 
     NONE = 0
@@ -66,7 +66,7 @@ class Candidate(Record):
 
 
 @record
-class Jury(Record):
+class Shortlist(Record):
     """The candidates not yet pruned. All have been evaluated on the same guesses."""
 
     candidates: Annotated[list[Candidate], CANDIDATES]
@@ -75,7 +75,7 @@ class Jury(Record):
 
 
 @record
-class Guess(Record):
+class Determinisation(Record):
     """One guess at the hidden present and at the opponent's next keys."""
 
     present: Fight
@@ -86,145 +86,149 @@ class Guess(Record):
 class ChampionMemory(Record):
     """All that the champion keeps during a game."""
 
-    instinct: Instinct
+    actor: Actor
     value: Perceptron
     guesses: int
-    sharpness: float
+    value_weight: float
     """The number of logits that one unit of value is worth."""
-    without: Part
-    trail: Trail
-    portrait: Portrait
+    without: Ablation
+    history: History
+    model: OpponentModel
 
 
 @compiled
-def decide(rules: Rules, view: View, mind: ChampionMemory) -> int:
+def decide(rules: Rules, view: View, memory: ChampionMemory) -> int:
     """Return the champion's keys for one frame."""
-    instinct, now = mind.instinct, uninitialised(Fight)
-    mind.portrait.their_view.seat = 1 - view.seat
-    lay(mind.trail, view.fight)
-    if mind.guesses and mind.without != Part.MODEL:
-        study(rules, instinct.policy, mind.portrait, mind.trail, view)
-    chooses = has_choice(rules, view, instinct.hands, now)
-    if chooses and (view.control or mind.without != Part.EARLY_KEYS):
-        weigh(rules, view, instinct, now)
-        if mind.guesses:
-            _sharpen(rules, view, mind)
-        take(rules, view, instinct.hands, now, draw(instinct.odds, instinct.rng))  # type: ignore[arg-type]
-    return RAW + next_key(instinct.hands.pad)
+    actor, now = memory.actor, uninitialised(Fight)
+    memory.model.their_view.seat = 1 - view.seat
+    remember(memory.history, view.fight)
+    if memory.guesses and memory.without != Ablation.MODEL:
+        update_model(rules, actor.policy, memory.model, memory.history, view)
+    chooses = has_choice(rules, view, actor.inputs, now)
+    if chooses and (view.control or memory.without != Ablation.EARLY_KEYS):
+        run_policy(rules, view, actor, now)
+        if memory.guesses:
+            _search(rules, view, memory)
+        queue_choice(rules, view, actor.inputs, now, sample_index(actor.probs, actor.rng))  # type: ignore[arg-type]
+    return RAW + next_key(actor.inputs.pad)
 
 
 @compiled
-def _sharpen(rules: Rules, view: View, mind: ChampionMemory) -> None:
+def _search(rules: Rules, view: View, memory: ChampionMemory) -> None:
     """Replace the policy's action probabilities with those that the search finds."""
-    jury, guess = blank(Jury), uninitialised(Guess)
-    _nominate(mind.instinct, jury)
-    for _ in range(mind.guesses):
+    shortlist, guess = blank(Shortlist), uninitialised(Determinisation)
+    _fill_shortlist(memory.actor, shortlist)
+    for _ in range(memory.guesses):
         late = view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS
-        if late or jury.count == 1:
+        if late or shortlist.count == 1:
             break
-        _make_guess(rules, view, mind, guess)
-        jury.guesses += 1
-        for place in range(jury.count):
-            candidate = jury.candidates[place]
-            candidate.total += _worth(rules, view, mind, guess, candidate.choice)
-        if jury.guesses % _PRUNE_EVERY == 0:
-            _prune(mind, jury)
-    best = _best_score(mind, jury)
-    for place in range(jury.count):
-        candidate = jury.candidates[place]
-        mind.instinct.odds[candidate.choice] = math.exp(_score(mind, jury, candidate) - best)
+        _make_guess(rules, view, memory, guess)
+        shortlist.guesses += 1
+        for place in range(shortlist.count):
+            candidate = shortlist.candidates[place]
+            candidate.total += _action_value(rules, view, memory, guess, candidate.choice)
+        if shortlist.guesses % _PRUNE_EVERY == 0:
+            _prune(memory, shortlist)
+    best = _best_score(memory, shortlist)
+    for place in range(shortlist.count):
+        candidate = shortlist.candidates[place]
+        memory.actor.probs[candidate.choice] = math.exp(_score(memory, shortlist, candidate) - best)
 
 
 @inlined
-def _nominate(instinct: Instinct, jury: Jury) -> None:
+def _fill_shortlist(actor: Actor, shortlist: Shortlist) -> None:
     """Shortlist the likeliest choices, and set every choice's probability to 0."""
-    odds = instinct.odds
-    while jury.count < CANDIDATES:
-        choice = odds.argmax()  # type: ignore[attr-defined]
-        if odds[choice] < _LEAST_ODDS:
+    probs = actor.probs
+    while shortlist.count < CANDIDATES:
+        choice = probs.argmax()  # type: ignore[attr-defined]
+        if probs[choice] < _MIN_PROB:
             break
-        candidate = jury.candidates[jury.count]
-        candidate.choice, candidate.prior, odds[choice] = choice, math.log(odds[choice]), 0
-        jury.count += 1
+        candidate = shortlist.candidates[shortlist.count]
+        candidate.choice, candidate.prior, probs[choice] = choice, math.log(probs[choice]), 0
+        shortlist.count += 1
     for choice in range(CHOICES):
-        odds[choice] = 0
+        probs[choice] = 0
 
 
 @inlined
-def _score(mind: ChampionMemory, jury: Jury, candidate: Candidate) -> float:
-    return candidate.prior + mind.sharpness * candidate.total / (jury.guesses + _DOUBT)
+def _score(memory: ChampionMemory, shortlist: Shortlist, candidate: Candidate) -> float:
+    return candidate.prior + memory.value_weight * candidate.total / (
+        shortlist.guesses + _PRIOR_GUESSES
+    )
 
 
 @inlined
-def _best_score(mind: ChampionMemory, jury: Jury) -> float:
+def _best_score(memory: ChampionMemory, shortlist: Shortlist) -> float:
     best = -math.inf
-    for place in range(jury.count):
-        best = max(best, _score(mind, jury, jury.candidates[place]))
+    for place in range(shortlist.count):
+        best = max(best, _score(memory, shortlist, shortlist.candidates[place]))
     return best
 
 
 @inlined
-def _prune(mind: ChampionMemory, jury: Jury) -> None:
-    bar, kept = _best_score(mind, jury) - _HOPELESS, 0
-    for place in range(jury.count):
-        if _score(mind, jury, jury.candidates[place]) >= bar:
-            assign(jury.candidates[kept], jury.candidates[place])
+def _prune(memory: ChampionMemory, shortlist: Shortlist) -> None:
+    bar, kept = _best_score(memory, shortlist) - _PRUNE_MARGIN, 0
+    for place in range(shortlist.count):
+        if _score(memory, shortlist, shortlist.candidates[place]) >= bar:
+            assign(shortlist.candidates[kept], shortlist.candidates[place])
             kept += 1
-    jury.count = kept
+    shortlist.count = kept
 
 
 @compiled
-def _make_guess(rules: Rules, view: View, mind: ChampionMemory, guess: Guess) -> None:
+def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Determinisation) -> None:
     """Sample a guess. It may contradict `view.control`; rejecting those wins no more rounds."""
-    fight, forecast = uninitialised(Fight), blank(Forecast)
+    fight, prediction = uninitialised(Fight), blank(Prediction)
     copy_fight(fight, view.fight)
     for age in range(DELAY):
-        theirs = _their_key(rules, view, mind, fight, forecast)
+        theirs = _their_key(rules, view, memory, fight, prediction)
         step_as(rules, fight, view.seat, view.keys[age], theirs)
-        lay(mind.trail, fight)
+        remember(memory.history, fight)
     copy_fight(guess.present, fight)
     assign(guess.present.fighters[view.seat].pad, view.pad)
     for frame in range(HORIZON):
-        guess.their_keys[frame] = _their_key(rules, view, mind, fight, forecast)
+        guess.their_keys[frame] = _their_key(rules, view, memory, fight, prediction)
         step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
 
 
 @inlined
 def _their_key(
-    rules: Rules, view: View, mind: ChampionMemory, fight: Fight, forecast: Forecast
+    rules: Rules, view: View, memory: ChampionMemory, fight: Fight, prediction: Prediction
 ) -> int:
-    seat, hands, instinct = 1 - view.seat, forecast.hands, mind.instinct
+    seat, inputs, actor = 1 - view.seat, prediction.inputs, memory.actor
     opponent = fight.fighters[seat]
-    if opponent.control and not hands.pad.queue and mind.without != Part.THEIR_MOVES:
-        foresee(rules, instinct.policy, mind.portrait, mind.trail, fight, forecast)
-        choice = draw(forecast.mixed, instinct.rng)  # type: ignore[arg-type]
-        hands.pad.queue = keys_for(rules.characters[seat], opponent.pad, hands.options, choice)
-    return next_key(hands.pad)
+    if opponent.control and not inputs.pad.queue and memory.without != Ablation.THEIR_MOVES:
+        predict(rules, actor.policy, memory.model, memory.history, fight, prediction)
+        choice = sample_index(prediction.mixed, actor.rng)  # type: ignore[arg-type]
+        inputs.pad.queue = keys_for(rules.characters[seat], opponent.pad, inputs.decision, choice)
+    return next_key(inputs.pad)
 
 
 @compiled
-def _worth(rules: Rules, view: View, mind: ChampionMemory, guess: Guess, choice: int) -> float:
+def _action_value(
+    rules: Rules, view: View, memory: ChampionMemory, guess: Determinisation, choice: int
+) -> float:
     """Return the rewards until the next decision or the horizon, plus the value from there."""
-    fight, tally, pad = uninitialised(Fight), blank(StyleCounters), blank(Pad)
-    seat, style = view.seat, mind.instinct.style
+    fight, counters, pad = uninitialised(Fight), blank(StyleCounters), blank(Pad)
+    seat, style = view.seat, memory.actor.style
     copy_fight(fight, guess.present)
-    note(tally, rules, fight, seat)
-    pad.queue = keys_for(rules.characters[seat], view.pad, mind.instinct.hands.options, choice)
-    worth, weight = 0.0, 1.0
+    set_counters(counters, rules, fight, seat)
+    pad.queue = keys_for(rules.characters[seat], view.pad, memory.actor.inputs.decision, choice)
+    total, weight = 0.0, 1.0
     for frame in range(HORIZON):
         step_as(rules, fight, seat, next_key(pad), guess.their_keys[frame])
-        worth += reward(style, tally, rules, fight, seat)
+        total += reward(style, counters, rules, fight, seat)
         weight *= DISCOUNT
         if round_over(rules, fight):
-            return worth
+            return total
         if fight.fighters[seat].control and not pad.queue:
             break
-    return worth + weight * _value(rules, fight, seat, mind)
+    return total + weight * _value(rules, fight, seat, memory)
 
 
 @compiled
-def _value(rules: Rules, fight: Fight, seat: int, mind: ChampionMemory) -> float:
-    senses, style = uninitialised(Senses), mind.instinct.style
-    rival = SCRIPTED if style == Style.SPEEDRUNNING else Style.STANDARD.value
-    sense_truth(rules, fight, seat, style, rival, senses)
-    return float(outputs_for(mind.value, senses, uninitialised(Scratch))[0])
+def _value(rules: Rules, fight: Fight, seat: int, memory: ChampionMemory) -> float:
+    obs, style = uninitialised(NetworkInput), memory.actor.style
+    their_style = SCRIPTED if style == Style.SPEEDRUNNING else Style.STANDARD.value
+    encode_state(rules, fight, seat, style, their_style, obs)
+    return float(forward(memory.value, obs, uninitialised(Scratch))[0])

@@ -48,31 +48,35 @@ class StyleCounters(Record):
 
 
 @inlined
-def note(tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> None:
+def set_counters(counters: StyleCounters, rules: Rules, fight: Fight, seat: int) -> None:
     """Store this frame's values, so that the next reward counts from here."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
-    tally.my_hp, tally.their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
-    tally.hit_count, tally.action = me.hit_count, me.action
+    counters.my_hp, counters.their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
+    counters.hit_count, counters.action = me.hit_count, me.action
 
 
 @inlined
-def reward(style: int, tally: StyleCounters, rules: Rules, fight: Fight, seat: int) -> float:
+def reward(style: int, counters: StyleCounters, rules: Rules, fight: Fight, seat: int) -> float:
     """Return a seat's reward for the frame just played. Call it after every frame."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     my_hp, their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
-    dealt, taken, over = tally.their_hp - their_hp, tally.my_hp - my_hp, round_over(rules, fight)
+    dealt, taken, over = (
+        counters.their_hp - their_hp,
+        counters.my_hp - my_hp,
+        round_over(rules, fight),
+    )
     if style == Style.SPEEDRUNNING:
         failed = over and not my_hp > 0 >= their_hp
-        worth = HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME
-        worth -= _SPEEDRUN_FAILURE * failed
+        total = HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME
+        total -= _SPEEDRUN_FAILURE * failed
     else:
-        worth = HP * (dealt - taken) + (WIN * np.sign(my_hp - their_hp) if over else 0.0)
+        total = HP * (dealt - taken) + (WIN * np.sign(my_hp - their_hp) if over else 0.0)
     if style == Style.RUSHDOWN:
-        worth += _rushdown(tally, me, opponent)
+        total += _rushdown(counters, me, opponent)
     elif style == Style.ZONING:
-        worth += _zoning(tally, me, opponent)
-    note(tally, rules, fight, seat)
-    return worth
+        total += _zoning(counters, me, opponent)
+    set_counters(counters, rules, fight, seat)
+    return total
 
 
 @inlined
@@ -81,16 +85,16 @@ def _hp_of(rules: Rules, fighter: Fighter) -> int:
 
 
 @inlined
-def _rushdown(tally: StyleCounters, me: Fighter, opponent: Fighter) -> float:
+def _rushdown(counters: StyleCounters, me: Fighter, opponent: Fighter) -> float:
     in_range = 1 if abs(me.x - opponent.x) <= STYLE_DISTANCE else -1
     cornered = opponent.body.left <= 0 or opponent.body.right >= STAGE_WIDTH
-    combo = tally.hit_count < STYLE_COMBO_HITS <= me.hit_count
+    combo = counters.hit_count < STYLE_COMBO_HITS <= me.hit_count
     return _RANGE_FRAME * in_range + _CORNERED_FRAME * cornered + _COMBO * combo
 
 
 @inlined
-def _zoning(tally: StyleCounters, me: Fighter, opponent: Fighter) -> float:
+def _zoning(counters: StyleCounters, me: Fighter, opponent: Fighter) -> float:
     in_range = 1 if abs(me.x - opponent.x) >= STYLE_DISTANCE else -1
-    fired = me.action != tally.action and _IS_PROJECTILE[me.action]
-    anti_air = me.hit_count > tally.hit_count and opponent.state == State.AIR
+    fired = me.action != counters.action and _IS_PROJECTILE[me.action]
+    anti_air = me.hit_count > counters.hit_count and opponent.state == State.AIR
     return _RANGE_FRAME * in_range + _PROJECTILE * fired + _ANTI_AIR * anti_air

@@ -21,8 +21,8 @@ FORMAT = FileFormat(KIND, VERSION)
 SHIPPED = Path(__file__).with_name("weights.npz")
 SHIPPED_SPEEDRUNNER = SHIPPED.with_name("speedrunning.npz")
 HIDDEN = (256, 256, 128)
-POLICY_WIDTHS = (SENSES, *HIDDEN, CHOICES)
-VALUE_WIDTHS = (SENSES, *HIDDEN, 1)
+POLICY_WIDTHS = (INPUT_SIZE, *HIDDEN, CHOICES)
+VALUE_WIDTHS = (INPUT_SIZE, *HIDDEN, 1)
 _LARGEST = 10_000
 
 
@@ -39,8 +39,8 @@ class Weights:
 
     def __init__(self, policy: Floats, value: Floats) -> None:
         self.policy, self.value = policy, value
-        self.packed_policy = Packed(layers_in(policy, POLICY_WIDTHS))
-        self.packed_value = Packed(layers_in(value, VALUE_WIDTHS))
+        self.packed_policy = PackedLayers(layers_in(policy, POLICY_WIDTHS))
+        self.packed_value = PackedLayers(layers_in(value, VALUE_WIDTHS))
 
 
 def layers_in(vector: Floats, widths: tuple[int, ...]) -> Layers:

@@ -38,11 +38,11 @@ class Scratch(Record):
 
 
 @record
-class _Sources(Record):
+class _ActiveInputs(Record):
     places: Annotated[list[int], MAX_WIDTH + 1]
 
 
-class Packed:
+class PackedLayers:
     """Layers as compiled code reads them: each one's biases, then the weights from each input."""
 
     def __init__(self, layers: Layers, tanh: bool = False) -> None:
@@ -59,7 +59,7 @@ class Packed:
 
 
 @compiled
-def outputs_for(network: Perceptron, features: Record, scratch: Scratch) -> Floats:
+def forward(network: Perceptron, features: Record, scratch: Scratch) -> Floats:
     """Run the network on a record of floats. The result lies in `scratch` until the next run."""
     weights = floats_at(network.weights, network.weight_count)
     inputs: Floats = floats_at(features, network.inputs)
@@ -86,7 +86,7 @@ def _room_for(network: Perceptron, layer: int, scratch: Scratch) -> Floats:
 @compiled
 def apply_layer(weights: Floats, inputs: Floats, outputs: Floats) -> None:
     """Apply a linear layer. It skips inputs of 0, and takes the rest four at a time, for speed."""
-    width, sources, count = len(outputs), uninitialised(_Sources).places, 0
+    width, sources, count = len(outputs), uninitialised(_ActiveInputs).places, 0
     for source, value in enumerate(inputs):
         sources[count] = source
         count += value != 0
@@ -122,7 +122,7 @@ def _activate(units: Floats, tanh: bool) -> None:
 
 
 @inlined
-def soften(logits: Floats, mask: Any, temperature: float) -> None:
+def to_probabilities(logits: Floats, mask: Any, temperature: float) -> None:
     """Turn logits into unnormalised probabilities, in place. Temperature 0 keeps only the best."""
     best = 0
     for choice in range(len(logits)):
@@ -137,11 +137,11 @@ def soften(logits: Floats, mask: Any, temperature: float) -> None:
 
 
 @inlined
-def draw(odds: Floats, rng: Rng) -> int:
+def sample_index(probs: Floats, rng: Rng) -> int:
     """Sample an index from unnormalised probabilities."""
-    drawn, total = random_unit(rng) * odds.sum(), np.float32(0)
-    for choice in range(len(odds)):
-        total += odds[choice]
+    drawn, total = random_unit(rng) * probs.sum(), np.float32(0)
+    for choice in range(len(probs)):
+        total += probs[choice]
         if drawn < total:
             return choice
-    return int(odds.argmax())
+    return int(probs.argmax())

@@ -71,7 +71,7 @@ class Node(Record):
 
 
 @record
-class _Path(Record):
+class _TreePath(Record):
     nodes: Annotated[list[int], DEPTH + 1]
 
 
@@ -90,7 +90,7 @@ class Search(Record):
     """Where a faithful bot queues its keys."""
     energy_worth: float
     """The HP that a point of energy counts as. The baseline counts none."""
-    sequels: Annotated[list[Plan], len(Action)]
+    follow_ups: Annotated[list[Plan], len(Action)]
     """For each action, the actions that follow it in the same move. The baseline has none."""
     rng: Rng
     mine: Choices
@@ -115,11 +115,11 @@ def decide(rules: Rules, view: View, search: Search) -> int:
     """Return the baseline's reply. It searches whenever it has no keys left to send."""
     if search.pad.queue:
         return RAW + next_key(search.pad)
-    return order(search_action(rules, view, search), view, search) if view.ready else NOTHING
+    return reply_for(search_action(rules, view, search), view, search) if view.ready else NOTHING
 
 
 @inlined
-def order(action: int, view: View, search: Search) -> int:
+def reply_for(action: int, view: View, search: Search) -> int:
     """Return the reply that starts an action."""
     return key_in_late(search.pad, action, view) if search.faithful else action
 
@@ -135,14 +135,14 @@ def search_action(rules: Rules, view: View, search: Search) -> int:
     list_choices(rules, root, view.seat, search.mine)
     list_choices(rules, root, 1 - view.seat, search.theirs)
     frames = PLAYOUT_FRAMES - _play_shared_opening(rules, root)
-    plant_tree(search)
+    reset_tree(search)
     while not finished(search, view):
         iterate(rules, root, view.seat, frames, search)
     return most_visited(search)
 
 
 @inlined
-def plant_tree(search: Search) -> None:
+def reset_tree(search: Search) -> None:
     """Reset the tree to a root with one child for each action in `search.mine`."""
     search.size = 0
     _add_nodes(search, 1)
@@ -199,7 +199,7 @@ def _add_nodes(search: Search, count: int) -> int:
 def iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -> None:
     """Select a path, expand its end if that is due, play it out, and back the result up."""
     mine, theirs = blank(Plan), blank(Plan)
-    path = blank(_Path)
+    path = blank(_TreePath)
     node = search.nodes[0]
     depth = 0
     while node.first_child:
@@ -229,9 +229,9 @@ def iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -
 @inlined
 def _add_move(plan: Plan, action: int, search: Search) -> None:
     add_to_plan(plan, action)
-    sequel = search.sequels[action]
-    for place in range(sequel.length):
-        add_to_plan(plan, sequel.actions[place])
+    follow_up = search.follow_ups[action]
+    for place in range(follow_up.length):
+        add_to_plan(plan, follow_up.actions[place])
 
 
 @inlined

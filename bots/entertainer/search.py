@@ -22,7 +22,7 @@ _FIRST_LIMIT, _ANY_LOSS = 0.04, 10.0
 
 
 @record
-class Aim(Record):
+class Objective(Record):
     """The loss that a search minimises, and its budget."""
 
     inside: Int64
@@ -40,7 +40,7 @@ class Aim(Record):
 
 
 @record
-class _Option(Record):
+class _RankedMove(Record):
     square: Int64
     """The square played, as a bitboard. It is 0 for a pass."""
     mine: Int64
@@ -50,15 +50,15 @@ class _Option(Record):
 
 
 @record
-class _Options(Record):
+class _RankedMoves(Record):
     count: Int64
-    each: Annotated[list[_Option], _MAX_MOVES]
+    each: Annotated[list[_RankedMove], _MAX_MOVES]
 
 
-def usual_aim(inside: int, target: int = 0) -> Aim:
+def default_objective(inside: int, target: int = 0) -> Objective:
     """Return the default objective. A negligent move costs more than missing by two discs."""
-    manners = {"negligence_cost": 0.6, "corner_cost": 0.03}
-    return Aim(inside, target, caution=0.1, tolerance=1e-4, work_left=UNLIMITED, **manners)
+    penalties = {"negligence_cost": 0.6, "corner_cost": 0.03}
+    return Objective(inside, target, caution=0.1, tolerance=1e-4, work_left=UNLIMITED, **penalties)
 
 
 @inlined
@@ -70,47 +70,47 @@ def miss(lead: int, target: int) -> float:
 
 
 @compiled
-def best_moves(aim: Aim, network: TupleNetwork, mine: int, theirs: int, depth: int) -> int:
+def best_moves(goal: Objective, network: TupleNetwork, mine: int, theirs: int, depth: int) -> int:
     """The moves of least loss, looking `depth` moves of its own ahead.
 
     If the work runs out, they are the best found so far, which may be none.
     """
-    options = uninitialised(_Options)
-    _list_options(aim, network, mine, theirs, depth, aim.corner_cost, options)
+    ranked = uninitialised(_RankedMoves)
+    _rank_moves(goal, network, mine, theirs, depth, goal.corner_cost, ranked)
     # A perfect line is common, and much quicker to find when nothing worse is of interest.
     limit = _FIRST_LIMIT if depth == TO_THE_END else _ANY_LOSS
     chosen = 0
-    while not chosen and aim.work_left >= 0:
+    while not chosen and goal.work_left >= 0:
         least = limit
-        for option in options.each[: options.count]:
-            worth_seeing = least + 2 * aim.tolerance - option.cost
-            loss = _loss(aim, network, option.mine, option.theirs, depth - 1, worth_seeing)
-            loss += option.cost
-            if aim.work_left < 0:
+        for move in ranked.each[: ranked.count]:
+            worth_seeing = least + 2 * goal.tolerance - move.cost
+            loss = _loss(goal, network, move.mine, move.theirs, depth - 1, worth_seeing)
+            loss += move.cost
+            if goal.work_left < 0:
                 break
-            if loss < least - aim.tolerance:
-                chosen, least = option.square, loss
-            elif chosen and loss < least + aim.tolerance:
-                chosen |= option.square
+            if loss < least - goal.tolerance:
+                chosen, least = move.square, loss
+            elif chosen and loss < least + goal.tolerance:
+                chosen |= move.square
         limit *= 6
     return chosen
 
 
 @compiled
 def _loss(
-    aim: Aim, network: TupleNetwork, mine: int, theirs: int, depth: int, limit: float
+    goal: Objective, network: TupleNetwork, mine: int, theirs: int, depth: int, limit: float
 ) -> float:
     """Return the loss with the opponent to move, or `limit` if it is sure to reach that."""
-    aim.work_left -= 1
-    if limit <= 0 or aim.work_left < 0:
+    goal.work_left -= 1
+    if limit <= 0 or goal.work_left < 0:
         return limit
-    replies = moves_of(theirs, mine, aim.inside)
-    if not (replies or moves_of(mine, theirs, aim.inside)):
-        return miss(count_bits(mine) - count_bits(theirs), aim.target)
+    replies = moves_of(theirs, mine, goal.inside)
+    if not (replies or moves_of(mine, theirs, goal.inside)):
+        return miss(count_bits(mine) - count_bits(theirs), goal.target)
     if not depth:
-        return _guess(aim, network, mine, theirs)
-    options, count = uninitialised(_Options), max(count_bits(replies), 1)
-    share, total, worst = (1 - aim.caution) / count, 0.0, 0.0
+        return _guess(goal, network, mine, theirs)
+    ranked, count = uninitialised(_RankedMoves), max(count_bits(replies), 1)
+    share, total, worst = (1 - goal.caution) / count, 0.0, 0.0
     for _ in range(count):
         left, played = mine, theirs
         if replies:
@@ -118,20 +118,22 @@ def _loss(
             replies &= replies - 1
         # The most that this reply may cost before the whole reaches the limit.
         spare = limit - share * total
-        least = allowed = min((spare - aim.caution * worst) / share, spare / (share + aim.caution))
-        _list_options(aim, network, left, played, depth, 0.0, options)
-        followed = options.count if _solving(depth) else min(options.count, _WIDTH)
-        for option in options.each[:followed]:
-            room = least - option.cost
+        least = allowed = min(
+            (spare - goal.caution * worst) / share, spare / (share + goal.caution)
+        )
+        _rank_moves(goal, network, left, played, depth, 0.0, ranked)
+        followed = ranked.count if _solving(depth) else min(ranked.count, _WIDTH)
+        for move in ranked.each[:followed]:
+            room = least - move.cost
             if depth == 1:
-                least = min(least, option.guess)
+                least = min(least, move.guess)
             elif room > 0:
-                loss = _loss(aim, network, option.mine, option.theirs, depth - 1, room)
-                least = loss + option.cost if loss < room else least
+                loss = _loss(goal, network, move.mine, move.theirs, depth - 1, room)
+                least = loss + move.cost if loss < room else least
         if least >= allowed:
             return limit
         total, worst = total + least, max(worst, least)
-    return share * total + aim.caution * worst
+    return share * total + goal.caution * worst
 
 
 @inlined
@@ -140,44 +142,44 @@ def _solving(depth: int) -> bool:
 
 
 @inlined
-def _guess(aim: Aim, network: TupleNetwork, mine: int, theirs: int) -> float:
+def _guess(goal: Objective, network: TupleNetwork, mine: int, theirs: int) -> float:
     """The loss without search, which is exact if the game is over."""
-    if not (moves_of(theirs, mine, aim.inside) or moves_of(mine, theirs, aim.inside)):
-        return miss(count_bits(mine) - count_bits(theirs), aim.target)
-    aim.work_left -= 1
-    short, over = predict(network, mine, theirs, aim.inside, aim.target)
+    if not (moves_of(theirs, mine, goal.inside) or moves_of(mine, theirs, goal.inside)):
+        return miss(count_bits(mine) - count_bits(theirs), goal.target)
+    goal.work_left -= 1
+    short, over = predict(network, mine, theirs, goal.inside, goal.target)
     return short + over
 
 
 @compiled
-def _list_options(
-    aim: Aim,
+def _rank_moves(
+    goal: Objective,
     network: TupleNetwork,
     mine: int,
     theirs: int,
     depth: int,
     corner_cost: float,
-    options: _Options,
+    ranked: _RankedMoves,
 ) -> None:
     """The mover's moves, or a pass, with the most promising first."""
-    moves = moves_of(mine, theirs, aim.inside)
-    empties = count_bits(aim.inside & ~(mine | theirs))
-    options.count = max(count_bits(moves), 1)
-    corners, negligent = moves & corners_of(aim.inside), 0
-    if aim.negligence_cost and empties <= WATCHED and options.count > 1:
+    moves = moves_of(mine, theirs, goal.inside)
+    empties = count_bits(goal.inside & ~(mine | theirs))
+    ranked.count = max(count_bits(moves), 1)
+    corners, negligent = moves & corners_of(goal.inside), 0
+    if goal.negligence_cost and empties <= WATCHED and ranked.count > 1:
         negligent = worse_at_once(mine, theirs, moves)
-        negligent |= worse_in_the_end(mine, theirs, moves, aim.inside)
-    ranks = not _solving(depth) or (empties >= _RANKED_FROM and options.count > 1)
-    for place in range(options.count):
+        negligent |= worse_in_the_end(mine, theirs, moves, goal.inside)
+    ranks = not _solving(depth) or (empties >= _RANKED_FROM and ranked.count > 1)
+    for place in range(ranked.count):
         square = moves & -moves
         played, left = after_move(mine, theirs, first_square(moves)) if moves else (mine, theirs)
-        cost = aim.negligence_cost if square & negligent else 0.0
+        cost = goal.negligence_cost if square & negligent else 0.0
         cost += corner_cost if corners and not square & corners else 0.0
-        guess = cost + (_guess(aim, network, played, left) if ranks else 0.0)
-        while place and options.each[place - 1].guess > guess:
-            options.each[place] = options.each[place - 1]
+        guess = cost + (_guess(goal, network, played, left) if ranks else 0.0)
+        while place and ranked.each[place - 1].guess > guess:
+            ranked.each[place] = ranked.each[place - 1]
             place -= 1
-        option = options.each[place]
-        option.square, option.mine, option.theirs = square, played, left
-        option.cost, option.guess = cost, guess
+        move = ranked.each[place]
+        move.square, move.mine, move.theirs = square, played, left
+        move.cost, move.guess = cost, guess
         moves &= moves - 1

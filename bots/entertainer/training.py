@@ -27,10 +27,10 @@ from sparring.bots.entertainer.network import (
 from sparring.bots.entertainer.search import (
     MAX_MARGIN,
     TO_THE_END,
-    Aim,
+    Objective,
     best_moves,
+    default_objective,
     miss,
-    usual_aim,
 )
 from sparring.core.intrinsics import count_bits, uninitialised
 from sparring.core.jit import compiled
@@ -52,7 +52,7 @@ Floats = NDArray[np.float32]
 
 
 @record
-class _Trail(Record):
+class _Episode(Record):
     """The positions that the learner moved to in one game."""
 
     count: int
@@ -66,49 +66,63 @@ def train(
     """Train a network for one size of board. `advance` is told how many more games are done."""
     network, rng = empty_network(size), Rng(Random(seed).getrandbits(64))
     black, white, inside = rules_for(size).first.bitboards
-    aim, squares = usual_aim(inside), np.ones_like(network.weights)
+    goal, squares = default_objective(inside), np.ones_like(network.weights)
     for done in range(0, games, _GAMES_A_CALL):
         count = min(_GAMES_A_CALL, games - done)
-        _play_games(aim, network, squares, black, white, count, rng)
+        _play_games(goal, network, squares, black, white, count, rng)
         advance(count)
     return network
 
 
 @compiled
 def _play_games(
-    aim: Aim, network: TupleNetwork, squares: Floats, black: int, white: int, games: int, rng: Rng
+    goal: Objective,
+    network: TupleNetwork,
+    squares: Floats,
+    black: int,
+    white: int,
+    games: int,
+    rng: Rng,
 ) -> None:
     """Train on some games, with each colour in turn. Half of the games aim at a tie."""
-    trail = uninitialised(_Trail)
+    episode = uninitialised(_Episode)
     for game in range(games):
-        aim.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
-        lead = _play(aim, network, black, white, game % 2 == 0, trail, rng)
-        _learn(network, squares, trail, lead, aim.target)
+        goal.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
+        lead = _play(goal, network, black, white, game % 2 == 0, episode, rng)
+        _learn(network, squares, episode, lead, goal.target)
 
 
 @compiled
 def _play(
-    aim: Aim, network: TupleNetwork, mine: int, theirs: int, my_turn: bool, trail: _Trail, rng: Rng
+    goal: Objective,
+    network: TupleNetwork,
+    mine: int,
+    theirs: int,
+    my_turn: bool,
+    episode: _Episode,
+    rng: Rng,
 ) -> int:
     """Play one game, and return the learner's final lead."""
-    inside = aim.inside
+    inside = goal.inside
     if not my_turn:
         mine, theirs = theirs, mine
     skill = random_unit(rng) if random_unit(rng) < SKILLED_OPPONENTS else 0.0
     # A careless start leads to the bad positions that good play would never show it.
     careless = random_below(rng, count_bits(inside) // 2)
-    trail.count = 0
+    episode.count = 0
     while True:
         moves, replies = moves_of(mine, theirs, inside), moves_of(theirs, mine, inside)
         if moves and (my_turn or not replies):
             explores = count_bits(mine | theirs) < careless or random_unit(rng) < EXPLORATION
             if not explores and count_bits(moves) > 1:
                 solves = count_bits(inside & ~(mine | theirs)) <= SOLVED
-                moves = best_moves(aim, network, mine, theirs, TO_THE_END if solves else 1)
+                moves = best_moves(goal, network, mine, theirs, TO_THE_END if solves else 1)
             mine, theirs = after_move(mine, theirs, random_square(moves, rng))
-            find_features(network, mine, theirs, inside, aim.target, trail.features[trail.count])
-            trail.explored[trail.count] = explores
-            trail.count += 1
+            find_features(
+                network, mine, theirs, inside, goal.target, episode.features[episode.count]
+            )
+            episode.explored[episode.count] = explores
+            episode.count += 1
             my_turn = False
         elif replies:
             if random_unit(rng) < skill:
@@ -133,11 +147,13 @@ def _strongest(network: TupleNetwork, mine: int, theirs: int, inside: int, moves
 
 
 @compiled
-def _learn(network: TupleNetwork, squares: Floats, trail: _Trail, lead: int, target: int) -> None:
-    """Learn from a game backwards, by AdaGrad on the cross-entropy. `squares` is its accumulator."""
+def _learn(
+    network: TupleNetwork, squares: Floats, episode: _Episode, lead: int, target: int
+) -> None:
+    """Learn from a game backwards, by AdaGrad on the cross-entropy. `squares` is its state."""
     short_goal, over_goal = miss(min(lead, target), target), miss(max(lead, target), target)
-    for step in range(trail.count - 1, -1, -1):
-        features = trail.features[step]
+    for step in range(episode.count - 1, -1, -1):
+        features = episode.features[step]
         short, over = misses(network, features)
         for number in range(FEATURES):
             row = features.rows[number]
@@ -145,6 +161,6 @@ def _learn(network: TupleNetwork, squares: Floats, trail: _Trail, lead: int, tar
                 squares[row, side] += error * error
                 network.weights[row][side] += RATE * error / math.sqrt(squares[row, side])
         # What followed a random move says nothing of the position before it.
-        trace = 0.0 if trail.explored[step] else TRACE
+        trace = 0.0 if episode.explored[step] else TRACE
         short_goal = short + trace * (short_goal - short)
         over_goal = over + trace * (over_goal - over)

@@ -59,14 +59,14 @@ class EntertainerMemory(Record):
     rng: Rng
     my_habits: Habits
     their_habits: Habits
-    worths: Annotated[list[float], 32]
+    scores: Annotated[list[float], 32]
     """The total score of each legal action over the samples so far."""
 
 
 @compiled
-def _decide(rules: Rules, view: View, mind: EntertainerMemory) -> int:
-    observe(mind.my_habits, view.me, mind.rng)
-    observe(mind.their_habits, view.opponent, mind.rng)
+def _decide(rules: Rules, view: View, memory: EntertainerMemory) -> int:
+    observe(memory.my_habits, view.me, memory.rng)
+    observe(memory.their_habits, view.opponent, memory.rng)
     if not view.ready:
         return NOTHING
     now = uninitialised(Fight)
@@ -75,20 +75,20 @@ def _decide(rules: Rules, view: View, mind: EntertainerMemory) -> int:
     if not (view.control or (me.hit_confirm and may_act(character, me))):
         return NOTHING
     actions = character.repertoires[int(me.state == State.AIR)].actions
-    worths: Any = mind.worths[: count_legal(character, me)]
-    worths.fill(0)
-    for _ in range(mind.samples):
+    scores: Any = memory.scores[: count_legal(character, me)]
+    scores.fill(0)
+    for _ in range(memory.samples):
         # Every action meets the same guess.
-        guess_present(rules, view, mind.their_habits, now, mind.rng)
+        guess_present(rules, view, memory.their_habits, now, memory.rng)
         mine, theirs = blank(Plan), blank(Plan)
-        _guess_plan(mind.my_habits, me, mine, mind.rng)
-        _guess_plan(mind.their_habits, now.fighters[1 - view.seat], theirs, mind.rng)
-        for index in range(len(worths)):
+        _guess_plan(memory.my_habits, me, mine, memory.rng)
+        _guess_plan(memory.their_habits, now.fighters[1 - view.seat], theirs, memory.rng)
+        for index in range(len(scores)):
             mine.actions[0] = actions[index]
-            worths[index] += _try(rules, now, view.seat, mine, theirs, mind)
+            scores[index] += _try(rules, now, view.seat, mine, theirs, memory)
         if view.deadline_ns and clock_ns() >= view.deadline_ns:
             break
-    return actions[int(worths.argmax())]
+    return actions[int(scores.argmax())]
 
 
 @inlined
@@ -100,16 +100,16 @@ def _guess_plan(habits: Habits, fighter: Fighter, plan: Plan, rng: Rng) -> None:
 
 @inlined
 def _try(
-    rules: Rules, now: Fight, seat: int, mine: Plan, theirs: Plan, mind: EntertainerMemory
+    rules: Rules, now: Fight, seat: int, mine: Plan, theirs: Plan, memory: EntertainerMemory
 ) -> float:
     """Play both plans out, and score how close and lively the fight then is."""
     later = uninitialised(Fight)
     copy_fight(later, now)
-    rollout(rules, later, seat, mine, theirs, HORIZON, mind.rng)
+    rollout(rules, later, seat, mine, theirs, HORIZON, memory.rng)
 
     saved = HP_FOR_ENERGY * (_energy_lead(later, seat) - _energy_lead(now, seat))
     lead = later.fighters[seat].hp - later.fighters[1 - seat].hp
-    gap = lead + saved + mind.margin - _cushion(rules, later, seat)
+    gap = lead + saved + memory.margin - _cushion(rules, later, seat)
     weight = (WHEN_BEHIND if gap < 0 else 1) * (AT_THE_END if round_over(rules, later) else 1)
     unevenness = weight * gap * gap / TOLERATED_GAP
     lost = _hp_lost(rules, now)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from sparring.bots.llm.agenda import Agenda, affordable
+from sparring.bots.llm.action_queue import ActionQueue, affordable
 from sparring.bots.llm.answers import parse_actions, schema_for
 from sparring.bots.llm.prompts import default_prompt, load_prompt, prompt_source
 from sparring.bots.llm.server import ChatClient, Messages
@@ -50,7 +50,7 @@ class Llm(Bot):
         self._latency, self._most, self._constrain = latency, actions, constrain
         self._sampling = {"temperature": temperature, "max_tokens": max_tokens}
         self._verbose = verbose
-        self._agenda = Agenda()
+        self._queue = ActionQueue()
         self._pending: Future[str] | None = None
         self._round = self._asked_on = self._ask_from = self._answers = self._useless = 0
         self._last_answer, self._realtime = "", False
@@ -93,28 +93,28 @@ class Llm(Bot):
         """Compile what a frame needs, without contacting the server."""
         self._fallback.warm_up(view)
         self.prompt(view)
-        Agenda(affordable(view)).next_action(view)
+        ActionQueue(affordable(view)).next_action(view)
 
     def act(self, view: View) -> Reply:
         """Return the model's next action, or the fallback's if the model has none left."""
         if view.round != self._round:
             self._round, self._realtime = view.round, bool(view.deadline_ns)
-            self._agenda, self._pending, self._ask_from = Agenda(), None, 0
+            self._queue, self._pending, self._ask_from = ActionQueue(), None, 0
         if self._pending and self._is_due(self._pending, view.frame):
             self._take(self._pending, view.frame)
         if self._pending is None and view.frame >= self._ask_from:
             self._ask(view)
         # The fallback sees every frame, as any bot expects to.
         instead: Reply = self._fallback.act(view)
-        action = self._agenda.next_action(view)
-        return action if action is not None or self._agenda else instead
+        action = self._queue.next_action(view)
+        return action if action is not None or self._queue else instead
 
     def on_round_end(self, result: Round) -> None:
         """Pass the result on to the fallback bot."""
         self._fallback.on_round_end(result)
 
     def on_game_end(self, outcome: Outcome) -> None:
-        """Raise SetupError if the fallback played the game, so that it is not the model's result."""
+        """Raise SetupError if the fallback played the game in the model's place."""
         self._fallback.on_game_end(outcome)
         if self._failure:
             raise self._failure
@@ -132,17 +132,17 @@ class Llm(Bot):
         answer: Future[str] = Future()
         seed = self.rng.getrandbits(31)
 
-        def consult() -> None:
+        def request() -> None:
             try:
-                answer.set_result(self._consult(view, seed))
+                answer.set_result(self._request(view, seed))
             except BaseException as error:
                 answer.set_exception(error)
 
         self._pending, self._asked_on = answer, view.frame
         # A daemon, unlike an executor's thread, keeps no program waiting for a last answer.
-        threading.Thread(target=consult, daemon=True).start()
+        threading.Thread(target=request, daemon=True).start()
 
-    def _consult(self, view: View, seed: int) -> str:
+    def _request(self, view: View, seed: int) -> str:
         asked = self.prompt(view)
         messages = [{"role": "user", "content": asked}] if isinstance(asked, str) else asked
         if not (isinstance(messages, list) and all(isinstance(it, dict) for it in messages)):
@@ -182,7 +182,7 @@ class Llm(Bot):
             return
         self._answers += 1
         if actions := self.parse(answer):
-            self._agenda = Agenda(actions[: self._most])
+            self._queue = ActionQueue(actions[: self._most])
         else:
             self._useless, self._last_answer = self._useless + 1, answer
 

@@ -33,12 +33,12 @@ class _Completion(msgspec.Struct):
     choices: list[_Choice]
 
 
-class _Model(msgspec.Struct):
+class _ModelInfo(msgspec.Struct):
     id: str
 
 
-class _Models(msgspec.Struct):
-    data: list[_Model] | None
+class _ModelList(msgspec.Struct):
+    data: list[_ModelInfo] | None
 
 
 class _BadRequestError(SetupError):
@@ -98,7 +98,7 @@ class ChatClient:
         return self._without_key("".join(each.message.content or "" for each in choices[:1]))
 
     def _only_model(self) -> str:
-        names = sorted(model.id for model in self._call("/models", _Models).data or ())
+        names = sorted(model.id for model in self._call("/models", _ModelList).data or ())
         if len(names) != 1:
             choices = self._without_key(", ".join(names[:30])) or "none"
             raise SetupError(f"Choose a model with llm:model=NAME. {self.url} has: {choices}.")

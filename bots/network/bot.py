@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from sparring.bots.common.perceptron import Packed, Perceptron, Scratch, draw, outputs_for, soften
+from sparring.bots.common.perceptron import (
+    PackedLayers,
+    Perceptron,
+    Scratch,
+    forward,
+    sample_index,
+    to_probabilities,
+)
 from sparring.core import read_once
 from sparring.core.intrinsics import uninitialised
 from sparring.core.jit import compiled
@@ -18,7 +25,7 @@ from sparring.fightingice.networks import read_network
 
 
 @record
-class Brain(Record):
+class NetworkMemory(Record):
     """A network, and the settings with which it plays."""
 
     network: Perceptron
@@ -28,15 +35,15 @@ class Brain(Record):
 
 
 @compiled
-def _decide(rules: Rules, view: View, brain: Brain) -> int:
+def _decide(rules: Rules, view: View, memory: NetworkMemory) -> int:
     """Return the network's action, on the frames on which its environment would ask for one."""
-    if not is_asked(brain.by_frame, view.control, view.ready):
+    if not is_asked(memory.by_frame, view.control, view.ready):
         return NOTHING
     seen = uninitialised(Observation)
     write_observation(rules, view, seen)
-    odds = outputs_for(brain.network, seen.features, uninitialised(Scratch))
-    soften(odds, seen.mask, brain.temperature)
-    return int(ACTION_CODES[draw(odds, brain.rng)])
+    probs = forward(memory.network, seen.features, uninitialised(Scratch))
+    to_probabilities(probs, seen.mask, memory.temperature)
+    return int(ACTION_CODES[sample_index(probs, memory.rng)])
 
 
 class NetworkBot(CompiledBot):
@@ -48,7 +55,7 @@ class NetworkBot(CompiledBot):
         self._packed, by = _read(Path(weights))  # the memory only points at it
         self.only_when_free = by == "decision"
         rng = Rng(self.rng.getrandbits(64))
-        self.memory = Brain(self._packed.perceptron, by == "frame", temperature, rng)
+        self.memory = NetworkMemory(self._packed.perceptron, by == "frame", temperature, rng)
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
@@ -57,6 +64,6 @@ class NetworkBot(CompiledBot):
 
 
 @read_once
-def _read(path: Path) -> tuple[Packed, Stepping]:
+def _read(path: Path) -> tuple[PackedLayers, Stepping]:
     network = read_network(path)
-    return Packed(network.layers, network.activation == "tanh"), network.by
+    return PackedLayers(network.layers, network.activation == "tanh"), network.by

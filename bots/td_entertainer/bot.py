@@ -6,7 +6,7 @@ from typing import Any
 
 from sparring.bots.td_entertainer.graph import graph_of
 from sparring.bots.td_entertainer.learner import learn
-from sparring.bots.td_entertainer.model import Model, TdOrigin, describe
+from sparring.bots.td_entertainer.model import TdOrigin, ValueTable, describe
 from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import Bot, GameInfo, InputError, read_once
 from sparring.core.turns import Position, TurnGame, TurnRules
@@ -23,7 +23,7 @@ class TdEntertainer(Bot):
         """Raise InputError if the model is for another game, or the game is too large to learn."""
         if model is None:
             graph_of(game.rules)
-        elif not (loaded := Model.load(model)).fits(game):
+        elif not (loaded := ValueTable.load(model)).fits(game):
             raise InputError(
                 f"{model} was trained on {loaded.origin.game}, and this game is {describe(game)}"
                 f"{' with another first position' * (loaded.origin.game == describe(game))}."
@@ -45,10 +45,10 @@ class TdEntertainer(Bot):
         self.act(view)
 
 
-_loaded = read_once(Model.load)
+_loaded = read_once(ValueTable.load)
 
 
 @lru_cache(maxsize=2)
-def _learned(rules: TurnRules) -> Model:
+def _learned(rules: TurnRules) -> ValueTable:
     origin, graph = TdOrigin("", TdSettings(), seed=0), graph_of(rules)
-    return Model.learned(origin, graph, learn(graph, origin.settings, origin.seed))
+    return ValueTable.learned(origin, graph, learn(graph, origin.settings, origin.seed))

@@ -19,7 +19,7 @@ _GAMES_A_CALL = 1_000_000
 
 
 @record
-class _Lesson(Record):
+class _TdParameters(Record):
     alpha: float
     gamma: float
     epsilon: float
@@ -40,19 +40,19 @@ def learn(
     values = np.zeros((2, len(graph.positions)))
     rewards = rewards_for(graph.scores[:, 0] - graph.scores[:, 1], settings)
     # An opponent that does not learn is a greedy player of fixed values: all zero is random play.
-    tastes = graph.scores.T.astype(float, order="C") * (settings.opponent == "O2")
+    fixed = graph.scores.T.astype(float, order="C") * (settings.opponent == "O2")
     self_play, rng = settings.opponent == "O1", Rng(Random(seed).getrandbits(64))
-    lesson = _Lesson(settings.alpha, settings.gamma, settings.epsilon, self_play, rng)
+    params = _TdParameters(settings.alpha, settings.gamma, settings.epsilon, self_play, rng)
     for done in range(0, settings.games, _GAMES_A_CALL):
         games = min(_GAMES_A_CALL, settings.games - done)
-        _play(lesson, games, graph, rewards, tastes, values)
+        _play(params, games, graph, rewards, fixed, values)
         advance(games)
     return values
 
 
 @compiled
 def _play(
-    lesson: _Lesson, games: int, graph: Graph, rewards: Floats, tastes: Floats, values: Floats
+    params: _TdParameters, games: int, graph: Graph, rewards: Floats, fixed: Floats, values: Floats
 ) -> None:
     """Train on some games. The learner takes each seat in turn, or both in self-play."""
     first_move, target, seats = graph.first_move, graph.target, graph.positions[:, -1].copy()
@@ -63,29 +63,29 @@ def _play(
             seat, first, end = seats[position], first_move[position], first_move[position + 1]
             if first == end:
                 break
-            learns = lesson.self_play or seat == game % 2
-            if learns and random_unit(lesson.rng) < lesson.epsilon:
-                position = target[first + random_below(lesson.rng, end - first)]
+            learns = params.self_play or seat == game % 2
+            if learns and random_unit(params.rng) < params.epsilon:
+                position = target[first + random_below(params.rng, end - first)]
             else:
-                position = _best(target[first:end], (values if learns else tastes)[seat], lesson)
+                position = _best(target[first:end], (values if learns else fixed)[seat], params)
             if learns:
                 over = first_move[position] == first_move[position + 1]
-                goal = rewards[position] if over else lesson.gamma * values[seat, position]
-                _update(values[seat], latest[seat], goal, lesson)
+                goal = rewards[position] if over else params.gamma * values[seat, position]
+                _update(values[seat], latest[seat], goal, params)
                 latest[seat] = position
         for seat in range(2):
-            if lesson.self_play or seat == game % 2:
-                _update(values[seat], latest[seat], rewards[position], lesson)
+            if params.self_play or seat == game % 2:
+                _update(values[seat], latest[seat], rewards[position], params)
 
 
 @inlined
-def _update(values: Floats, position: int, goal: float, lesson: _Lesson) -> None:
+def _update(values: Floats, position: int, goal: float, params: _TdParameters) -> None:
     """Apply the TD update, the paper's equation 1."""
-    values[position] += lesson.alpha * (goal - values[position])
+    values[position] += params.alpha * (goal - values[position])
 
 
 @inlined
-def _best(positions: Integers, values: Floats, lesson: _Lesson) -> int:
+def _best(positions: Integers, values: Floats, params: _TdParameters) -> int:
     """Return the position of highest value. Ties are broken at random."""
     best: int = positions[0]
     equals = 1
@@ -94,6 +94,6 @@ def _best(positions: Integers, values: Floats, lesson: _Lesson) -> int:
             best, equals = position, 1
         elif values[position] == values[best]:
             equals += 1
-            if random_below(lesson.rng, equals) == 0:
+            if random_below(params.rng, equals) == 0:
                 best = position
     return best

@@ -35,7 +35,7 @@ def describe(game: TurnGame) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ValueTable:
     """The learnt values of the first position, and of every other whose value is not zero."""
 
     origin: TdOrigin

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from sparring.bots.champion.training.league import OpponentPool, Rival
+from sparring.bots.champion.training.league import OpponentPool, Snapshot
 from sparring.bots.champion.weights import (
     POLICY_WIDTHS,
     VALUE_WIDTHS,
@@ -21,7 +21,7 @@ from sparring.core.store import FileFormat, load_arrays, save_arrays
 KIND = "champion's checkpoint"
 FORMAT = FileFormat(KIND, VERSION)
 Moments = dict[str, Any]
-Figures = dict[str, float]
+Metrics = dict[str, float]
 """The mean results of one update, by name."""
 
 
@@ -35,7 +35,7 @@ class TrainingCheckpoint:
     moments: tuple[Moments, Moments]
     """The optimiser states of the policy and of the value network."""
     league: OpponentPool
-    history: list[Figures]
+    history: list[Metrics]
 
     @property
     def update(self) -> int:
@@ -43,16 +43,16 @@ class TrainingCheckpoint:
         return len(self.history)
 
 
-class _Header(msgspec.Struct):
+class _CheckpointHeader(msgspec.Struct):
     identity: dict[str, Any]
     moments: list[str]
     rivals: list[tuple[str, float]]
-    history: list[Figures]
+    history: list[Metrics]
 
 
 def save_checkpoint(path: Path, state: TrainingCheckpoint) -> None:
     """Write a checkpoint. The previous one is replaced only once the new one is complete."""
-    rivals = state.league.rivals
+    snapshots = state.league.snapshots
     moments = {
         f"{network} {name}": moment
         for network, each in enumerate(state.moments)
@@ -82,7 +82,8 @@ def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
     for key, moment in zip(header.moments, stored, strict=True):
         network, name = key.split(maxsplit=1)
         moments[int(network)][name] = moment
-    rivals = [
-        Rival(kind, it, threat) for it, (kind, threat) in zip(frozen, header.rivals, strict=True)
+    snapshots = [
+        Snapshot(kind, it, win_rate)
+        for it, (kind, win_rate) in zip(frozen, header.rivals, strict=True)
     ]
-    return TrainingCheckpoint(identity, weights, moments, OpponentPool(rivals), header.history)
+    return TrainingCheckpoint(identity, weights, moments, OpponentPool(snapshots), header.history)

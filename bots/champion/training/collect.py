@@ -7,16 +7,16 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from sparring.bots.champion.policy import Instinct
+from sparring.bots.champion.policy import Actor
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.training.league import SCRIPTS, SEQUENCES, Matchmaker, Pairing
 from sparring.bots.champion.training.randomisation import HP, draw_rules
 from sparring.bots.champion.training.rounds import (
     MOST_SAMPLES,
-    Contestant,
     Sample,
     Samples,
     TrainingRound,
+    TrainingSeat,
     play_round,
 )
 from sparring.bots.champion.weights import Weights
@@ -52,7 +52,7 @@ class RoundResult(NamedTuple):
         return self.frames / FRAMES_PER_SECOND if self.hp > 0 == self.their_hp else FAILURE_SECONDS
 
 
-class Practice(threading.local):
+class Collector(threading.local):
     """Each thread has its own room for samples."""
 
     def __init__(self, roster: Sequence[Tables], wanted: int) -> None:
@@ -64,31 +64,31 @@ class Practice(threading.local):
         self, weights: Weights, pair: Matchmaker, rng: Random
     ) -> tuple[Samples, list[RoundResult]]:
         """Whole rounds, until there are enough samples. The next call overwrites those."""
-        bout, results = TrainingRound(), []
-        while bout.samples < self._wanted:
+        episode, results = TrainingRound(), []
+        while episode.samples < self._wanted:
             pairing, seat = pair(rng), rng.randrange(2)
             # Sequences are evolved for the tables as they are.
             rules = draw_rules(self._roster, rng, varied=pairing.kind != SEQUENCES)
-            bout.contestants[seat] = _network(weights, pairing.style, True, rng)
+            episode.players[seat] = _network(weights, pairing.style, True, rng)
             if pairing.script:
                 bot = self._started(pairing.script, 1 - seat, rules, rng)
-                bout.contestants[1 - seat] = Contestant(script=bot.policy(), hp=HP)
+                episode.players[1 - seat] = TrainingSeat(script=bot.policy(), hp=HP)
             else:
-                theirs = pairing.rival.weights if pairing.rival else weights
-                opponent = _network(theirs, pairing.their_style, not pairing.rival, rng)
-                bout.contestants[1 - seat] = opponent
+                theirs = pairing.snapshot.weights if pairing.snapshot else weights
+                opponent = _network(theirs, pairing.their_style, not pairing.snapshot, rng)
+                episode.players[1 - seat] = opponent
             handicapped = pairing.handicap_share > 0 and rng.random() < pairing.handicap_share
-            for contestant in bout.contestants if handicapped else ():
-                contestant.hp, contestant.energy = rng.randint(50, HP), rng.randint(0, MAX_ENERGY)
-            before = bout.samples
-            play_round(rules, bout, self._samples)
-            if bout.samples == before and not handicapped:
+            for player in episode.players if handicapped else ():
+                player.hp, player.energy = rng.randint(50, HP), rng.randint(0, MAX_ENERGY)
+            before = episode.samples
+            play_round(rules, episode, self._samples)
+            if episode.samples == before and not handicapped:
                 raise InputError(f"{rules.names[seat]} never had control in a whole round.")
-            fight = bout.duel.fight
+            fight = episode.duel.fight
             hp = [max(fighter.hp, 0) for fighter in fight.fighters]
             if not handicapped:
                 results.append(RoundResult(pairing, hp[seat], hp[1 - seat], fight.frame + 1))
-        return self._samples[: bout.samples], results
+        return self._samples[: episode.samples], results
 
     def _started(self, name: str, index: int, rules: Rules, rng: Random) -> CompiledBot:
         seat = Seat(index, name, self._players[name], rng.getrandbits(64))
@@ -96,6 +96,6 @@ class Practice(threading.local):
         return cast(CompiledBot, seat.bot)
 
 
-def _network(weights: Weights, style: Style, learns: bool, rng: Random) -> Contestant:
-    instinct = Instinct(weights.packed_policy.perceptron, style, 1.0, Rng(rng.getrandbits(64)))
-    return Contestant(instinct, learns=learns, hp=HP)
+def _network(weights: Weights, style: Style, learns: bool, rng: Random) -> TrainingSeat:
+    actor = Actor(weights.packed_policy.perceptron, style, 1.0, Rng(rng.getrandbits(64)))
+    return TrainingSeat(actor, learns=learns, hp=HP)

@@ -29,17 +29,17 @@ _SHARES = {
 _STYLE_SHARES = {Style.STANDARD: 84, Style.RUSHDOWN: 8, Style.ZONING: 8}
 KEPT = 8
 """The number of past versions that the pool keeps, and also the number of exploiters."""
-_MEMORY = 200
+_WIN_RATE_ROUNDS = 200
 """The number of rounds over which a snapshot's win rate is averaged."""
 
 
 @dataclass
-class Rival:
+class Snapshot:
     """An opponent with frozen weights: a past version of the learner, or an exploiter."""
 
     kind: str
     weights: Weights
-    threat: float = 0.5
+    win_rate: float = 0.5
     """Its recent share of wins against the learner."""
 
 
@@ -49,21 +49,21 @@ class Pairing(NamedTuple):
     kind: str
     style: Style = Style.STANDARD
     their_style: Style = Style.STANDARD
-    rival: Rival | None = None
+    snapshot: Snapshot | None = None
     script: str | None = None
     handicap_share: float = 0.15
     """The probability of starting with random HP and energy, so that rare states are visited."""
 
 
 Matchmaker = Callable[[Random], Pairing]
-SPEEDRUN_DRILL = Pairing(SPEEDRUN, Style.SPEEDRUNNING, script=SCRIPTS[SPEEDRUN], handicap_share=0.3)
+SPEEDRUN_ONLY = Pairing(SPEEDRUN, Style.SPEEDRUNNING, script=SCRIPTS[SPEEDRUN], handicap_share=0.3)
 
 
 @dataclass
 class OpponentPool:
     """The snapshots that the learner can meet."""
 
-    rivals: list[Rival] = field(default_factory=list)
+    snapshots: list[Snapshot] = field(default_factory=list)
 
     def pair(self, rng: Random) -> Pairing:
         """Draw a pairing. A snapshot is drawn more often the more it beats the learner."""
@@ -72,22 +72,22 @@ class OpponentPool:
         if kind in SCRIPTS:
             style = Style.SPEEDRUNNING if kind == SPEEDRUN else style
             return Pairing(kind, style, script=SCRIPTS[kind], handicap_share=0)
-        if rivals := self._of(kind):
-            (rival,) = rng.choices(rivals, [each.threat + 0.02 for each in rivals])
-            return Pairing(kind, style, rival=rival)
+        if snapshots := self._of(kind):
+            (snapshot,) = rng.choices(snapshots, [each.win_rate + 0.02 for each in snapshots])
+            return Pairing(kind, style, snapshot=snapshot)
         return Pairing(ITSELF, style, their_style)
 
     def admit(self, kind: str, weights: Weights) -> None:
         """Add a snapshot. If the pool is full, it replaces the one with the lowest win rate."""
-        if len(rivals := self._of(kind)) == KEPT:
-            self.rivals.remove(min(rivals, key=lambda each: each.threat))
-        self.rivals.append(Rival(kind, weights))
+        if len(snapshots := self._of(kind)) == KEPT:
+            self.snapshots.remove(min(snapshots, key=lambda each: each.win_rate))
+        self.snapshots.append(Snapshot(kind, weights))
 
-    def _of(self, kind: str) -> Sequence[Rival]:
-        return [each for each in self.rivals if each.kind == kind]
+    def _of(self, kind: str) -> Sequence[Snapshot]:
+        return [each for each in self.snapshots if each.kind == kind]
 
 
 def note_result(pairing: Pairing, won: float) -> None:
     """Update the opponent's win rate. `won` is 1 if the learner won, 0.5 for a draw, else 0."""
-    if rival := pairing.rival:
-        rival.threat += (1 - won - rival.threat) / _MEMORY
+    if snapshot := pairing.snapshot:
+        snapshot.win_rate += (1 - won - snapshot.win_rate) / _WIN_RATE_ROUNDS

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sparring.bots.champion.features import SENSES
+from sparring.bots.champion.features import INPUT_SIZE
 from sparring.bots.champion.training.rounds import Samples, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, VALUE_WIDTHS, Weights
 from sparring.fightingice.networks import Floats
@@ -19,25 +19,25 @@ CLIP = 0.2
 WEIGHT_DECAY = 0.02
 _CHUNK = 4096
 _ILLEGAL = -1e4
-_FLOATS = np.dtype((np.float32, SENSES))
+_FLOATS = np.dtype((np.float32, INPUT_SIZE))
 
 
-class Pace(NamedTuple):
+class Hyperparameters(NamedTuple):
     """The learning rate and the entropy coefficient of one update."""
 
-    rate: float
-    entropy_bonus: float
+    lr: float
+    ent_coef: float
 
 
-class Lesson(NamedTuple):
+class RolloutBatch(NamedTuple):
     """Samples as tensors. `state` and `returns` cover all samples, and the rest only decisions."""
 
-    truth: Tensor
+    state: Tensor
     returns: Tensor
-    seen: Tensor
+    obs: Tensor
     mask: Tensor
     choice: Tensor
-    chance: Tensor
+    prob: Tensor
     advantage: Tensor
 
 
@@ -59,7 +59,7 @@ def fresh_weights(rng: np.random.Generator) -> Weights:
     return Weights(vector(POLICY_WIDTHS), vector(VALUE_WIDTHS))
 
 
-class Trainee:
+class TorchNetwork:
     """A network and its optimisers: Muon for the hidden layers' weights, and Adam for the rest."""
 
     def __init__(self, vector: Floats, widths: tuple[int, ...], device: str) -> None:
@@ -81,10 +81,10 @@ class Trainee:
             torch.optim.Adam(others, betas=(0.9, 0.99)),
         )
 
-    def __call__(self, senses: Tensor) -> Tensor:
+    def __call__(self, obs: Tensor) -> Tensor:
         """Run the network. The last layer is computed in float32."""
         with torch.autocast(self.device, torch.bfloat16, self.precision == torch.bfloat16):
-            hidden = self._model[:-1](senses)
+            hidden = self._model[:-1](obs)
         return self._model[-1](hidden.float())
 
     def vector(self) -> Floats:
@@ -92,15 +92,15 @@ class Trainee:
         vector: Floats = nn.utils.parameters_to_vector(self._model.parameters()).numpy(force=True)
         return vector
 
-    def descend(self, loss_on: Callable[[Tensor], Tensor], order: Tensor, rate: float) -> None:
+    def train_epoch(self, loss_on: Callable[[Tensor], Tensor], order: Tensor, lr: float) -> None:
         """Train for one epoch over the rows in `order`. `loss_on` sums the loss over some rows."""
         for rows in order.to(self.device).chunk(MINIBATCHES):
             self._model.zero_grad()
-            for few in rows.split(_CHUNK):
-                (loss_on(few) / len(rows)).backward()
+            for chunk in rows.split(_CHUNK):
+                (loss_on(chunk) / len(rows)).backward()
             nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
             for optimiser in self._optimisers:
-                optimiser.param_groups[0]["lr"] = rate
+                optimiser.param_groups[0]["lr"] = lr
                 optimiser.step()
 
     def moments(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ class Trainee:
             for name, value in state.items()
         }
 
-    def recall(self, moments: dict[str, Any]) -> None:
+    def load_moments(self, moments: dict[str, Any]) -> None:
         """Restore the optimisers' state from what `moments` returned."""
         states = [optimiser.state_dict() for optimiser in self._optimisers]
         for key, value in moments.items():
@@ -127,59 +127,63 @@ class PpoLearner:
 
     def __init__(self, weights: Weights, device: str) -> None:
         self.weights = weights
-        self.policy = Trainee(weights.policy, POLICY_WIDTHS, device)
-        self.value = Trainee(weights.value, VALUE_WIDTHS, device)
+        self.policy = TorchNetwork(weights.policy, POLICY_WIDTHS, device)
+        self.value = TorchNetwork(weights.value, VALUE_WIDTHS, device)
 
-    def lesson_from(self, samples: Samples) -> Lesson:
+    def make_batch(self, samples: Samples) -> RolloutBatch:
         """Compute advantages and returns for whole rounds. The result is a copy of the samples."""
         device, precision = self.value.device, self.value.precision
 
         def column(name: str) -> Tensor:
             return torch.from_numpy(samples[name])
 
-        def senses(name: str) -> Tensor:
+        def inputs(name: str) -> Tensor:
             return torch.from_numpy(samples[name].view(_FLOATS)).to(device, precision, copy=True)
 
-        truth, chosen = senses("truth"), column("chosen").nonzero()[:, 0]
+        state, chosen = inputs("state"), column("chosen").nonzero()[:, 0]
         with torch.no_grad():
-            values = torch.cat([self.value(few)[:, 0] for few in truth.split(_CHUNK)])
+            values = torch.cat([self.value(chunk)[:, 0] for chunk in state.split(_CHUNK)])
         advantages = torch.from_numpy(advantages_of(samples, values.numpy(force=True)))
-        return Lesson(
-            truth,
+        return RolloutBatch(
+            state,
             values + advantages.to(device),
-            senses("seen")[chosen.to(device)],
+            inputs("obs")[chosen.to(device)],
             column("mask")[chosen].bool().to(device),
             column("choice")[chosen].long().to(device),
-            column("chance")[chosen].to(device),
+            column("prob")[chosen].to(device),
             advantages[chosen].to(device),
         )
 
     def learn(
-        self, parts: Sequence[Lesson], pace: Pace, rng: np.random.Generator, threads: Executor
+        self,
+        parts: Sequence[RolloutBatch],
+        params: Hyperparameters,
+        rng: np.random.Generator,
+        threads: Executor,
     ) -> float:
         """Update both networks in parallel, and return the policy's mean entropy."""
-        lesson = Lesson(*map(torch.cat, zip(*parts, strict=True)))
-        advantages = (lesson.advantage - lesson.advantage.mean()) / (lesson.advantage.std() + 1e-6)
+        batch = RolloutBatch(*map(torch.cat, zip(*parts, strict=True)))
+        advantages = (batch.advantage - batch.advantage.mean()) / (batch.advantage.std() + 1e-6)
         entropies = []
 
         def policy_loss(rows: Tensor) -> Tensor:
-            logits = self.policy(lesson.seen[rows]).masked_fill(~lesson.mask[rows], _ILLEGAL)
-            log_chances = logits.log_softmax(1)
-            chances, advantage = log_chances.exp(), advantages[rows]
-            ratio = chances.gather(1, lesson.choice[rows, None])[:, 0] / lesson.chance[rows]
+            logits = self.policy(batch.obs[rows]).masked_fill(~batch.mask[rows], _ILLEGAL)
+            logprobs = logits.log_softmax(1)
+            probs, advantage = logprobs.exp(), advantages[rows]
+            ratio = probs.gather(1, batch.choice[rows, None])[:, 0] / batch.prob[rows]
             gain = torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
-            entropy = -(chances * log_chances).sum()
+            entropy = -(probs * logprobs).sum()
             entropies.append(entropy.detach())
-            return -gain.sum() - pace.entropy_bonus * entropy
+            return -gain.sum() - params.ent_coef * entropy
 
         def value_loss(rows: Tensor) -> Tensor:
-            return (self.value(lesson.truth[rows])[:, 0] - lesson.returns[rows]).square().sum()
+            return (self.value(batch.state[rows])[:, 0] - batch.returns[rows]).square().sum()
 
-        policy_rows = torch.from_numpy(rng.permutation(len(lesson.seen)))
-        value_rows = torch.from_numpy(rng.permutation(len(lesson.truth)))
-        policy_job = threads.submit(self.policy.descend, policy_loss, policy_rows, pace.rate)
-        value_job = threads.submit(self.value.descend, value_loss, value_rows, pace.rate)
+        policy_rows = torch.from_numpy(rng.permutation(len(batch.obs)))
+        value_rows = torch.from_numpy(rng.permutation(len(batch.state)))
+        policy_job = threads.submit(self.policy.train_epoch, policy_loss, policy_rows, params.lr)
+        value_job = threads.submit(self.value.train_epoch, value_loss, value_rows, params.lr)
         for job in (policy_job, value_job):
             job.result()
         self.weights = Weights(self.policy.vector(), self.value.vector())
-        return float(sum(entropies)) / len(lesson.seen)
+        return float(sum(entropies)) / len(batch.obs)

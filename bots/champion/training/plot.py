@@ -7,7 +7,7 @@ from statistics import fmean
 
 from matplotlib.figure import Figure
 
-from sparring.bots.champion.training.checkpoint import Figures
+from sparring.bots.champion.training.checkpoint import Metrics
 from sparring.bots.champion.training.league import SPEEDRUN
 from sparring.bots.champion.training.run import ENTROPY
 from sparring.core import replacing
@@ -15,7 +15,7 @@ from sparring.core import replacing
 _POINTS = 60
 
 
-def plot_history(history: Sequence[Figures], path: Path) -> None:
+def plot_history(history: Sequence[Metrics], path: Path) -> None:
     """Plot the win rate against each kind of opponent, the speedrun time and the entropy."""
     figure = Figure(figsize=(12, 3.6), layout="constrained")
     wins, seconds, entropy = figure.subplots(1, 3)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.bots.champion.action_space import CHOICES, WAIT
-from sparring.bots.champion.features import SCRIPTED, Senses, sense_truth
-from sparring.bots.champion.policy import Instinct, react
-from sparring.bots.champion.styles import DISCOUNT, StyleCounters, note, reward
+from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
+from sparring.bots.champion.policy import Actor, sample_choice
+from sparring.bots.champion.styles import DISCOUNT, StyleCounters, reward, set_counters
 from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, inlined, threaded
 from sparring.core.records import Byte, Float32, Record, record
@@ -35,7 +35,7 @@ MOST_SAMPLES = 2 * ROUND_FRAMES
 """From one round."""
 LAST = -1
 _THINKS_AHEAD = 4
-_TRACE_DECAY = 0.985
+_GAE_LAMBDA = 0.985
 """GAE's lambda, for each frame."""
 
 
@@ -43,11 +43,11 @@ _TRACE_DECAY = 0.985
 class Sample(Record):
     """A moment in a round, and what came of it before the same seat's next one."""
 
-    seen: Senses
-    truth: Senses
+    obs: NetworkInput
+    state: NetworkInput
     mask: Annotated[list[Byte], CHOICES]
     choice: int
-    chance: Float32
+    prob: Float32
     """That the policy would make that choice."""
     chosen: bool
     """Otherwise there was no choice, and it teaches only the value."""
@@ -58,16 +58,16 @@ class Sample(Record):
 
 
 @record
-class Contestant(Record):
+class TrainingSeat(Record):
     """One seat: a network, or else a compiled bot."""
 
-    instinct: Instinct
+    actor: Actor
     script: Policy
     learns: bool
     hp: int
     energy: int
     """Both to start with."""
-    tally: StyleCounters
+    counters: StyleCounters
     latest: int
     """The index of its latest sample, or LAST."""
 
@@ -76,70 +76,70 @@ class Contestant(Record):
 class TrainingRound(Record):
     """A round to play."""
 
-    contestants: Annotated[list[Contestant], 2]
+    players: Annotated[list[TrainingSeat], 2]
     duel: Duel
     samples: int
     """How many are written."""
 
 
 @threaded
-def play_round(rules: Rules, bout: TrainingRound, samples: Samples) -> None:
+def play_round(rules: Rules, episode: TrainingRound, samples: Samples) -> None:
     """Add the learners' samples. There must be room for MOST_SAMPLES more."""
-    duel = bout.duel
+    duel = episode.duel
     start_duel(rules, duel, 1)
     for seat in range(2):
-        contestant, fighter = bout.contestants[seat], duel.fight.fighters[seat]
-        fighter.hp, fighter.energy, contestant.latest = contestant.hp, contestant.energy, LAST
+        player, fighter = episode.players[seat], duel.fight.fighters[seat]
+        fighter.hp, fighter.energy, player.latest = player.hp, player.energy, LAST
     while not sighted(duel):
         play_replies(rules, duel, NOTHING, NOTHING)
     for seat in range(2):
-        note(bout.contestants[seat].tally, rules, duel.fight, seat)
+        set_counters(episode.players[seat].counters, rules, duel.fight, seat)
     while not round_over(rules, duel.fight):
-        first = _reply(rules, bout, 0, samples)
-        play_replies(rules, duel, first, _reply(rules, bout, 1, samples))
+        first = _reply(rules, episode, 0, samples)
+        play_replies(rules, duel, first, _reply(rules, episode, 1, samples))
         for seat in range(2):
-            contestant = bout.contestants[seat]
-            if contestant.latest != LAST:
-                sample, style = samples[contestant.latest], contestant.instinct.style
-                sample.reward += reward(style, contestant.tally, rules, duel.fight, seat)
+            player = episode.players[seat]
+            if player.latest != LAST:
+                sample, style = samples[player.latest], player.actor.style
+                sample.reward += reward(style, player.counters, rules, duel.fight, seat)
                 sample.frames += 1
 
 
 @inlined
-def _reply(rules: Rules, bout: TrainingRound, seat: int, samples: Samples) -> int:
-    contestant, view = bout.contestants[seat], bout.duel.views[seat]
-    look(bout.duel, seat)
-    if contestant.script.function:
+def _reply(rules: Rules, episode: TrainingRound, seat: int, samples: Samples) -> int:
+    player, view = episode.players[seat], episode.duel.views[seat]
+    look(episode.duel, seat)
+    if player.script.function:
         # Asked on every frame, a searching bot would spend most of its time on keys that go unread.
-        fighter = bout.duel.fight.fighters[seat]
+        fighter = episode.duel.fight.fighters[seat]
         matters = fighter.remaining <= _THINKS_AHEAD or may_act(rules.characters[seat], fighter)
-        return ask(contestant.script, rules, view) if matters else NOTHING
-    choice = react(rules, view, contestant.instinct)
+        return ask(player.script, rules, view) if matters else NOTHING
+    choice = sample_choice(rules, view, player.actor)
     # The search asks for the value of a state at most DELAY + 1 frames after a choice.
-    overdue = contestant.latest != LAST and samples[contestant.latest].frames > DELAY
-    if contestant.learns and (choice >= 0 or overdue):
-        _keep(rules, bout, seat, choice, samples)
-    return RAW + next_key(contestant.instinct.hands.pad)
+    overdue = player.latest != LAST and samples[player.latest].frames > DELAY
+    if player.learns and (choice >= 0 or overdue):
+        _keep(rules, episode, seat, choice, samples)
+    return RAW + next_key(player.actor.inputs.pad)
 
 
 @compiled
-def _keep(rules: Rules, bout: TrainingRound, seat: int, choice: int, samples: Samples) -> None:
-    contestant, rival = bout.contestants[seat], bout.contestants[1 - seat]
-    instinct, sample = contestant.instinct, samples[bout.samples]
-    if contestant.latest != LAST:
-        samples[contestant.latest].following = bout.samples
-    contestant.latest = bout.samples
-    bout.samples += 1
+def _keep(rules: Rules, episode: TrainingRound, seat: int, choice: int, samples: Samples) -> None:
+    player, opponent = episode.players[seat], episode.players[1 - seat]
+    actor, sample = player.actor, samples[episode.samples]
+    if player.latest != LAST:
+        samples[player.latest].following = episode.samples
+    player.latest = episode.samples
+    episode.samples += 1
     sample.reward, sample.frames, sample.following = 0, 0, LAST
-    rival_style = SCRIPTED if rival.script.function else rival.instinct.style
-    sense_truth(rules, bout.duel.fight, seat, instinct.style, rival_style, sample.truth)
+    their_style = SCRIPTED if opponent.script.function else opponent.actor.style
+    encode_state(rules, episode.duel.fight, seat, actor.style, their_style, sample.state)
     sample.chosen, sample.choice = choice >= 0, max(choice, WAIT)
     if sample.chosen:
-        assign(sample.seen, instinct.senses)
-        odds: Any = instinct.odds
-        sample.chance = odds[choice] / odds.sum()
+        assign(sample.obs, actor.obs)
+        probs: Any = actor.probs
+        sample.prob = probs[choice] / probs.sum()
         for each in range(CHOICES):
-            sample.mask[each] = instinct.hands.options.mask[each]
+            sample.mask[each] = actor.inputs.decision.mask[each]
 
 
 @threaded
@@ -150,6 +150,6 @@ def advantages_of(samples: Samples, values: NDArray[np.float32]) -> NDArray[np.f
         sample = samples[index]
         advantages[index] = sample.reward - values[index]
         if sample.following != LAST:
-            traced = _TRACE_DECAY**sample.frames * advantages[sample.following]
+            traced = _GAE_LAMBDA**sample.frames * advantages[sample.following]
             advantages[index] += DISCOUNT**sample.frames * (values[sample.following] + traced)
     return advantages

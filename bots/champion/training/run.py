@@ -16,14 +16,19 @@ import torch
 
 from sparring.bots.champion.training import league
 from sparring.bots.champion.training.checkpoint import (
-    Figures,
+    Metrics,
     TrainingCheckpoint,
     load_checkpoint,
     save_checkpoint,
 )
-from sparring.bots.champion.training.collect import Practice, RoundResult
-from sparring.bots.champion.training.league import Matchmaker, OpponentPool, Pairing, Rival
-from sparring.bots.champion.training.learner import Lesson, Pace, PpoLearner, fresh_weights
+from sparring.bots.champion.training.collect import Collector, RoundResult
+from sparring.bots.champion.training.league import Matchmaker, OpponentPool, Pairing, Snapshot
+from sparring.bots.champion.training.learner import (
+    Hyperparameters,
+    PpoLearner,
+    RolloutBatch,
+    fresh_weights,
+)
 from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.bots.champion.weights import ChampionOrigin, Weights, save_weights
 from sparring.core import InputError
@@ -33,17 +38,17 @@ PARTS = 8
 """A batch is collected in this many parts, so that it does not depend on the number of workers."""
 SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 400, 32
 SAVE_SECONDS = 120
-COOLING_SHARE = 0.3
-EXPLOITER_PACE = Pace(rate=6e-4, entropy_bonus=0.005)
+ANNEAL_SHARE = 0.3
+EXPLOITER_PARAMS = Hyperparameters(lr=6e-4, ent_coef=0.005)
 TARGET, ENTROPY = "its target", "entropy"
 
 
-def pace_at(update: int, updates: int) -> Pace:
+def schedule(update: int, updates: int) -> Hyperparameters:
     """Return an update's hyperparameters. Only the final annealing depends on the run's length."""
-    cooling = min((updates - update) / (COOLING_SHARE * updates), 1)
-    return Pace(
-        rate=1.5e-3 * (1 + update / 300) ** -0.5 * cooling,
-        entropy_bonus=0.05 * (1 + update / 100) ** -0.35 * (1 + cooling) / 2,
+    anneal = min((updates - update) / (ANNEAL_SHARE * updates), 1)
+    return Hyperparameters(
+        lr=1.5e-3 * (1 + update / 300) ** -0.5 * anneal,
+        ent_coef=0.05 * (1 + update / 100) ** -0.35 * (1 + anneal) / 2,
     )
 
 
@@ -72,15 +77,15 @@ class Training:
                 " ask for that many or more, or choose another --out."
             )
         self._start, self._workers, self._device = start, workers, device
-        self._practice = Practice(roster, settings.batch // PARTS)
+        self._collector = Collector(roster, settings.batch // PARTS)
 
     def run(self, on_update: Callable[[], None], on_save: Callable[[], None]) -> None:
         """Train to the end. Each save writes the weights too, so they can be tried meanwhile."""
         state, settings = self.state, self.settings
         torch.set_num_threads(max(self._workers // 2, 1))  # two networks learn at once
         learner = PpoLearner(state.weights, self._device)
-        learner.policy.recall(state.moments[0])
-        learner.value.recall(state.moments[1])
+        learner.policy.load_moments(state.moments[0])
+        learner.value.load_moments(state.moments[1])
         saved = time.monotonic()
         with ThreadPoolExecutor(self._workers) as self._threads:
             while state.update < settings.updates:
@@ -93,18 +98,21 @@ class Training:
 
     def _advance(self, learner: PpoLearner) -> None:
         state, settings = self.state, self.settings
-        pace = pace_at(state.update, settings.updates)
+        params = schedule(state.update, settings.updates)
         pair: Matchmaker = state.league.pair
         if settings.against == "start":
-            pace, pair = Pace(*map(min, pace, EXPLOITER_PACE)), _only(_versus(self._start))
+            params, pair = (
+                Hyperparameters(*map(min, params, EXPLOITER_PARAMS)),
+                _only(_versus(self._start)),
+            )
         elif settings.against == "mcts":
-            pair = _only(league.SPEEDRUN_DRILL)
-        results, entropy = self._update(learner, pair, pace, f"{state.update}")
+            pair = _only(league.SPEEDRUN_ONLY)
+        results, entropy = self._update(learner, pair, params, f"{state.update}")
         for result in results:
             league.note_result(result.pairing, result.won)
         if not np.isfinite(learner.weights.policy.sum() + learner.weights.value.sum()):
             raise InputError("Training diverged. What was last saved is whole.")
-        state.history.append({ENTROPY: entropy, **_figures_of(results)})
+        state.history.append({ENTROPY: entropy, **_metrics_of(results)})
         if settings.against == "league":
             if state.update % SNAPSHOT_EVERY == 0:
                 state.league.admit(league.PAST_SELVES, learner.weights)
@@ -114,22 +122,22 @@ class Training:
     def _exploiter_of(self, weights: Weights) -> Weights:
         exploiter, pair = PpoLearner(weights, self._device), _only(_versus(weights))
         for step in range(EXPLOITER_UPDATES):
-            self._update(exploiter, pair, EXPLOITER_PACE, f"{self.state.update} exploiter {step}")
+            self._update(exploiter, pair, EXPLOITER_PARAMS, f"{self.state.update} exploiter {step}")
         return exploiter.weights
 
     def _update(
-        self, learner: PpoLearner, pair: Matchmaker, pace: Pace, name: str
+        self, learner: PpoLearner, pair: Matchmaker, params: Hyperparameters, name: str
     ) -> tuple[list[RoundResult], float]:
         """Collect a batch and learn from it. `name` seeds its random numbers."""
         rng = Random(f"{self.settings.seed} {name}")
 
-        def play_part(seed: int) -> tuple[Lesson, list[RoundResult]]:
-            samples, results = self._practice.play(learner.weights, pair, Random(seed))
-            return learner.lesson_from(samples), results
+        def play_part(seed: int) -> tuple[RolloutBatch, list[RoundResult]]:
+            samples, results = self._collector.play(learner.weights, pair, Random(seed))
+            return learner.make_batch(samples), results
 
         parts = list(self._threads.map(play_part, [rng.getrandbits(64) for _ in range(PARTS)]))
         shuffler = np.random.default_rng(rng.getrandbits(64))
-        entropy = learner.learn([lesson for lesson, _ in parts], pace, shuffler, self._threads)
+        entropy = learner.learn([batch for batch, _ in parts], params, shuffler, self._threads)
         return [result for _, results in parts for result in results], entropy
 
     def _save(self, learner: PpoLearner, on_save: Callable[[], None]) -> None:
@@ -144,14 +152,14 @@ class Training:
 
 
 def _versus(weights: Weights) -> Pairing:
-    return Pairing(TARGET, rival=Rival(TARGET, weights))
+    return Pairing(TARGET, snapshot=Snapshot(TARGET, weights))
 
 
 def _only(pairing: Pairing) -> Matchmaker:
     return lambda _: pairing
 
 
-def _figures_of(results: Sequence[RoundResult]) -> Figures:
+def _metrics_of(results: Sequence[RoundResult]) -> Metrics:
     """Return the win rate against each kind of opponent, and the speedrun's mean seconds."""
     figures = defaultdict(list)
     for result in results:
@@ -164,7 +172,7 @@ def _figures_of(results: Sequence[RoundResult]) -> Figures:
 def _identity(
     settings: TrainingSettings, roster: Sequence[Tables], start: Weights | None
 ) -> dict[str, Any]:
-    """Return what a resumed run must share with its checkpoint. The number of updates may differ."""
+    """Return what a resumed run must share with its checkpoint. `updates` may differ."""
 
     def digest(data: bytes) -> str:
         return sha256(data).hexdigest()[:12]

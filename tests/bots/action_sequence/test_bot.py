@@ -7,7 +7,12 @@ from random import Random
 import pytest
 from fights import facing_off, play_bots, terms_of
 
-from sparring.bots.action_sequence.archive import Archive, Sequence, tables_hash, write_archive
+from sparring.bots.action_sequence.archive import (
+    Archive,
+    EvolvedSequence,
+    tables_hash,
+    write_archive,
+)
 from sparring.bots.action_sequence.bot import ActionSequence
 from sparring.bots.action_sequence.settings import GENES, Settings
 from sparring.bots.baselines.rule_fighter import RuleFighter
@@ -29,7 +34,7 @@ class Idle(Bot):
 @pytest.fixture
 def archive_of(tmp_path):
     def write(*sequences):
-        chosen = tuple(Sequence(actions, 1.0) for actions in sequences)
+        chosen = tuple(EvolvedSequence(actions, 1.0) for actions in sequences)
         tables = tables_hash(find_tables("KESTREL").character())
         write_archive(tmp_path / "a.json", Archive("KESTREL", tables, "", Settings(), chosen))
         return tmp_path / "a.json"
@@ -63,7 +68,7 @@ def pick(bot, view):
 
 
 def under_way(bot):
-    return bot.memory.run.done < bot.memory.run.genes.length
+    return bot.memory.playback.done < bot.memory.playback.genes.length
 
 
 def test_with_nothing_mounted_it_is_the_baseline_key_for_key(archive_of):

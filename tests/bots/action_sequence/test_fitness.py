@@ -7,7 +7,7 @@ from fights import facing_off, play_bots
 
 from sparring.bots.action_sequence.drill import Drill, range_of
 from sparring.bots.action_sequence.evolve import plan_evolution
-from sparring.bots.action_sequence.fitness import Examiner, Trial
+from sparring.bots.action_sequence.fitness import FitnessHost, FitnessTrial
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core import Bot
 from sparring.core.pool import task_workers
@@ -56,7 +56,7 @@ def test_the_range_is_the_farthest_that_hits(action):
 
 def measure(trials, opponent, options=None):
     event = plan_evolution(Settings(rounds=3, opponent=opponent), options).event
-    with task_workers(event, Examiner, "opponent", workers=1) as measuring:
+    with task_workers(event, FitnessHost, "opponent", workers=1) as measuring:
         return measuring(trials)
 
 
@@ -64,7 +64,7 @@ def measure(trials, opponent, options=None):
 def test_the_compiled_loop_agrees_with_a_match_through_seats(tmp_path, options):
     (tmp_path / "slow.py").write_text(THROUGH_ACT)
     genes = "CROUCH_B", "STAND_D_DB_BB", "STAND_FB", "THROW_A"
-    trials = [Trial(genes, seat, seed) for seat in (0, 1) for seed in (7, 8)]
+    trials = [FitnessTrial(genes, seat, seed) for seat in (0, 1) for seed in (7, 8)]
     fitnesses = measure(trials, "random", options)
     assert fitnesses == measure(trials, f"{tmp_path / 'slow.py'}:Slow", options)
     assert len(set(fitnesses)) > 1
@@ -72,4 +72,4 @@ def test_the_compiled_loop_agrees_with_a_match_through_seats(tmp_path, options):
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a_knock_out_of_an_idle_opponent_is_worth_all_its_hp(seat):
-    assert measure([Trial(("STAND_B", "CROUCH_B"), seat, 0)], f"{__file__}:Idle") == [400]
+    assert measure([FitnessTrial(("STAND_B", "CROUCH_B"), seat, 0)], f"{__file__}:Idle") == [400]

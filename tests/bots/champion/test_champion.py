@@ -81,9 +81,9 @@ def test_it_learns_what_this_opponent_does(habit):
 
     class Watched(Champion):
         def act(self, view):
-            odds = np.array(self.memory.portrait.pending.mixed)
-            if odds[ACTIONS.index(habit)]:
-                forecasts.append(odds[ACTIONS.index(habit)] / odds.sum())
+            probs = np.array(self.memory.model.pending.mixed)
+            if probs[ACTIONS.index(habit)]:
+                forecasts.append(probs[ACTIONS.index(habit)] / probs.sum())
             super().act(view)  # unanswered, or the opponent would hardly get to choose
 
     seats = Seat(0, "us", Player(Watched, QUICK), 0), Seat(1, "them", Player(Creature), 0)
@@ -93,7 +93,7 @@ def test_it_learns_what_this_opponent_does(habit):
 
 def test_against_its_own_policy_the_correction_stays_out():
     *_, bot = fight({"guesses": 1}, Champion, terms_of(rounds=6), guesses=0)
-    assert bot.memory.portrait.evidence < 0
+    assert bot.memory.model.evidence < 0
 
 
 def test_it_still_wins_when_it_is_not_shown_some_frames():
@@ -115,9 +115,9 @@ def test_past_its_deadline_it_answers_without_a_guess():
     view.deadline_ns = 1
     bots = Champion(guesses=10_000), Champion(guesses=0)
     for bot in bots:
-        bot.memory.instinct.rng.state = 7
+        bot.memory.actor.rng.state = 7
         bot.act(view)
-    assert bots[0].memory.instinct.rng == bots[1].memory.instinct.rng
+    assert bots[0].memory.actor.rng == bots[1].memory.actor.rng
 
 
 @pytest.mark.parametrize(

@@ -7,22 +7,22 @@ import numpy as np
 import pytest
 
 from sparring.bots.champion.action_space import CHOICES
-from sparring.bots.champion.features import SENSES
+from sparring.bots.champion.features import INPUT_SIZE
 from sparring.bots.champion.styles import DISCOUNT, HP, WIN
 from sparring.bots.champion.training import collect as practice
 from sparring.bots.champion.training import league
-from sparring.bots.champion.training.league import OpponentPool, Pairing, Rival
+from sparring.bots.champion.training.league import OpponentPool, Pairing, Snapshot
 from sparring.bots.champion.training.rounds import LAST, Sample, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, SHIPPED, layers_in, load_weights
 from sparring.fightingice import DELAY, find_tables
 
 WEIGHTS = load_weights(SHIPPED)
-FLOATS = np.dtype((np.float32, SENSES))
+FLOATS = np.dtype((np.float32, INPUT_SIZE))
 
 
 @pytest.fixture
 def play():
-    ground = practice.Practice([find_tables("KESTREL"), find_tables("BASALT")], 1500)
+    ground = practice.Collector([find_tables("KESTREL"), find_tables("BASALT")], 1500)
     return lambda pairing: ground.play(
         WEIGHTS, lambda _: pairing._replace(handicap_share=0), Random(0)
     )
@@ -31,7 +31,7 @@ def play():
 @pytest.mark.parametrize(
     "pairing",
     [
-        Pairing("frozen", rival=Rival("frozen", WEIGHTS)),
+        Pairing("frozen", snapshot=Snapshot("frozen", WEIGHTS)),
         *(Pairing(kind, script=script) for kind, script in league.SCRIPTS.items()),
     ],
     ids=lambda pairing: pairing.kind,
@@ -50,21 +50,21 @@ def test_against_itself_both_seats_learn_and_the_rewards_cancel(play):
     samples, results = play(Pairing(league.ITSELF))
     assert (samples["following"] == LAST).sum() == 2 * len(results)
     assert samples["reward"].sum() == pytest.approx(0, abs=1e-3)
-    assert np.abs(samples["truth"].view(FLOATS)).max() <= 1
+    assert np.abs(samples["state"].view(FLOATS)).max() <= 1
 
 
 def test_the_chances_kept_are_those_that_numpy_finds(play):
     samples, _ = play(Pairing(league.ITSELF))
     samples = samples[samples["chosen"]]
-    units = np.array(samples["seen"].view(FLOATS))
+    units = np.array(samples["obs"].view(FLOATS))
     assert np.abs(units).max() <= 1
-    assert not samples["seen"]["rival"].any()
+    assert not samples["obs"]["their_style"].any()
     for weight, bias in layers_in(WEIGHTS.policy, POLICY_WIDTHS):
         logits = units @ weight.T + bias
         units = np.maximum(logits, 0)
-    odds = np.exp(np.where(samples["mask"], logits.astype(float), -np.inf))
-    chances = odds[np.eye(CHOICES, dtype=bool)[samples["choice"]]] / odds.sum(axis=1)
-    assert samples["chance"] == pytest.approx(chances, abs=1e-3)
+    probs = np.exp(np.where(samples["mask"], logits.astype(float), -np.inf))
+    probs = probs[np.eye(CHOICES, dtype=bool)[samples["choice"]]] / probs.sum(axis=1)
+    assert samples["prob"] == pytest.approx(probs, abs=1e-3)
 
 
 def test_a_perfect_value_leaves_no_advantage_and_a_surprise_is_traced_back():
@@ -83,15 +83,15 @@ def test_the_league_keeps_and_meets_its_greatest_threats():
     pool = OpponentPool()
     for _ in range(league.KEPT):
         pool.admit(league.EXPLOITERS, WEIGHTS)
-    weak, strong = pool.rivals[3], pool.rivals[5]
+    weak, strong = pool.snapshots[3], pool.snapshots[5]
     for _ in range(1000):
-        league.note_result(Pairing(weak.kind, rival=weak), won=1)
-        league.note_result(Pairing(strong.kind, rival=strong), won=0)
+        league.note_result(Pairing(weak.kind, snapshot=weak), won=1)
+        league.note_result(Pairing(strong.kind, snapshot=strong), won=0)
     rng = Random(0)
     pairings = [pool.pair(rng) for _ in range(5000)]
-    met = Counter(id(each.rival) for each in pairings)
+    met = Counter(id(each.snapshot) for each in pairings)
     assert met[id(strong)] > 10 * met[id(weak)]
     assert {each.kind for each in pairings} == {league.ITSELF, league.EXPLOITERS, *league.SCRIPTS}
     pool.admit(league.EXPLOITERS, WEIGHTS)
-    assert len(pool.rivals) == league.KEPT
-    assert min(each.threat for each in pool.rivals) == 0.5
+    assert len(pool.snapshots) == league.KEPT
+    assert min(each.win_rate for each in pool.snapshots) == 0.5

@@ -6,7 +6,7 @@ import pytest
 pytest.importorskip("torch")
 
 from sparring.bots.champion.training import run
-from sparring.bots.champion.training.learner import Pace, fresh_weights
+from sparring.bots.champion.training.learner import Hyperparameters, fresh_weights
 from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.bots.champion.weights import SHIPPED, load_weights
 from sparring.core import InputError
@@ -48,7 +48,7 @@ def test_an_interrupted_run_ends_as_a_whole_one_does_on_any_number_of_workers(tm
     assert np.array_equal(resumed.weights.policy, whole.weights.policy)
     assert np.array_equal(resumed.weights.value, whole.weights.value)
     assert resumed.history == whole.history
-    assert {each.kind for each in resumed.league.rivals} == {"past selves", "exploiters"}
+    assert {each.kind for each in resumed.league.snapshots} == {"past selves", "exploiters"}
 
 
 def test_an_exploiter_learns_to_beat_its_target(tmp_path):
@@ -106,7 +106,9 @@ def test_a_character_that_never_has_control_is_refused(tmp_path):
 def test_a_diverged_update_leaves_the_last_checkpoint(tmp_path, eventful, monkeypatch):
     job = training(tmp_path / "out.npz")
     with pytest.raises(InputError, match="diverged"):
-        finish(job, lambda: monkeypatch.setattr(run, "pace_at", lambda *_: Pace(np.nan, 0)))
+        finish(
+            job, lambda: monkeypatch.setattr(run, "pace_at", lambda *_: Hyperparameters(np.nan, 0))
+        )
     assert training(tmp_path / "out.npz").state.update == 1
 
 

@@ -8,7 +8,7 @@ from boards import leads_of, random_game, results_of
 
 from sparring.bots.entertainer.negligence import worse_at_once, worse_in_the_end
 from sparring.bots.entertainer.network import empty_network, predict
-from sparring.bots.entertainer.search import TO_THE_END, best_moves, usual_aim
+from sparring.bots.entertainer.search import TO_THE_END, best_moves, default_objective
 from sparring.bots.entertainer.training import train
 from sparring.bots.entertainer.weights import EntertainerOrigin, load_network, shipped
 from sparring.core import InputError
@@ -72,10 +72,10 @@ def test_pruning_changes_no_choice(margin):
     network = load_network(shipped(6), 6)
     for board in endgames(6):
         mine, theirs, inside = board.bitboards
-        aim, expected = usual_aim(inside, margin), losses(board)
-        aim.corner_cost, aim.tolerance = 0, 1e-9
+        goal, expected = default_objective(inside, margin), losses(board)
+        goal.corner_cost, goal.tolerance = 0, 1e-9
         best = {it for it in expected if expected[it] < min(expected.values()) + 1e-9}
-        assert squares(best_moves(aim, network, mine, theirs, TO_THE_END)) == best
+        assert squares(best_moves(goal, network, mine, theirs, TO_THE_END)) == best
 
 
 @pytest.mark.parametrize("size", [6, 8])

@@ -11,7 +11,7 @@ import pytest
 from fights import terms_of
 from mock_llm import MockLlm, serving
 
-from sparring.bots.llm.agenda import HOLD_FRAMES
+from sparring.bots.llm.action_queue import HOLD_FRAMES
 from sparring.bots.llm.bot import RETRY_FRAMES, Llm
 from sparring.bots.llm.server import KEY_VARIABLE, MAX_REPLY_BYTES, ChatClient
 from sparring.core import Bot, Fault, GameInfo, InputError, Outcome, Player, Seat

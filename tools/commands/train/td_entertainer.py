@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
     """Train and save."""
     from sparring.bots.td_entertainer.graph import graph_of
     from sparring.bots.td_entertainer.learner import learn
-    from sparring.bots.td_entertainer.model import KIND, Model, TdOrigin, describe
+    from sparring.bots.td_entertainer.model import KIND, TdOrigin, ValueTable, describe
     from sparring.core.turns import TurnGame
     from sparring.tools.out_files import model_path
 
@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
     graph = graph_of(game.rules)
     with progress_bar("Training", settings.games) as advance:
         values = learn(graph, settings, args.seed, advance)
-    model = Model.learned(TdOrigin(describe(game), settings, args.seed), graph, values)
+    model = ValueTable.learned(TdOrigin(describe(game), settings, args.seed), graph, values)
     model.save(path)
     learned, positions = len(model.positions), len(graph.positions)
     if args.json:

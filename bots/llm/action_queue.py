@@ -13,7 +13,7 @@ _STANCES = {
 """These actions last only while their keys are held."""
 
 
-class Agenda:
+class ActionQueue:
     """The actions of a model's answer that are still to be played. It is true unless empty."""
 
     def __init__(self, actions: Iterable[Action] = ()) -> None:
@@ -46,7 +46,7 @@ class Agenda:
 
 
 def affordable(view: View) -> list[Action]:
-    """Return the affordable ground and air actions. The fighter may jump or land before it answers."""
+    """Return the affordable ground and air actions, since the fighter may yet jump or land."""
     energy, motions = view.present().me.energy, view.my_motions
     actions = *GROUND_ACTIONS, *AIR_ACTIONS
     return [action for action in actions if -motions[action].attack.start_energy <= energy]
