@@ -63,10 +63,9 @@ class Evolution:
         number = len(self.logbook)
         # A seed for each generation, so that a checkpoint needs no generator's state.
         self._rng.seed(derive_seed(self.settings.seed, "generation", number))
-        children = self._offspring() if number else self._initial_population()
-        trials = [
-            FitnessTrial(tuple(each), number % 2, self._rng.getrandbits(48)) for each in children
-        ]
+        children = self._offspring() if number else self._initial()
+        seat = number % 2
+        trials = [FitnessTrial(tuple(each), seat, self._rng.getrandbits(48)) for each in children]
         for child, fitness in zip(children, measure(trials), strict=True):
             child.fitness.values = (fitness,)
         self.population = children
@@ -87,13 +86,12 @@ class Evolution:
         """Whether a stored population and its best chromosomes fit these settings."""
         actions, length = set(self.settings.actions), self.settings.length
         return (
-            sorted(each[0] for each in population)
-            == sorted(each[0] for each in self._initial_population())
+            sorted(each[0] for each in population) == sorted(each[0] for each in self._initial())
             and sorted(each[0] for each in best) == sorted(actions)
             and all(len(each) == length and set(each) <= actions for each in population + best)
         )
 
-    def _initial_population(self) -> list[Chromosome]:
+    def _initial(self) -> list[Chromosome]:
         actions, places = self.settings.actions, range(1, self.settings.length)
         return [
             Chromosome([first, *(self._rng.choice(actions) for _ in places)])

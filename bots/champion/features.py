@@ -82,11 +82,8 @@ def encode_view(
     _encode(rules, now, view.seat, style, out)
     describe_delay(view, out.features)
     out.phase[inputs.decision.phase] = 1
-    out.interrupted = (
-        1 - scaled(now.frame - inputs.interrupt_frame, _INTERRUPT_FRAMES)
-        if inputs.interrupt_frame
-        else 0
-    )
+    if inputs.interrupt_frame:
+        out.interrupted = 1 - scaled(now.frame - inputs.interrupt_frame, _INTERRUPT_FRAMES)
 
 
 @inlined

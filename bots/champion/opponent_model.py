@@ -66,6 +66,7 @@ class OpponentModel(Record):
     """The log-odds that the corrected prediction is the better one."""
     correction: Annotated[list[Float32], (_EMBEDDING + 1) * CHOICES]
     """A linear layer, in the layout that `apply_layer` takes."""
+    history: History
     their_view: View
     pending: Prediction
     pending_frame: int
@@ -79,16 +80,11 @@ def new_model(learns: bool) -> OpponentModel:
 
 @compiled
 def predict(
-    rules: Rules,
-    policy: Perceptron,
-    model: OpponentModel,
-    history: History,
-    fight: Fight,
-    out: Prediction,
+    rules: Rules, policy: Perceptron, model: OpponentModel, fight: Fight, out: Prediction
 ) -> None:
     """Predict the opponent's choice on a frame on which it has control."""
     now, obs, scratch = uninitialised(Fight), uninitialised(NetworkInput), uninitialised(Scratch)
-    opponent_view(rules, history, fight, model.their_view, now)
+    opponent_view(rules, model.history, fight, model.their_view, now)
     find_decision(rules, now, model.their_view.seat, True, out.inputs.decision)
     encode_view(rules, model.their_view, out.inputs, now, Style.STANDARD.value, obs)
     logits, hidden = forward(policy, obs, scratch), last_hidden(policy, scratch)
@@ -117,9 +113,7 @@ def _softmax(logits: Any, mask: Any) -> None:
 
 
 @compiled
-def update_model(
-    rules: Rules, policy: Perceptron, model: OpponentModel, history: History, view: View
-) -> None:
+def update_model(rules: Rules, policy: Perceptron, model: OpponentModel, view: View) -> None:
     """Learn from the last prediction's outcome, and make the next. Call it on every frame."""
     opponent, waited = view.opponent, view.frame - model.pending_frame
     if model.pending_frame and (not opponent.control or not 0 <= waited < HOLD_FRAMES):
@@ -128,7 +122,7 @@ def update_model(
             _learn(model, model.pending, choice)
         model.pending_frame = 0
     if opponent.control and not model.pending_frame:
-        predict(rules, policy, model, history, view.fight, model.pending)
+        predict(rules, policy, model, view.fight, model.pending)
         model.pending_frame = view.frame
 
 

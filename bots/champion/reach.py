@@ -32,9 +32,7 @@ _FLIGHT_FRAMES = 40
 _CHECKS = 3
 _MARGIN, _LATE, _DAMAGE = 100, 60, 50
 
-ATTACKS = np.array(
-    [each for each in GROUND_ACTIONS + AIR_ACTIONS if each >= Action.THROW_A], np.uint8
-)
+ATTACKS = np.array([it for it in GROUND_ACTIONS + AIR_ACTIONS if it >= Action.THROW_A], np.uint8)
 _FIRST_IN_AIR = sum(each >= Action.THROW_A for each in GROUND_ACTIONS)
 
 
@@ -78,8 +76,8 @@ def look_ahead(rules: Rules, now: Fight, seat: int, mine: Lookahead, theirs: Loo
         _note(me, later.fighters[seat], frame, my_path, mine)
         _note(opponent, later.fighters[1 - seat], frame, their_path, theirs)
         step(rules, later, 0, 0)
-    _reach_with_all(rules.characters[seat], me, their_path, mine)
-    _reach_with_all(rules.characters[1 - seat], opponent, my_path, theirs)
+    _reach_all(rules.characters[seat], me, their_path, mine)
+    _reach_all(rules.characters[1 - seat], opponent, my_path, theirs)
 
 
 @inlined
@@ -94,9 +92,7 @@ def _note(now: Fighter, later: Fighter, frame: int, trajectory: Trajectory, out:
 
 
 @compiled
-def _reach_with_all(
-    character: Character, fighter: Fighter, target: Trajectory, out: Lookahead
-) -> None:
+def _reach_all(character: Character, fighter: Fighter, target: Trajectory, out: Lookahead) -> None:
     in_air = fighter.state == State.AIR
     for index in range(_FIRST_IN_AIR * in_air, len(ATTACKS) if in_air else _FIRST_IN_AIR):
         motion = character.motions[ATTACKS[index]]

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from sparring.bots.champion.action_space import CHOICES, has_choice, keys_for, queue_choice
 from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
-from sparring.bots.champion.history import History, remember
+from sparring.bots.champion.history import remember
 from sparring.bots.champion.opponent_model import OpponentModel, Prediction, predict, update_model
 from sparring.bots.champion.policy import Actor, run_policy
 from sparring.bots.champion.styles import DISCOUNT, Style, StyleCounters, reward, set_counters
@@ -75,8 +75,8 @@ class Shortlist(Record):
 
 
 @record
-class Determinisation(Record):
-    """One guess at the hidden present and at the opponent's next keys."""
+class Guess(Record):
+    """One determinisation: a guess at the hidden present and at the opponent's next keys."""
 
     present: Fight
     their_keys: Annotated[list[Byte], HORIZON]
@@ -92,7 +92,6 @@ class ChampionMemory(Record):
     value_weight: float
     """The number of logits that one unit of value is worth."""
     without: Ablation
-    history: History
     model: OpponentModel
 
 
@@ -101,9 +100,9 @@ def decide(rules: Rules, view: View, memory: ChampionMemory) -> int:
     """Return the champion's keys for one frame."""
     actor, now = memory.actor, uninitialised(Fight)
     memory.model.their_view.seat = 1 - view.seat
-    remember(memory.history, view.fight)
+    remember(memory.model.history, view.fight)
     if memory.guesses and memory.without != Ablation.MODEL:
-        update_model(rules, actor.policy, memory.model, memory.history, view)
+        update_model(rules, actor.policy, memory.model, view)
     chooses = has_choice(rules, view, actor.inputs, now)
     if chooses and (view.control or memory.without != Ablation.EARLY_KEYS):
         run_policy(rules, view, actor, now)
@@ -116,7 +115,7 @@ def decide(rules: Rules, view: View, memory: ChampionMemory) -> int:
 @compiled
 def _search(rules: Rules, view: View, memory: ChampionMemory) -> None:
     """Replace the policy's action probabilities with those that the search finds."""
-    shortlist, guess = blank(Shortlist), uninitialised(Determinisation)
+    shortlist, guess = blank(Shortlist), uninitialised(Guess)
     _fill_shortlist(memory.actor, shortlist)
     for _ in range(memory.guesses):
         late = view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS
@@ -152,9 +151,8 @@ def _fill_shortlist(actor: Actor, shortlist: Shortlist) -> None:
 
 @inlined
 def _score(memory: ChampionMemory, shortlist: Shortlist, candidate: Candidate) -> float:
-    return candidate.prior + memory.value_weight * candidate.total / (
-        shortlist.guesses + _PRIOR_GUESSES
-    )
+    guesses = shortlist.guesses + _PRIOR_GUESSES
+    return candidate.prior + memory.value_weight * candidate.total / guesses
 
 
 @inlined
@@ -176,14 +174,14 @@ def _prune(memory: ChampionMemory, shortlist: Shortlist) -> None:
 
 
 @compiled
-def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Determinisation) -> None:
+def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) -> None:
     """Sample a guess. It may contradict `view.control`; rejecting those wins no more rounds."""
     fight, prediction = uninitialised(Fight), blank(Prediction)
     copy_fight(fight, view.fight)
     for age in range(DELAY):
         theirs = _their_key(rules, view, memory, fight, prediction)
         step_as(rules, fight, view.seat, view.keys[age], theirs)
-        remember(memory.history, fight)
+        remember(memory.model.history, fight)
     copy_fight(guess.present, fight)
     assign(guess.present.fighters[view.seat].pad, view.pad)
     for frame in range(HORIZON):
@@ -198,7 +196,7 @@ def _their_key(
     seat, inputs, actor = 1 - view.seat, prediction.inputs, memory.actor
     opponent = fight.fighters[seat]
     if opponent.control and not inputs.pad.queue and memory.without != Ablation.THEIR_MOVES:
-        predict(rules, actor.policy, memory.model, memory.history, fight, prediction)
+        predict(rules, actor.policy, memory.model, fight, prediction)
         choice = sample_index(prediction.mixed, actor.rng)  # type: ignore[arg-type]
         inputs.pad.queue = keys_for(rules.characters[seat], opponent.pad, inputs.decision, choice)
     return next_key(inputs.pad)
@@ -206,7 +204,7 @@ def _their_key(
 
 @compiled
 def _action_value(
-    rules: Rules, view: View, memory: ChampionMemory, guess: Determinisation, choice: int
+    rules: Rules, view: View, memory: ChampionMemory, guess: Guess, choice: int
 ) -> float:
     """Return the rewards until the next decision or the horizon, plus the value from there."""
     fight, counters, pad = uninitialised(Fight), blank(StyleCounters), blank(Pad)

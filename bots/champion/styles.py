@@ -60,11 +60,8 @@ def reward(style: int, counters: StyleCounters, rules: Rules, fight: Fight, seat
     """Return a seat's reward for the frame just played. Call it after every frame."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     my_hp, their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
-    dealt, taken, over = (
-        counters.their_hp - their_hp,
-        counters.my_hp - my_hp,
-        round_over(rules, fight),
-    )
+    dealt, taken = counters.their_hp - their_hp, counters.my_hp - my_hp
+    over = round_over(rules, fight)
     if style == Style.SPEEDRUNNING:
         failed = over and not my_hp > 0 >= their_hp
         total = HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME

@@ -45,9 +45,7 @@ VISITS_TO_EXPAND = 10
 PLAYOUT_FRAMES = 60
 PLAYOUT_ACTIONS = 5
 
-GROUND_CHOICES = np.array(
-    [each for each in GROUND_ACTIONS if each.name not in {"STAND", "CROUCH"}], "u1"
-)
+GROUND_CHOICES = np.array([it for it in GROUND_ACTIONS if it.name not in {"STAND", "CROUCH"}], "u1")
 AIR_CHOICES = np.array([each for each in AIR_ACTIONS if each != Action.AIR], "u1")
 _MAX_NODES = sum(len(GROUND_CHOICES) ** depth for depth in range(DEPTH + 1))
 

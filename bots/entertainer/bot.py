@@ -68,16 +68,16 @@ class Entertainer(Bot):
         """The moves that it would choose from, as a bitboard."""
         if self._network is None:
             return _solved(mine, theirs, inside, -self.margin)
-        goal = default_objective(inside, target=-self.margin)
+        aim = default_objective(inside, target=-self.margin)
         empties = ((inside & ~(mine | theirs)) % 2**64).bit_count()
         if empties <= ENDGAME:
-            goal.work_left = ENDGAME_WORK
-            if moves := best_moves(goal, self._network, mine, theirs, TO_THE_END):
+            aim.work_left = ENDGAME_WORK
+            if moves := best_moves(aim, self._network, mine, theirs, TO_THE_END):
                 return moves
-            goal.work_left = UNLIMITED
+            aim.work_left = UNLIMITED
         if empties > LATE:
-            goal.tolerance = VARIETY
-        return best_moves(goal, self._network, mine, theirs, 2 if empties > LATE else 3)
+            aim.tolerance = VARIETY
+        return best_moves(aim, self._network, mine, theirs, 2 if empties > LATE else 3)
 
     def warm_up(self, view: Board) -> None:
         """Compile the code that `act` calls."""
@@ -91,5 +91,5 @@ _untrained = cache(empty_network)
 @lru_cache(maxsize=1 << 16)
 def _solved(mine: int, theirs: int, inside: int, target: int) -> int:
     """Solve a 4x4 position exactly. Taking corners only breaks ties, as the board is so small."""
-    goal = Objective(inside, target, corner_cost=1e-6, tolerance=1e-9, work_left=UNLIMITED)
-    return best_moves(goal, _untrained(EXACT_SIZE), mine, theirs, TO_THE_END)
+    aim = Objective(inside, target, corner_cost=1e-6, tolerance=1e-9, work_left=UNLIMITED)
+    return best_moves(aim, _untrained(EXACT_SIZE), mine, theirs, TO_THE_END)

@@ -70,27 +70,27 @@ def miss(lead: int, target: int) -> float:
 
 
 @compiled
-def best_moves(goal: Objective, network: TupleNetwork, mine: int, theirs: int, depth: int) -> int:
+def best_moves(aim: Objective, network: TupleNetwork, mine: int, theirs: int, depth: int) -> int:
     """The moves of least loss, looking `depth` moves of its own ahead.
 
     If the work runs out, they are the best found so far, which may be none.
     """
     ranked = uninitialised(_RankedMoves)
-    _rank_moves(goal, network, mine, theirs, depth, goal.corner_cost, ranked)
+    _rank_moves(aim, network, mine, theirs, depth, aim.corner_cost, ranked)
     # A perfect line is common, and much quicker to find when nothing worse is of interest.
     limit = _FIRST_LIMIT if depth == TO_THE_END else _ANY_LOSS
     chosen = 0
-    while not chosen and goal.work_left >= 0:
+    while not chosen and aim.work_left >= 0:
         least = limit
         for move in ranked.each[: ranked.count]:
-            worth_seeing = least + 2 * goal.tolerance - move.cost
-            loss = _loss(goal, network, move.mine, move.theirs, depth - 1, worth_seeing)
+            worth_seeing = least + 2 * aim.tolerance - move.cost
+            loss = _loss(aim, network, move.mine, move.theirs, depth - 1, worth_seeing)
             loss += move.cost
-            if goal.work_left < 0:
+            if aim.work_left < 0:
                 break
-            if loss < least - goal.tolerance:
+            if loss < least - aim.tolerance:
                 chosen, least = move.square, loss
-            elif chosen and loss < least + goal.tolerance:
+            elif chosen and loss < least + aim.tolerance:
                 chosen |= move.square
         limit *= 6
     return chosen
@@ -98,19 +98,19 @@ def best_moves(goal: Objective, network: TupleNetwork, mine: int, theirs: int, d
 
 @compiled
 def _loss(
-    goal: Objective, network: TupleNetwork, mine: int, theirs: int, depth: int, limit: float
+    aim: Objective, network: TupleNetwork, mine: int, theirs: int, depth: int, limit: float
 ) -> float:
     """Return the loss with the opponent to move, or `limit` if it is sure to reach that."""
-    goal.work_left -= 1
-    if limit <= 0 or goal.work_left < 0:
+    aim.work_left -= 1
+    if limit <= 0 or aim.work_left < 0:
         return limit
-    replies = moves_of(theirs, mine, goal.inside)
-    if not (replies or moves_of(mine, theirs, goal.inside)):
-        return miss(count_bits(mine) - count_bits(theirs), goal.target)
+    replies = moves_of(theirs, mine, aim.inside)
+    if not (replies or moves_of(mine, theirs, aim.inside)):
+        return miss(count_bits(mine) - count_bits(theirs), aim.target)
     if not depth:
-        return _guess(goal, network, mine, theirs)
+        return _guess(aim, network, mine, theirs)
     ranked, count = uninitialised(_RankedMoves), max(count_bits(replies), 1)
-    share, total, worst = (1 - goal.caution) / count, 0.0, 0.0
+    share, total, worst = (1 - aim.caution) / count, 0.0, 0.0
     for _ in range(count):
         left, played = mine, theirs
         if replies:
@@ -118,22 +118,20 @@ def _loss(
             replies &= replies - 1
         # The most that this reply may cost before the whole reaches the limit.
         spare = limit - share * total
-        least = allowed = min(
-            (spare - goal.caution * worst) / share, spare / (share + goal.caution)
-        )
-        _rank_moves(goal, network, left, played, depth, 0.0, ranked)
+        least = allowed = min((spare - aim.caution * worst) / share, spare / (share + aim.caution))
+        _rank_moves(aim, network, left, played, depth, 0.0, ranked)
         followed = ranked.count if _solving(depth) else min(ranked.count, _WIDTH)
         for move in ranked.each[:followed]:
             room = least - move.cost
             if depth == 1:
                 least = min(least, move.guess)
             elif room > 0:
-                loss = _loss(goal, network, move.mine, move.theirs, depth - 1, room)
+                loss = _loss(aim, network, move.mine, move.theirs, depth - 1, room)
                 least = loss + move.cost if loss < room else least
         if least >= allowed:
             return limit
         total, worst = total + least, max(worst, least)
-    return share * total + goal.caution * worst
+    return share * total + aim.caution * worst
 
 
 @inlined
@@ -142,18 +140,18 @@ def _solving(depth: int) -> bool:
 
 
 @inlined
-def _guess(goal: Objective, network: TupleNetwork, mine: int, theirs: int) -> float:
+def _guess(aim: Objective, network: TupleNetwork, mine: int, theirs: int) -> float:
     """The loss without search, which is exact if the game is over."""
-    if not (moves_of(theirs, mine, goal.inside) or moves_of(mine, theirs, goal.inside)):
-        return miss(count_bits(mine) - count_bits(theirs), goal.target)
-    goal.work_left -= 1
-    short, over = predict(network, mine, theirs, goal.inside, goal.target)
+    if not (moves_of(theirs, mine, aim.inside) or moves_of(mine, theirs, aim.inside)):
+        return miss(count_bits(mine) - count_bits(theirs), aim.target)
+    aim.work_left -= 1
+    short, over = predict(network, mine, theirs, aim.inside, aim.target)
     return short + over
 
 
 @compiled
 def _rank_moves(
-    goal: Objective,
+    aim: Objective,
     network: TupleNetwork,
     mine: int,
     theirs: int,
@@ -162,20 +160,20 @@ def _rank_moves(
     ranked: _RankedMoves,
 ) -> None:
     """The mover's moves, or a pass, with the most promising first."""
-    moves = moves_of(mine, theirs, goal.inside)
-    empties = count_bits(goal.inside & ~(mine | theirs))
+    moves = moves_of(mine, theirs, aim.inside)
+    empties = count_bits(aim.inside & ~(mine | theirs))
     ranked.count = max(count_bits(moves), 1)
-    corners, negligent = moves & corners_of(goal.inside), 0
-    if goal.negligence_cost and empties <= WATCHED and ranked.count > 1:
+    corners, negligent = moves & corners_of(aim.inside), 0
+    if aim.negligence_cost and empties <= WATCHED and ranked.count > 1:
         negligent = worse_at_once(mine, theirs, moves)
-        negligent |= worse_in_the_end(mine, theirs, moves, goal.inside)
+        negligent |= worse_in_the_end(mine, theirs, moves, aim.inside)
     ranks = not _solving(depth) or (empties >= _RANKED_FROM and ranked.count > 1)
     for place in range(ranked.count):
         square = moves & -moves
         played, left = after_move(mine, theirs, first_square(moves)) if moves else (mine, theirs)
-        cost = goal.negligence_cost if square & negligent else 0.0
+        cost = aim.negligence_cost if square & negligent else 0.0
         cost += corner_cost if corners and not square & corners else 0.0
-        guess = cost + (_guess(goal, network, played, left) if ranks else 0.0)
+        guess = cost + (_guess(aim, network, played, left) if ranks else 0.0)
         while place and ranked.each[place - 1].guess > guess:
             ranked.each[place] = ranked.each[place - 1]
             place -= 1

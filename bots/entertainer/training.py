@@ -66,17 +66,17 @@ def train(
     """Train a network for one size of board. `advance` is told how many more games are done."""
     network, rng = empty_network(size), Rng(Random(seed).getrandbits(64))
     black, white, inside = rules_for(size).first.bitboards
-    goal, squares = default_objective(inside), np.ones_like(network.weights)
+    aim, squares = default_objective(inside), np.ones_like(network.weights)
     for done in range(0, games, _GAMES_A_CALL):
         count = min(_GAMES_A_CALL, games - done)
-        _play_games(goal, network, squares, black, white, count, rng)
+        _play_games(aim, network, squares, black, white, count, rng)
         advance(count)
     return network
 
 
 @compiled
 def _play_games(
-    goal: Objective,
+    aim: Objective,
     network: TupleNetwork,
     squares: Floats,
     black: int,
@@ -87,14 +87,14 @@ def _play_games(
     """Train on some games, with each colour in turn. Half of the games aim at a tie."""
     episode = uninitialised(_Episode)
     for game in range(games):
-        goal.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
-        lead = _play(goal, network, black, white, game % 2 == 0, episode, rng)
-        _learn(network, squares, episode, lead, goal.target)
+        aim.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
+        lead = _play(aim, network, black, white, game % 2 == 0, episode, rng)
+        _learn(network, squares, episode, lead, aim.target)
 
 
 @compiled
 def _play(
-    goal: Objective,
+    aim: Objective,
     network: TupleNetwork,
     mine: int,
     theirs: int,
@@ -103,7 +103,7 @@ def _play(
     rng: Rng,
 ) -> int:
     """Play one game, and return the learner's final lead."""
-    inside = goal.inside
+    inside = aim.inside
     if not my_turn:
         mine, theirs = theirs, mine
     skill = random_unit(rng) if random_unit(rng) < SKILLED_OPPONENTS else 0.0
@@ -116,11 +116,10 @@ def _play(
             explores = count_bits(mine | theirs) < careless or random_unit(rng) < EXPLORATION
             if not explores and count_bits(moves) > 1:
                 solves = count_bits(inside & ~(mine | theirs)) <= SOLVED
-                moves = best_moves(goal, network, mine, theirs, TO_THE_END if solves else 1)
+                moves = best_moves(aim, network, mine, theirs, TO_THE_END if solves else 1)
             mine, theirs = after_move(mine, theirs, random_square(moves, rng))
-            find_features(
-                network, mine, theirs, inside, goal.target, episode.features[episode.count]
-            )
+            features = episode.features[episode.count]
+            find_features(network, mine, theirs, inside, aim.target, features)
             episode.explored[episode.count] = explores
             episode.count += 1
             my_turn = False

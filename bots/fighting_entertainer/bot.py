@@ -108,7 +108,7 @@ def _try(
     rollout(rules, later, seat, mine, theirs, HORIZON, memory.rng)
 
     saved = HP_FOR_ENERGY * (_energy_lead(later, seat) - _energy_lead(now, seat))
-    lead = later.fighters[seat].hp - later.fighters[1 - seat].hp
+    lead: int = later.fighters[seat].hp - later.fighters[1 - seat].hp
     gap = lead + saved + memory.margin - _cushion(rules, later, seat)
     weight = (WHEN_BEHIND if gap < 0 else 1) * (AT_THE_END if round_over(rules, later) else 1)
     unevenness = weight * gap * gap / TOLERATED_GAP

@@ -40,17 +40,16 @@ def describe_moves(view: View) -> str:
         [action for action in actions if character.motions[action].attack.damage]
         for actions in (GROUND_ACTIONS, AIR_ACTIONS)
     )
-    return "\n".join(
-        [
-            "You play a 2D fighting game. Bring your opponent's HP to 0.",
-            "Move: FORWARD_WALK, DASH, BACK_STEP, JUMP, FOR_JUMP, BACK_JUMP.",
-            "Guard: STAND_GUARD, CROUCH_GUARD (against low attacks).",
-            "Attacks, which need the distance to be within their range:",
-            *(f"{it.name}: {_describe_attack(character, character.motions[it])}" for it in ground),
-            f"Only after a jump: {', '.join(action.name for action in air)}.",
-            'Answer with your next few actions, as in {"actions": ["DASH", "STAND_B"]}.',
-        ]
-    )
+    lines = [
+        "You play a 2D fighting game. Bring your opponent's HP to 0.",
+        "Move: FORWARD_WALK, DASH, BACK_STEP, JUMP, FOR_JUMP, BACK_JUMP.",
+        "Guard: STAND_GUARD, CROUCH_GUARD (against low attacks).",
+        "Attacks, which need the distance to be within their range:",
+        *(f"{it.name}: {_describe_attack(character, character.motions[it])}" for it in ground),
+        f"Only after a jump: {', '.join(action.name for action in air)}.",
+        'Answer with your next few actions, as in {"actions": ["DASH", "STAND_B"]}.',
+    ]
+    return "\n".join(lines)
 
 
 def describe_state(view: View) -> str:

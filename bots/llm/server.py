@@ -42,7 +42,7 @@ class _ModelList(msgspec.Struct):
 
 
 class _BadRequestError(SetupError):
-    pass
+    """The server refused the request itself, perhaps because it does not support schemas."""
 
 
 class ChatClient:

@@ -82,8 +82,6 @@ def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
     for key, moment in zip(header.moments, stored, strict=True):
         network, name = key.split(maxsplit=1)
         moments[int(network)][name] = moment
-    snapshots = [
-        Snapshot(kind, it, win_rate)
-        for it, (kind, win_rate) in zip(frozen, header.rivals, strict=True)
-    ]
-    return TrainingCheckpoint(identity, weights, moments, OpponentPool(snapshots), header.history)
+    opponents = zip(frozen, header.rivals, strict=True)
+    pool = OpponentPool([Snapshot(kind, it, win_rate) for it, (kind, win_rate) in opponents])
+    return TrainingCheckpoint(identity, weights, moments, pool, header.history)

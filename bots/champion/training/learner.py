@@ -22,7 +22,7 @@ _ILLEGAL = -1e4
 _FLOATS = np.dtype((np.float32, INPUT_SIZE))
 
 
-class Hyperparameters(NamedTuple):
+class PpoParams(NamedTuple):
     """The learning rate and the entropy coefficient of one update."""
 
     lr: float
@@ -157,7 +157,7 @@ class PpoLearner:
     def learn(
         self,
         parts: Sequence[RolloutBatch],
-        params: Hyperparameters,
+        params: PpoParams,
         rng: np.random.Generator,
         threads: Executor,
     ) -> float:

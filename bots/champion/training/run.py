@@ -24,8 +24,8 @@ from sparring.bots.champion.training.checkpoint import (
 from sparring.bots.champion.training.collect import Collector, RoundResult
 from sparring.bots.champion.training.league import Matchmaker, OpponentPool, Pairing, Snapshot
 from sparring.bots.champion.training.learner import (
-    Hyperparameters,
     PpoLearner,
+    PpoParams,
     RolloutBatch,
     fresh_weights,
 )
@@ -39,14 +39,14 @@ PARTS = 8
 SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 400, 32
 SAVE_SECONDS = 120
 ANNEAL_SHARE = 0.3
-EXPLOITER_PARAMS = Hyperparameters(lr=6e-4, ent_coef=0.005)
+EXPLOITER_PARAMS = PpoParams(lr=6e-4, ent_coef=0.005)
 TARGET, ENTROPY = "its target", "entropy"
 
 
-def schedule(update: int, updates: int) -> Hyperparameters:
+def schedule(update: int, updates: int) -> PpoParams:
     """Return an update's hyperparameters. Only the final annealing depends on the run's length."""
     anneal = min((updates - update) / (ANNEAL_SHARE * updates), 1)
-    return Hyperparameters(
+    return PpoParams(
         lr=1.5e-3 * (1 + update / 300) ** -0.5 * anneal,
         ent_coef=0.05 * (1 + update / 100) ** -0.35 * (1 + anneal) / 2,
     )
@@ -101,10 +101,8 @@ class Training:
         params = schedule(state.update, settings.updates)
         pair: Matchmaker = state.league.pair
         if settings.against == "start":
-            params, pair = (
-                Hyperparameters(*map(min, params, EXPLOITER_PARAMS)),
-                _only(_versus(self._start)),
-            )
+            params = PpoParams(*map(min, params, EXPLOITER_PARAMS))
+            pair = _only(_versus(self._start))
         elif settings.against == "mcts":
             pair = _only(league.SPEEDRUN_ONLY)
         results, entropy = self._update(learner, pair, params, f"{state.update}")
@@ -126,7 +124,7 @@ class Training:
         return exploiter.weights
 
     def _update(
-        self, learner: PpoLearner, pair: Matchmaker, params: Hyperparameters, name: str
+        self, learner: PpoLearner, pair: Matchmaker, params: PpoParams, name: str
     ) -> tuple[list[RoundResult], float]:
         """Collect a batch and learn from it. `name` seeds its random numbers."""
         rng = Random(f"{self.settings.seed} {name}")

@@ -6,7 +6,7 @@ import pytest
 pytest.importorskip("torch")
 
 from sparring.bots.champion.training import run
-from sparring.bots.champion.training.learner import Hyperparameters, fresh_weights
+from sparring.bots.champion.training.learner import PpoParams, fresh_weights
 from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.bots.champion.weights import SHIPPED, load_weights
 from sparring.core import InputError
@@ -106,9 +106,7 @@ def test_a_character_that_never_has_control_is_refused(tmp_path):
 def test_a_diverged_update_leaves_the_last_checkpoint(tmp_path, eventful, monkeypatch):
     job = training(tmp_path / "out.npz")
     with pytest.raises(InputError, match="diverged"):
-        finish(
-            job, lambda: monkeypatch.setattr(run, "pace_at", lambda *_: Hyperparameters(np.nan, 0))
-        )
+        finish(job, lambda: monkeypatch.setattr(run, "pace_at", lambda *_: PpoParams(np.nan, 0)))
     assert training(tmp_path / "out.npz").state.update == 1
 
 

@@ -72,10 +72,10 @@ def test_pruning_changes_no_choice(margin):
     network = load_network(shipped(6), 6)
     for board in endgames(6):
         mine, theirs, inside = board.bitboards
-        goal, expected = default_objective(inside, margin), losses(board)
-        goal.corner_cost, goal.tolerance = 0, 1e-9
+        aim, expected = default_objective(inside, margin), losses(board)
+        aim.corner_cost, aim.tolerance = 0, 1e-9
         best = {it for it in expected if expected[it] < min(expected.values()) + 1e-9}
-        assert squares(best_moves(goal, network, mine, theirs, TO_THE_END)) == best
+        assert squares(best_moves(aim, network, mine, theirs, TO_THE_END)) == best
 
 
 @pytest.mark.parametrize("size", [6, 8])
