@@ -8,7 +8,7 @@ from sparring.core.contracts.league import League, LeagueEntry, Merit
 from sparring.core.contracts.player import BotEntry, Player
 from sparring.core.contracts.seat import Fault, Seat
 from sparring.core.errors import EngineError, InputError, SetupError, require, unknown
-from sparring.core.files import read_once, replacing
+from sparring.core.files import checked_file, read_once, replacing
 
 __all__ = [
     "Bot",
@@ -32,6 +32,7 @@ __all__ = [
     "Seat",
     "SetupError",
     "Verdict",
+    "checked_file",
     "hookimpl",
     "read_once",
     "replacing",

@@ -10,11 +10,9 @@ import numpy as np
 
 from sparring.bots.action_sequence.documents import read_document, write_document
 from sparring.bots.action_sequence.settings import MAX_LENGTH, Settings
-from sparring.core.errors import InputError, unknown
+from sparring.core import InputError, unknown
 from sparring.core.store import FileFormat
-from sparring.fightingice import Action, Motion
-from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
-from sparring.fightingice.rules.tables import Character
+from sparring.fightingice import AIR_ACTIONS, GROUND_ACTIONS, Action, Character, Motion
 
 FORMAT = FileFormat("action-sequence archive")
 SHIPPED = Path(__file__).with_name("archives")
@@ -83,12 +81,12 @@ class Archive(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_archive(path: Path) -> Archive:
-    """Raises InputError, naming the file and the fault, if it is damaged."""
+    """Read an archive. Raises InputError, naming the file and the fault, if it is damaged."""
     return read_document(path, FORMAT, Archive)
 
 
 def write_archive(path: Path, archive: Archive) -> None:
-    """Whole, or not at all."""
+    """Write an archive atomically."""
     write_document(path, FORMAT, archive)
 
 

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from sparring.core.errors import InputError
-from sparring.core.files import checked_file, replacing
+from sparring.core import InputError, checked_file, replacing
 from sparring.core.store import FileFormat
 
 T = TypeVar("T", bound=msgspec.Struct)

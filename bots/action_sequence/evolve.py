@@ -27,8 +27,7 @@ from sparring.core.event import Entrant, Event, plan_event
 from sparring.core.pool import Cluster, checked_workers, task_workers
 from sparring.core.registry import installed
 from sparring.core.store import FileFormat
-from sparring.fightingice.characters.table_files import Tables
-from sparring.plugins.fightingice import GAME
+from sparring.fightingice import Tables
 
 CHECKPOINT = FileFormat("action-sequence checkpoint")
 SAVE_SECONDS = 1

@@ -7,16 +7,15 @@ import msgspec
 import numpy as np
 
 from sparring.bots.champion.action_space import CHOICES
-from sparring.bots.champion.features import SENSES
-from sparring.bots.common.perceptron import Layers, Packed
-from sparring.core import InputError
-from sparring.core.files import read_once
+from sparring.bots.champion.features import INPUT_SIZE
+from sparring.bots.common.perceptron import Layers, PackedLayers
+from sparring.core import InputError, read_once
 from sparring.core.store import FileFormat, load_arrays, save_arrays
 from sparring.fightingice.networks import Floats
 
 KIND = "champion's weights file"
 VERSION = 1
-"""Raise it with any change to the senses, the choices or the widths."""
+"""Raise it with any change to the networks' input, the choices or the layers' widths."""
 FORMAT = FileFormat(KIND, VERSION)
 SHIPPED = Path(__file__).with_name("weights.npz")
 SHIPPED_SPEEDRUNNER = SHIPPED.with_name("speedrunning.npz")
@@ -75,7 +74,7 @@ def save_weights(path: Path, weights: Weights, origin: ChampionOrigin) -> None:
 
 @read_once
 def load_weights(path: Path) -> Weights:
-    """Raises InputError for a damaged file, or one of another version."""
+    """Read a weights file. Raises InputError if it is damaged or cannot be read."""
     _, (policy, value) = load_arrays(path, FORMAT, ChampionOrigin, "policy", "value")
     return Weights(
         checked_vector(policy, POLICY_WIDTHS, path), checked_vector(value, VALUE_WIDTHS, path)

@@ -58,15 +58,15 @@ def save_checkpoint(path: Path, state: TrainingCheckpoint) -> None:
         for network, each in enumerate(state.moments)
         for name, moment in each.items()
     }
-    threats = [(each.kind, each.threat) for each in rivals]
-    header = _Header(state.identity, list(moments), threats, state.history)
-    policies = np.stack([state.weights.policy, *(each.weights.policy for each in rivals)])
+    win_rates = [(each.kind, each.win_rate) for each in snapshots]
+    header = _CheckpointHeader(state.identity, list(moments), win_rates, state.history)
+    policies = np.stack([state.weights.policy, *(each.weights.policy for each in snapshots)])
     save_arrays(path, FORMAT, header, policies=policies, value=state.weights.value, **moments)
 
 
 def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
-    """Raises InputError if it is damaged, or of a run with other settings."""
-    header, _ = load_arrays(path, FORMAT, _Header)
+    """Read a checkpoint. Raises InputError if it is damaged, or from a run with other settings."""
+    header, _ = load_arrays(path, FORMAT, _CheckpointHeader)
     for name, wanted in identity.items():
         if (found := header.identity.get(name)) != wanted:
             raise InputError(
@@ -74,7 +74,7 @@ def load_checkpoint(path: Path, identity: dict[str, Any]) -> TrainingCheckpoint:
                 " Give that run's settings to go on with it, or choose another --out."
             )
     _, (policies, value, *stored) = load_arrays(
-        path, FORMAT, _Header, "policies", "value", *header.moments
+        path, FORMAT, _CheckpointHeader, "policies", "value", *header.moments
     )
     value = checked_vector(value, VALUE_WIDTHS, path)
     weights, *frozen = (Weights(checked_vector(it, POLICY_WIDTHS, path), value) for it in policies)
