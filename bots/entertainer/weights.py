@@ -35,7 +35,7 @@ def save_network(path: Path, network: TupleNetwork, origin: EntertainerOrigin) -
 
 
 def load_network(path: Path, size: int) -> TupleNetwork:
-    """Raises InputError for a file that is no model for this size."""
+    """Read a network. Raises InputError if the file is not a model for this size."""
     origin, (weights,) = load_arrays(path, FORMAT, EntertainerOrigin, "weights")
     if origin.size != size:
         raise InputError(f"{path} is a model for size {origin.size}, and this game has {size}.")

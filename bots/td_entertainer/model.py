@@ -51,7 +51,7 @@ class ValueTable:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Raises InputError for a file that is no model."""
+        """Read a table. Raises InputError if the file is not a model."""
         origin, (positions, values) = load_arrays(path, FORMAT, TdOrigin, "positions", "values")
         shaped = positions.ndim == 2 and positions.size and values.shape == (2, len(positions))
         if not (shaped and values.dtype.kind == "f" and np.isfinite(values).all()):
@@ -59,7 +59,7 @@ class ValueTable:
         return cls(origin, np.ascontiguousarray(positions, np.int64), values)
 
     def save(self, path: Path) -> None:
-        """As a compressed .npz file."""
+        """Save the table as a compressed .npz file."""
         save_arrays(path, FORMAT, self.origin, positions=self.positions, values=self.values)
 
     def fits(self, game: TurnGame) -> bool:
