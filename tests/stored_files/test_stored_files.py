@@ -20,7 +20,7 @@ from sparring.bots.action_sequence.evolve import CHECKPOINT, EvolutionCheckpoint
 from sparring.bots.champion.training.checkpoint import load_checkpoint
 from sparring.bots.champion.weights import load_weights
 from sparring.bots.entertainer.weights import load_network
-from sparring.bots.td_entertainer.model import Model
+from sparring.bots.td_entertainer.model import ValueTable
 from sparring.core.registry import installed
 from sparring.core.regression.recordings import read_recording
 from sparring.core.regression.suite import read_suite
@@ -80,7 +80,7 @@ def checkpoint(path):
         "identity": state.identity,
         "weights": weights(state.weights),
         "moments": state.moments,
-        "rivals": [[it.kind, weights(it.weights), it.threat] for it in state.league.rivals],
+        "rivals": [[it.kind, weights(it.weights), it.win_rate] for it in state.league.snapshots],
         "history": state.history,
     }
 
@@ -101,7 +101,7 @@ READERS = {
     "champion.npz": lambda path: weights(load_weights(path)),
     "champion.npz.checkpoint": checkpoint,
     "entertainer.npz": lambda path: np.asarray(load_network(path, 6).weights),
-    "td-entertainer.npz": lambda path: vars(Model.load(path)),
+    "td-entertainer.npz": lambda path: vars(ValueTable.load(path)),
     "network.npz": lambda path: vars(read_network(path)),
 }
 
