@@ -7,7 +7,7 @@ from sparring.fightingice.bot_api.macros import (
     next_key,
     plain_keys,
 )
-from sparring.fightingice.bot_api.policy import CompiledBot, Policy, ask
+from sparring.fightingice.bot_api.policy import CompiledBot
 from sparring.fightingice.bot_api.replies import NOTHING, RAW, Reply
 from sparring.fightingice.bot_api.rollouts import (
     Plan,
@@ -16,7 +16,15 @@ from sparring.fightingice.bot_api.rollouts import (
     random_action,
     rollout,
 )
-from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
+from sparring.fightingice.bot_api.round_loop import (
+    OVER,
+    PAUSED,
+    Asking,
+    RoundLoop,
+    RoundState,
+    advance,
+    answer,
+)
 from sparring.fightingice.bot_api.simulation import Simulation, distance_in, mean_rollout, plan_of
 from sparring.fightingice.bot_api.view import DELAY, View, estimate_present, show
 from sparring.fightingice.characters.roster import find_tables
@@ -51,6 +59,8 @@ __all__ = [
     "GROUND_ACTIONS",
     "MAX_ENERGY",
     "NOTHING",
+    "OVER",
+    "PAUSED",
     "RAW",
     "ROUND_FRAMES",
     "STAGE_WIDTH",
@@ -58,20 +68,21 @@ __all__ = [
     "STYLE_DISTANCE",
     "STYLE_PROJECTILES",
     "Action",
+    "Asking",
     "AttackKind",
     "Box",
     "Character",
     "CompiledBot",
-    "Duel",
     "Fight",
     "Fighter",
     "Key",
     "Motion",
     "Pad",
     "Plan",
-    "Policy",
     "Projectile",
     "Reply",
+    "RoundLoop",
+    "RoundState",
     "Rules",
     "Simulation",
     "State",
@@ -79,7 +90,8 @@ __all__ = [
     "Terms",
     "View",
     "add_to_plan",
-    "ask",
+    "advance",
+    "answer",
     "centre",
     "copy_fight",
     "count_legal",
@@ -87,7 +99,6 @@ __all__ = [
     "estimate_present",
     "find_tables",
     "keys_after",
-    "look",
     "may_act",
     "mean_rollout",
     "next_key",
@@ -95,14 +106,11 @@ __all__ = [
     "place",
     "plain_keys",
     "plan_of",
-    "play_replies",
     "random_action",
     "rollout",
     "round_over",
     "show",
-    "sighted",
     "slide",
-    "start_duel",
     "step",
     "step_as",
     "vary",

@@ -1,14 +1,12 @@
 """Measures chromosomes, in a worker's process."""
 
-import ctypes
 from statistics import fmean
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from sparring.bots.action_sequence.drill import Drill, DrillMemory, play_drill
-from sparring.core import Bot, Player, Seat
-from sparring.core.jit import entry_point
+from sparring.bots.action_sequence.repeater import SequenceRepeater
+from sparring.core import Bot, Player, Round, Seat
 from sparring.core.pool import ChildHost, seed_globals
-from sparring.fightingice import Action, CompiledBot, Duel, Policy, Rules, Terms
+from sparring.fightingice import Action, RoundLoop, Terms
 from sparring.plugins.fightingice.game import Fighting
 
 
@@ -28,45 +26,29 @@ class FitnessHost(ChildHost):
     def run_task(self, trial: FitnessTrial) -> float:
         """The HP by which the chromosome leads at the end of an average round."""
         with self.guarding():
-            ends = self._play(trial)
+            ends = [each.points for each in self._play(trial)]
         return round(fmean(hp[trial.seat] - hp[1 - trial.seat] for hp in ends), 3)
 
-    def _play(self, trial: FitnessTrial) -> list[tuple[int, int]]:
-        """Each seat's HP after each round."""
+    def _play(self, trial: FitnessTrial) -> list[Round]:
         chromosome, entrant = self.event.entrants
         opponent = self.load(entrant, 1 - trial.seat, trial.seed)
         seed_globals(trial.seed)
         options = {"genes": [Action[name] for name in trial.actions]}
-        drill = Seat(trial.seat, chromosome.label, Player(Drill, options), trial.seed)
-        seats = (opponent, drill) if trial.seat else (drill, opponent)
-        if self.event.settings["engine"] == "native" and _needs_no_python(opponent.player.bot):
-            terms = self.game.terms(seats[0].label, seats[1].label)
-            if ends := _play_compiled(terms, drill, opponent):
-                return ends
-        outcome = self.game.play(seats, trial.seed)
-        opponent.finish(outcome)
-        return [each.points for each in outcome.rounds]
+        own = Seat(trial.seat, chromosome.label, Player(SequenceRepeater, options), trial.seed)
+        seats = (opponent, own) if trial.seat else (own, opponent)
+        ignores_replay = getattr(opponent.player.bot, "on_game_end", None) is Bot.on_game_end
+        if self.event.settings["engine"] == "native" and ignores_replay:
+            return _play_unrecorded(self.game.terms(seats[0].label, seats[1].label), seats)
+        return list(self.play_out(seats, trial.seed).rounds)
 
 
-def _needs_no_python(bot: type[Bot] | None) -> bool:
-    """Once a game has started."""
-    calls = "act", "on_round_end", "on_game_end"
-    return all(getattr(bot, name, None) is getattr(CompiledBot, name) for name in calls)
-
-
-def _play_compiled(terms: Terms, drill: Seat, opponent: Seat) -> list[tuple[int, int]] | None:
-    """None if the tables overflow the simulator, which is for a match to explain."""
-    rules, duel, ends = terms.rules(), Duel(), []
-    drill.start(rules)
-    opponent.start(terms.rules())
-    memory = cast(Drill, drill.bot).memory
-    policy = opponent.call(cast(CompiledBot, opponent.bot).policy, loading=True)
-    play = entry_point(play_drill, Rules, Duel, int, int, DrillMemory, Policy, int)
-    marker = ctypes.addressof(ctypes.c_int64.from_buffer(opponent.marker))
-    for number in range(1, terms.rounds + 1):
-        opponent.call(play, rules, duel, number, drill.index, memory, policy, marker)
-        if duel.fight.overflowed:
-            return None
-        first, second = (fighter.hp for fighter in duel.fight.fighters)
-        ends.append((first, second) if rules.time_mode else (max(first, 0), max(second, 0)))
-    return ends
+def _play_unrecorded(terms: Terms, seats: tuple[Seat, Seat]) -> list[Round]:
+    """Play a game without the think times and the replay, which take most of a match's time."""
+    loop = RoundLoop(terms.rules())
+    for seat in seats:
+        loop.start_bot(seat)
+    for _ in range(terms.rounds):
+        loop.start_round()
+        loop.run()
+        loop.end_round()
+    return loop.rounds

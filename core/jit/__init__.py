@@ -64,6 +64,11 @@ def _entry_point(function: F, *kinds: type) -> F:
 entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
 
 
+def entry_point_for(function: F, *arguments: object) -> F:
+    """`entry_point`, for arguments of the same types as these, which may include arrays."""
+    return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
 def integer_entry_point(function: Any, kinds: tuple[type, ...]) -> Any:
     """`entry_point`, for a function whose result is to be an int64 whatever it computes."""
     return function.compile(numba.int64(*numba_types(*kinds)))

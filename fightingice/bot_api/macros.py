@@ -51,7 +51,7 @@ ORDERS = frozenset({Action.NEUTRAL, *GROUND_ACTIONS, *AIR_ACTIONS})
 
 
 def _queues_of(spelling: str) -> tuple[int, int]:
-    """For one who faces left, and for one who faces right."""
+    """The keys of a spelling as a queue, for a fighter facing left and for one facing right."""
     digits = spelling.rstrip("ABC")
     keys = [LEVERS[int(digit)] << LEVER_SHIFT for digit in digits]
     keys[-1] |= Key[spelling[len(digits) :] or "NONE"].value
@@ -99,7 +99,7 @@ def keys_after(pad: Pad, action: int, facing_right: bool) -> int:
 
 @inlined
 def next_key(pad: Pad) -> int:
-    """Take one frame's keys off the queue: none, if it is empty."""
+    """Take one frame's keys off the queue, and return them. An empty queue gives no keys."""
     key = pad.queue & KEYS
     pad.queue >>= 8
     return key

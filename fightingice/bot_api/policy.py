@@ -7,7 +7,7 @@ from typing import Any
 
 from sparring.core.contracts.bot import Bot
 from sparring.core.intrinsics import address_of, call_at
-from sparring.core.jit import compiled, deferred, inlined
+from sparring.core.jit import compiled, deferred, inlined, integer_entry_point, numba_types
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.bot_api.replies import REPLIES, Reply, is_valid
 from sparring.fightingice.bot_api.view import View, check_view, rules_of
@@ -36,23 +36,23 @@ class CompiledBot(Bot):
     only_when_free = False
     """A promise that `decide` does nothing unless `view.control and view.ready`.
 
-    Environments then skip its other frames.
+    Environments and evolution then skip its other frames.
     """
 
     def act(self, view: View) -> Reply:
-        """Ask the compiled function. Runners that can, skip this and call it themselves."""
+        """Ask the compiled function. The round loop skips this method and calls it directly."""
         rules = rules_of(view)
         _checker()(rules, view)
-        code = _entry(self.decide, type(self.memory))(rules, view, self.memory)
+        code = _entry(self.decide, (Rules, View, type(self.memory)))(rules, view, self.memory)
         return REPLIES.get(code, code)  # type: ignore[arg-type]
 
     def warm_up(self, view: View) -> None:
-        """Compile it."""
+        """Compile `decide`."""
         self.act(view)
 
     def policy(self) -> Policy:
         """The function and its memory, to pass to `ask`."""
-        function = address_of(self.decide, *_kinds(type(self.memory)))
+        function = address_of(self.decide, *numba_types(Rules, View, type(self.memory)))
         return Policy(function, ctypes.addressof(self.memory))
 
 
@@ -78,14 +78,5 @@ def _check(rules: Rules, view: View) -> None:
     check_view(view)
 
 
-def _kinds(memory: type[Record]) -> tuple[Any, ...]:
-    return Rules._numba_type_, View._numba_type_, memory._numba_type_
-
-
-@cache
-def _entry(decide: Any, memory: type[Record]) -> Callable[[Rules, View, Record], int]:
-    address_of(decide, *_kinds(memory))
-    return decide.overloads[_kinds(memory)].entry_point  # type: ignore[no-any-return]
-
-
+_entry = cache(integer_entry_point)
 _checker = deferred(_check, Rules, View)

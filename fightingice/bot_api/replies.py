@@ -22,7 +22,7 @@ REPLIES: dict[int, Reply] = {
 }
 """What each valid code means."""
 CODES = {id(reply): code for code, reply in REPLIES.items()}
-"""The reverse, by identity, since an Action and a Key can be equal."""
+"""The code of each answer, by its `id`, since an Action and a Key can be equal."""
 _ORDER_BITS = sum(1 << action for action in ORDERS)
 
 

@@ -20,10 +20,10 @@ class Plan(Record):
     """What one fighter does in a rollout. A blank one does nothing."""
 
     actions: Annotated[list[Byte], MAX_PLAN]
-    """Each is keyed in once the fighter has control, or can cancel into it."""
+    """Each action is entered once the fighter has control, or can cancel into it."""
     length: int
     then_random: bool
-    """After those, draw a legal action whenever the keys run out."""
+    """Whether, after the actions, it draws a legal action whenever its keys run out."""
 
 
 @inlined
@@ -43,7 +43,7 @@ def count_legal(character: Character, fighter: Fighter) -> int:
 
 @inlined
 def random_action(character: Character, fighter: Fighter, rng: Rng) -> int:
-    """One of its legal actions, each as likely."""
+    """One of a fighter's legal actions, drawn uniformly."""
     repertoire = character.repertoires[int(fighter.state == State.AIR)]
     return repertoire.actions[random_below(rng, count_legal(character, fighter))]
 

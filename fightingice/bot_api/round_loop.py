@@ -1,77 +1,348 @@
-"""A round together with its delay: the true state, and what each seat is shown of it."""
+"""The round loop, on which matches, real time, evolution, environments and training all run.
 
+Each seat is played by a compiled bot, by a Python bot, or by the loop's caller. `advance` is the
+loop itself, for compiled code. `RoundLoop` sets it up and runs it from Python.
+"""
+
+import ctypes
+from enum import IntEnum
 from typing import Annotated
 
+from sparring.core import Bot, InputError, Round, Seat
+from sparring.core.contracts.seat import IDLE
+from sparring.core.intrinsics import clock_ns, record_at, store_at
 from sparring.core.jit import compiled, entry_point, inlined
-from sparring.core.records import Record, record
+from sparring.core.records import Int64, Record, record
+from sparring.fightingice.bot_api.macros import next_key
+from sparring.fightingice.bot_api.policy import Policy, ask, policy_of
+from sparring.fightingice.bot_api.replies import CODES, Reply, accept, encode, starts_action
 from sparring.fightingice.bot_api.view import (
     DELAY,
     View,
-    key_for,
-    note_key,
-    open_round,
+    queue_reply,
+    record_key,
+    reset_view,
     show,
     snapshot,
 )
-from sparring.fightingice.rules.state import Fight, copy_fight
-from sparring.fightingice.rules.step import start_round, step
-from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.rules.frame_log import FrameLog, log_frame
+from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight, copy_fight
+from sparring.fightingice.rules.step import final_hp, round_over, start_round, step
+from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
 
+OVER = -1
+"""What `advance` returns when the round has ended."""
+PAUSED = -2
+"""What `advance` returns when a seat that its caller plays must answer."""
+_NO_REPLY = -1
 _KEPT_FRAMES = 16
+_NEARLY_FREE_FRAMES = 4
+
+
+class Asking(IntEnum):
+    """The frames on which the round loop asks a seat for an answer."""
+
+    EVERY_FRAME = 0
+    WHEN_FREE = 1
+    """When its fighter has control and no keys left to send."""
+    WHEN_NEARLY_FREE = 2
+    """When its fighter can act or is about to. This spares a searching bot most of its work."""
 
 
 @record
-class Duel(Record):
-    """Matches, evolution and environments all advance one of these."""
+class Controller(Record):
+    """Who answers for a seat. Without a bot, it is the loop's caller."""
 
+    asking: Asking
+    has_bot: bool
+    waiting: bool
+    """Whether the loop has paused for its caller to answer for this seat."""
+    policy: Policy
+    """It is blank unless the bot is compiled."""
+    rules: Int64
+    """The address of a compiled bot's copy of the rules, so that it cannot change the game's."""
+    marker: Int64
+    """The address of `Seat.marker`, or 0 if the loop neither marks nor times the bot's calls."""
+
+
+@record
+class MatchLog(Record):
+    """What a match stores about one round: its frames, and how long each call of a bot took."""
+
+    frames: FrameLog
+    began_ns: Int64
+    calls: Annotated[list[int], 2]
+    think_times: Annotated[list[Annotated[list[Int64], ROUND_FRAMES]], 2]
+
+
+@record
+class RoundState(Record):
+    """A round in progress. Make one through `RoundLoop`, which keeps its addresses valid."""
+
+    rules: Int64
+    log: Int64
+    link: Int64
+    """The addresses of a MatchLog and of the lockstep engine's LinkState, or 0 for none."""
+    controllers: Annotated[list[Controller], 2]
+    turn: int
+    """The next seat to ask on this frame, or 2 after both."""
+    calling: bool
+    """Whether the bot of seat `turn` is being called."""
+    pausing: bool
+    over: bool
     fight: Fight
+    """The true state, without the delay."""
     views: Annotated[list[View], 2]
-    """Each is up to date only after `look`."""
+    """A view is up to date on the frames on which its seat is asked, or after `update_view`."""
     past: Annotated[list[Fight], _KEPT_FRAMES]
 
 
 @compiled
-def start_duel(rules: Rules, duel: Duel, number: int) -> None:
-    """Begin the round of this number. Bots see nothing, so cannot answer, until frame DELAY."""
-    start_round(rules, duel.fight)
+def advance(state: RoundState) -> int:
+    """Play on, and return OVER, PAUSED, or the seat of a Python bot that must answer.
+
+    After PAUSED, give an `answer` for each seat whose controller is `waiting`, and call this again.
+    It raises InputError if the simulator has no room for a projectile.
+    """
+    rules = record_at(Rules, state.rules)
+    while not state.over:
+        while state.turn < 2:
+            seat = int(state.turn)
+            controller = state.controllers[seat]
+            if _is_asked(rules, state, seat):
+                update_view(state, seat)
+                if controller.has_bot:
+                    _begin_call(state, controller)
+                    if not controller.policy.function:
+                        return seat
+                    own_rules = record_at(Rules, controller.rules)
+                    _end_call(state, ask(controller.policy, own_rules, state.views[seat]))
+                    continue
+                controller.waiting = state.pausing = True
+            state.turn += 1
+        if state.pausing:
+            state.pausing = False
+            return PAUSED
+        _play_frame(rules, state)
+    return OVER
+
+
+@inlined
+def answer(state: RoundState, seat: int, code: int) -> None:
+    """Queue a seat's answer to its view: an Action, NOTHING, or RAW plus keys."""
+    view = state.views[seat]
+    if starts_action(view.pad, code) and estimate_is_exact(state, seat):
+        accept(view.pad, code, state.fight.fighters[seat].facing_right)
+    else:
+        queue_reply(record_at(Rules, state.rules), view, code)
+
+
+@inlined
+def update_view(state: RoundState, seat: int) -> None:
+    """Put the delayed frame in a seat's view. Before frame DELAY there is none."""
+    if state.fight.frame >= DELAY:
+        delayed = state.past[(state.fight.frame - DELAY) % _KEPT_FRAMES]
+        show(state.views[seat], delayed, state.fight.fighters[seat].control)
+
+
+@inlined
+def estimate_is_exact(state: RoundState, seat: int) -> bool:
+    """Whether a seat's estimate of the present, which costs DELAY frames, would be the true state.
+
+    The estimate lacks only the opponent's keys, which do nothing while the opponent cannot act.
+    """
+    opponent = record_at(Rules, state.rules).characters[1 - seat]
+    for age in range(1, DELAY + 1):
+        before = state.past[(state.fight.frame - age) % _KEPT_FRAMES]
+        if may_act(opponent, before.fighters[1 - seat]):
+            return False
+    return True
+
+
+@inlined
+def _is_asked(rules: Rules, state: RoundState, seat: int) -> bool:
+    asking, fighter = state.controllers[seat].asking, state.fight.fighters[seat]
+    if asking == Asking.WHEN_FREE:
+        return fighter.control and state.views[seat].pad.queue == 0
+    if asking == Asking.WHEN_NEARLY_FREE:
+        return fighter.remaining <= _NEARLY_FREE_FRAMES or may_act(rules.characters[seat], fighter)
+    return True
+
+
+@inlined
+def _play_frame(rules: Rules, state: RoundState) -> None:
+    fight, first, second = state.fight, next_key(state.views[0].pad), next_key(state.views[1].pad)
+    step(rules, fight, first, second)
+    if fight.overflowed:
+        raise InputError(TOO_MANY_PROJECTILES)
+    copy_fight(state.past[fight.frame % _KEPT_FRAMES], fight)
+    record_key(state.views[0], first)
+    record_key(state.views[1], second)
+    if state.log:
+        log_frame(record_at(MatchLog, state.log).frames, fight)
+    state.controllers[0].waiting = state.controllers[1].waiting = False
+    state.over = round_over(rules, fight)
+    state.turn = 0 if fight.frame >= DELAY else 2
+
+
+@inlined
+def _begin_call(state: RoundState, controller: Controller) -> None:
+    state.calling = True
+    if controller.marker:
+        # The supervisor needs only a number that differs from call to call, and the clock is slow.
+        stamp = int(state.fight.frame)
+        if state.log:
+            stamp = record_at(MatchLog, state.log).began_ns = clock_ns()
+        store_at(controller.marker, stamp)
+
+
+@inlined
+def _end_call(state: RoundState, code: int) -> None:
+    seat = int(state.turn)
+    state.calling, state.turn = False, seat + 1
+    if state.controllers[seat].marker:
+        store_at(state.controllers[seat].marker, IDLE)
+        if state.log:
+            log = record_at(MatchLog, state.log)
+            log.think_times[seat, log.calls[seat]] = max(clock_ns() - log.began_ns, 0)  # type: ignore[call-overload]
+            log.calls[seat] += 1
+    answer(state, seat, code)
+
+
+@compiled
+def resume(address: int, code: int) -> int:
+    """`advance`, after taking the answer of the Python bot that was called, if one was.
+
+    The RoundState is given by its address, which is quicker to pass from Python than a record.
+    """
+    state = record_at(RoundState, address)
+    if code != _NO_REPLY:
+        _end_call(state, code)
+    return advance(state)
+
+
+@compiled
+def _start(state: RoundState, number: int) -> None:
+    start_round(record_at(Rules, state.rules), state.fight)
+    state.turn, state.calling, state.pausing, state.over = 2, False, False, False
     for seat in range(2):
-        open_round(duel.views[seat], seat, number)
+        reset_view(state.views[seat], seat, number)
+        if state.log:
+            record_at(MatchLog, state.log).calls[seat] = 0
 
 
-@inlined
-def sighted(duel: Duel) -> bool:
-    """Whether there is a delayed frame to show yet."""
-    return duel.fight.frame >= DELAY
+class RoundLoop:
+    """The rounds of one game, with the real delay. You play the seats that are given no bot.
 
+    Call `start_round`, then `run` until it returns False, and then `end_round`. While `run` returns
+    True, give an `answer` to each of the `views`.
+    """
 
-@compiled
-def look(duel: Duel, seat: int) -> None:
-    """Bring a seat's view up to date. Only a frame on which it decides needs this."""
-    delayed = duel.past[(duel.fight.frame - DELAY) % _KEPT_FRAMES]
-    show(duel.views[seat], delayed, duel.fight.fighters[seat].control)
+    def __init__(
+        self, rules: Rules, asking: Asking = Asking.EVERY_FRAME, state: RoundState | None = None
+    ) -> None:
+        """`asking` is for the seats that you play. `state` is a record to reuse."""
+        if type(rules) is not Rules:
+            raise TypeError("A RoundLoop takes Rules, such as those of Terms.rules().")
+        self.rules, self.state = rules, state or RoundState()
+        self.rounds: list[Round] = []
+        """The results of the rounds that have ended."""
+        self.state.rules, self.state.log, self.state.over = ctypes.addressof(rules), 0, True
+        self.state.controllers[:] = Controller(asking), Controller(asking)
+        self.resume = entry_point(resume, int, int)
+        """The compiled function that `run` calls. An engine may replace it with a wrapper."""
+        self._seats: dict[int, Seat] = {}
+        self._bots: dict[int, tuple[Seat | Bot, View, Rules]] = {}
 
+    def start_bot(
+        self, seat: Seat, asking: Asking | None = None, shared_rules: Rules | None = None
+    ) -> None:
+        """Start a seat's bot, and let it play that seat.
 
-@inlined
-def play_replies(rules: Rules, duel: Duel, first: int, second: int) -> None:
-    """Play a frame with the seats' answers. One that is not NOTHING must follow a `look`."""
-    first_key = key_for(rules, duel.views[0], first)
-    play_keys(rules, duel, first_key, key_for(rules, duel.views[1], second))
+        By default it is asked on every frame, unless it is compiled and has `only_when_free`. A
+        compiled bot reads `shared_rules` in place of its own copy, which speeds a batch up.
+        """
+        rules, controller = self.rules.copy(), self.state.controllers[seat.index]
+        seat.start(rules)
+        actor: Seat | Bot = seat
+        policy = seat.call(policy_of, seat.bot, loading=True) if hasattr(seat, "bot") else None
+        if policy or type(seat).act is Seat.act:  # the loop's clock costs less than the seat's
+            actor = seat.bot
+            controller.marker = ctypes.addressof(ctypes.c_int64.from_buffer(seat.marker))
+        if policy:
+            rules = shared_rules or self.rules.copy()
+            controller.policy, controller.rules = policy, ctypes.addressof(rules)
+        skips = policy and getattr(actor, "only_when_free", False)
+        default = Asking.WHEN_FREE if skips else Asking.EVERY_FRAME
+        controller.has_bot, controller.asking = True, default if asking is None else asking
+        self._seats[seat.index] = seat
+        self._bots[seat.index] = actor, self.state.views[seat.index], rules
 
+    def start_log(self) -> MatchLog:
+        """Log each round, and time the bots' calls. Each round overwrites the log of the last."""
+        self._log = MatchLog()
+        self.state.log = ctypes.addressof(self._log)
+        return self._log
 
-@compiled
-def play_keys(rules: Rules, duel: Duel, first: int, second: int) -> None:
-    """Play a frame with these keys."""
-    step(rules, duel.fight, first, second)
-    copy_fight(duel.past[duel.fight.frame % _KEPT_FRAMES], duel.fight)
-    note_key(duel.views[0], first)
-    note_key(duel.views[1], second)
+    def start_round(self) -> None:
+        """Set the next round up. You may then change the fighters in `state.fight`."""
+        entry_point(_start, RoundState, int)(self.state, len(self.rounds) + 1)
+
+    def run(self) -> bool:
+        """Play until you must answer (True) or the round ends (False). A bot may raise Fault."""
+        play, address, bots, code = (
+            self.resume,
+            ctypes.addressof(self.state),
+            self._bots,
+            _NO_REPLY,
+        )
+        try:
+            while (seat := play(address, code)) >= 0:
+                actor, view, rules = bots[seat]
+                reply = actor.act(snapshot(view, rules))
+                try:
+                    code = CODES[key] if (key := id(reply)) in CODES else encode(reply)
+                except ValueError as error:
+                    raise self._seats[seat].illegal(reply, str(error)) from None
+        except BaseException as error:
+            raise self.blame(error) from None
+        return seat == PAUSED
+
+    def views(self) -> dict[int, View]:
+        """The view of each seat for whose answer `run` has stopped."""
+        seats = (seat for seat in (0, 1) if self.state.controllers[seat].waiting)
+        return {seat: snapshot(self.state.views[seat], self.rules) for seat in seats}
+
+    def answer(self, seat: int, reply: Reply) -> None:
+        """Answer for a seat in `views`, as a bot's `act` would. No answer counts as None."""
+        if seat not in (0, 1) or not self.state.controllers[seat].waiting:
+            raise ValueError(f"The round is not waiting for seat {seat!r}.")
+        entry_point(answer, RoundState, int, int)(self.state, seat, encode(reply))
+
+    def end_round(self) -> Round:
+        """Tell the bots the result of the round that is over, and return it."""
+        fight = self.state.fight
+        first, second = (final_hp.py_func(self.rules, each) for each in fight.fighters)  # type: ignore[attr-defined]
+        self.rounds.append(Round((first, second), fight.frame + 1))
+        for seat in self._seats.values():
+            seat.end_round(self.rounds[-1])
+        return self.rounds[-1]
+
+    def blame(self, error: BaseException) -> BaseException:
+        """What to raise for an exception from `advance`: a Fault, if a bot was being called."""
+        state = self.state
+        calling, state.calling = state.calling, False
+        if not (calling and state.controllers[state.turn].marker):  # or the Seat has judged it
+            return error
+        seat = self._seats[state.turn]
+        seat.marker[0] = IDLE
+        return seat.blame(error)
 
 
 def first_view(rules: Rules, seat: int = 0) -> View:
-    """What a seat sees first in a game: something to try a bot on."""
-    duel = Duel()
-    entry_point(start_duel, Rules, Duel, int)(rules, duel, 1)
-    for _ in range(DELAY + 1):
-        entry_point(play_keys, Rules, Duel, int, int)(rules, duel, 0, 0)
-    entry_point(look, Duel, int)(duel, seat)
-    return snapshot(duel.views[seat], rules)
+    """The first view that a seat has in a game, on which to try a bot."""
+    loop = RoundLoop(rules)
+    loop.start_round()
+    loop.run()
+    return snapshot(loop.state.views[seat], rules)

@@ -26,7 +26,7 @@ Actions = Action | np.integer | Sequence[Action] | NDArray[np.integer] | Literal
 """What a fighter does in a rollout: these actions in turn, and then nothing; or random ones."""
 
 MAX_SAMPLES = 10**8
-"""That takes minutes, during which compiled code cannot be interrupted."""
+"""That many samples take minutes, during which compiled code cannot be interrupted."""
 _MAX_FRAMES = 2**63 - 1
 
 
@@ -42,7 +42,7 @@ class Simulation:
         self._check_types()
 
     def _check_types(self) -> None:
-        """Compiled code would trust these, and crash. They may be replaced between two calls."""
+        """A field of another type would crash compiled code, and users may replace the fields."""
         if (
             type(self.rules) is not Rules
             or type(self.fight) is not Fight
@@ -52,7 +52,7 @@ class Simulation:
 
     @staticmethod
     def new_round(rules: Rules, seat: int = 0) -> "Simulation":
-        """The start of a round."""
+        """A simulation at the start of a round."""
         simulation = Simulation(rules, Fight(), seat)
         entry_point(start_round, Rules, Fight)(rules, simulation.fight)
         return simulation
@@ -69,12 +69,12 @@ class Simulation:
 
     @property
     def projectiles(self) -> list[Projectile]:
-        """Both fighters', oldest first."""
+        """Both fighters' projectiles, oldest first."""
         return self.fight.projectiles[: self.fight.projectile_count]
 
     @property
     def distance(self) -> int:
-        """Between the centres of the bodies, horizontally."""
+        """The horizontal distance between the centres of the bodies."""
         self._check_types()
         return _distance()(self.fight)
 
@@ -85,7 +85,7 @@ class Simulation:
         return _over()(self.rules, self.fight)
 
     def copy(self) -> "Simulation":
-        """One that can be played on without changing this."""
+        """A copy that can be played on without changing this simulation."""
         return Simulation(self.rules, Fight.from_buffer_copy(self.fight), self.seat)
 
     def step(self, mine: Reply = None, theirs: Reply = None) -> None:
@@ -166,7 +166,7 @@ def plan_of(actions: Actions) -> Plan:
 
 @inlined
 def distance_in(fight: Fight) -> int:
-    """Between the centres of the bodies, horizontally."""
+    """The horizontal distance between the centres of the bodies."""
     return abs(centre(fight.fighters[0].body) - centre(fight.fighters[1].body))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sparring.core.intrinsics import assign, blank, clock_ns, record_at, uninitialised
 from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Byte, Int64, Record, record
-from sparring.fightingice.bot_api.macros import KEYS, keys_after, next_key
+from sparring.fightingice.bot_api.macros import KEYS, keys_after
 from sparring.fightingice.bot_api.replies import accept, starts_action
 from sparring.fightingice.bot_api.rollouts import count_legal
 from sparring.fightingice.bot_api.simulation import Simulation, distance_in
@@ -30,13 +30,13 @@ class View(Record):
 
     me: Fighter
     opponent: Fighter
-    """Both as they were on the delayed frame."""
+    """`me` and `opponent` are the fighters as they were on the delayed frame."""
     distance: int
-    """Between the centres of their bodies, horizontally."""
+    """The horizontal distance between the centres of the bodies, on the delayed frame."""
     frame: int
     """The number of the delayed frame."""
     round: int
-    """From 1."""
+    """The number of the round, from 1."""
     seat: int
     control: bool
     """Whether this fighter has control now. It is the only thing that is not delayed."""
@@ -47,7 +47,7 @@ class View(Record):
     keys: Annotated[list[Byte], DELAY]
     """This seat's keys since the delayed frame, oldest first."""
     pad: Pad
-    """Its key history now."""
+    """This seat's key history, with no delay."""
     delayed_pad: Pad
     fight: Fight
     """The whole delayed frame, without the opponent's keys."""
@@ -57,7 +57,7 @@ class View(Record):
 
     @property
     def projectiles(self) -> list[Projectile]:
-        """Both fighters', oldest first, on the delayed frame."""
+        """Both fighters' projectiles on the delayed frame, oldest first."""
         return self.fight.projectiles[: self.fight.projectile_count]
 
     @property
@@ -77,7 +77,7 @@ class View(Record):
 
     @property
     def seconds_left(self) -> float:
-        """Until the deadline, in real time; otherwise infinity."""
+        """The seconds until the deadline in real time, and infinity in lockstep."""
         return (self.deadline_ns - clock_ns()) / 1e9 if self.deadline_ns else float("inf")
 
     def present(self) -> Simulation:
@@ -170,13 +170,13 @@ def _checked_present(rules: Rules, view: View, fight: Fight) -> None:
 
 @compiled
 def _legal_bits_at(rules: int, view: int) -> int:
-    """Addresses are quicker to pass than records."""
+    """`legal_bits`, given addresses, which are quicker to pass from Python than records."""
     return legal_bits(record_at(Rules, rules), record_at(View, view))
 
 
 @compiled
-def open_round(view: View, seat: int, number: int) -> None:
-    """Forget the last round."""
+def reset_view(view: View, seat: int, number: int) -> None:
+    """Clear a view for the round of this number."""
     assign(view, blank(View))
     view.seat = seat
     view.round = number
@@ -203,25 +203,24 @@ def show(view: View, delayed: Fight, control: bool) -> None:
 
 
 @compiled
-def key_for(rules: Rules, view: View, reply: int) -> int:
-    """Take a bot's answer to the view, and return its keys for the next frame."""
+def queue_reply(rules: Rules, view: View, reply: int) -> None:
+    """Queue the keys of a bot's answer to the view, for the facing in the estimated present."""
     facing_right = True
     if starts_action(view.pad, reply) and _facing_matters(view.pad, reply):
         present = uninitialised(Fight)
         estimate_present(rules, view, present)
         facing_right = present.fighters[view.seat].facing_right
     accept(view.pad, reply, facing_right)
-    return next_key(view.pad)
 
 
 @inlined
 def _facing_matters(pad: Pad, action: int) -> bool:
-    """Often it does not, which saves estimating it."""
+    """Whether the action's keys depend on the facing. If not, it need not be estimated."""
     return keys_after(pad, action, True) != keys_after(pad, action, False)
 
 
 @inlined
-def note_key(view: View, key: int) -> None:
+def record_key(view: View, key: int) -> None:
     """Record the keys that a frame was played with. Call it once for each frame, from frame 0."""
     press(view.delayed_pad, view.keys[0])
     for age in range(DELAY - 1):

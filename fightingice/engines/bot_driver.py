@@ -1,4 +1,4 @@
-"""A bot's side of the wire, for every bridge and exported entry: delayed frames in, keys out."""
+"""Turns delayed frames into a bot's keys, in real time, on Java engines and in entries."""
 
 import ctypes
 import sys
@@ -10,19 +10,20 @@ from sparring.core import InputError, Round, Seat
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
 from sparring.core.records import Record, record
+from sparring.fightingice.bot_api.macros import next_key
 from sparring.fightingice.bot_api.replies import encode
 from sparring.fightingice.bot_api.view import (
     DELAY,
     View,
-    key_for,
-    note_key,
-    open_round,
+    queue_reply,
+    record_key,
+    reset_view,
     show,
     snapshot,
 )
 from sparring.fightingice.engines.frame_reports import FrameReport, Past, read_report
 from sparring.fightingice.replays.log import RoundLog
-from sparring.fightingice.rules.state import MAX_PROJECTILES, Fight
+from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight
 from sparring.fightingice.rules.tables import Rules
 
 FRAME_NS = 1_000_000_000 // 60
@@ -40,14 +41,14 @@ class DriverState(Record):
     """What a BotDriver's compiled functions share."""
 
     rules: Rules
-    shown: View
+    view: View
     seat: int
-    noted: int
-    """How many of this round's frames have had their keys noted in the view."""
+    recorded: int
+    """How many of this round's frames have had their keys recorded in the view."""
     key: int
-    """The last answer."""
+    """The keys of the last answer."""
     held: int
-    """The one before it, which stays down for as long as the last is late."""
+    """The keys of the answer before that, which stay down for as long as the last is late."""
     fight: Fight
     report: FrameReport
     past: Past
@@ -61,8 +62,8 @@ class BotDriver:
         self.seat = seat
         self._answering, self._rounds_over = threading.Lock(), 0
         self._rules, self._allowance = rules, allowance_ns
-        self._cockpit = DriverState(rules=rules, seat=seat.index)
-        self._view, self._report = self._cockpit.shown, ctypes.addressof(self._cockpit.report)
+        self._state = DriverState(rules=rules, seat=seat.index)
+        self._view, self._report = self._state.view, ctypes.addressof(self._state.report)
         self._take_report, self._take_fight, self._press = compile_driver()
         self._on_time: dict[tuple[int, int], int] = {}
         if allowance_ns and sys.platform == "win32":
@@ -78,30 +79,30 @@ class BotDriver:
 
     @time_mode.setter
     def time_mode(self, on: bool) -> None:
-        self._rules.time_mode = self._cockpit.rules.time_mode = on
+        self._rules.time_mode = self._state.rules.time_mode = on
 
     def answer_report(self, report: bytes, control: bool, arrived: int = 0) -> int:
         """The keys for the next frame. `arrived` is when the bridge first heard of this one."""
         ctypes.memmove(self._report, report, min(len(report), _REPORT_SIZE))
-        self._take_report(self._cockpit, control)
+        self._take_report(self._state, control)
         if len(report) > _REPORT_SIZE:
-            raise InputError(f"These tables put over {MAX_PROJECTILES} projectiles in flight.")
+            raise InputError(TOO_MANY_PROJECTILES)
         return self._answer(arrived)
 
     def answer_fight(self, number: int, delayed: Fight, control: bool, arrived: int) -> int:
         """`answer_report`, for our own simulator's frame of round `number`."""
-        self._take_fight(self._cockpit, number, delayed, control)
+        self._take_fight(self._state, number, delayed, control)
         return self._answer(arrived)
 
     def end_round(self, number: int, result: Round) -> None:
-        """Tell the bot, once, after any answer that it is still working on."""
+        """Tell the bot a round's result, once, after any answer that it is still working on."""
         with self._answering:
             if number > self._rounds_over:
                 self._rounds_over = number
                 self.seat.end_round(result)
 
     def count_missed(self, logs: list[RoundLog]) -> None:
-        """After a real-time game: the frames not played with an answer to the one before."""
+        """After a real-time game, count the frames for which the bot's answer came too late."""
         self.seat.missed = sum(
             self._on_time.get((number, frame)) != key
             for number, log in enumerate(logs, 1)
@@ -121,7 +122,7 @@ class BotDriver:
             code = encode(reply)
         except ValueError as error:
             raise self.seat.illegal(reply, str(error)) from None
-        key = self._press(self._cockpit, code)
+        key = self._press(self._state, code)
         if self._allowance:
             # A frame's time includes the bridge's.
             taken = self.seat.think_times[-1] = max(clock_ns() - arrived, 0)
@@ -153,28 +154,29 @@ def compile_driver() -> tuple[Callable[..., None], Callable[..., None], Callable
 
 
 @compiled
-def _take_report(cockpit: DriverState, control: bool) -> None:
-    if cockpit.report.round != cockpit.shown.round:
-        cockpit.past.frames = 0
-    read_report(cockpit.rules, cockpit.report, cockpit.past, cockpit.fight)
-    _take_fight(cockpit, cockpit.report.round, cockpit.fight, control)
+def _take_report(state: DriverState, control: bool) -> None:
+    if state.report.round != state.view.round:
+        state.past.frames = 0
+    read_report(state.rules, state.report, state.past, state.fight)
+    _take_fight(state, state.report.round, state.fight, control)
 
 
 @compiled
-def _take_fight(cockpit: DriverState, number: int, delayed: Fight, control: bool) -> None:
-    if number != cockpit.shown.round:
-        open_round(cockpit.shown, cockpit.seat, number)
-        cockpit.noted = cockpit.key = cockpit.held = 0
+def _take_fight(state: DriverState, number: int, delayed: Fight, control: bool) -> None:
+    if number != state.view.round:
+        reset_view(state.view, state.seat, number)
+        state.recorded = state.key = state.held = 0
     # No engine says which keys it used. A late answer wakes the bot on the frame that first did.
     present = delayed.frame + DELAY
-    while cockpit.noted <= present:
-        note_key(cockpit.shown, cockpit.key if cockpit.noted == present else cockpit.held)
-        cockpit.noted += 1
-    cockpit.held = cockpit.key
-    show(cockpit.shown, delayed, control)
+    while state.recorded <= present:
+        record_key(state.view, state.key if state.recorded == present else state.held)
+        state.recorded += 1
+    state.held = state.key
+    show(state.view, delayed, control)
 
 
 @compiled
-def _press(cockpit: DriverState, reply: int) -> int:
-    cockpit.key = key_for(cockpit.rules, cockpit.shown, reply)
-    return cockpit.key
+def _press(state: DriverState, reply: int) -> int:
+    queue_reply(state.rules, state.view, reply)
+    state.key = next_key(state.view.pad)
+    return state.key

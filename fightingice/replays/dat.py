@@ -8,9 +8,10 @@ import numpy as np
 from sparring.core.errors import InputError
 from sparring.fightingice.characters.roster import find_tables
 from sparring.fightingice.characters.terms import Terms
-from sparring.fightingice.replays.log import Moment, RoundLog
+from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.replays.recording import RecordedRound, Recording
 from sparring.fightingice.rules.actions import Action
+from sparring.fightingice.rules.frame_log import Moment
 from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 MAX_BYTES = 200_000_000

@@ -9,8 +9,9 @@ import numpy as np
 from sparring.core.errors import InputError
 from sparring.core.files.versions import FileFormat
 from sparring.fightingice.characters.terms import Terms
-from sparring.fightingice.replays.log import Moment, RoundLog
+from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.replays.recording import RecordedRound
+from sparring.fightingice.rules.frame_log import Moment
 from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 FORMAT = FileFormat("fight replay")

@@ -13,20 +13,20 @@ def half(number: int) -> int:
 
 @inlined
 def centre(box: Box) -> int:
-    """Its horizontal centre."""
+    """The horizontal centre of a box."""
     return half(box.left + box.right)
 
 
 @inlined
 def overlap(one: Box, other: Box) -> bool:
-    """Boxes that touch overlap."""
+    """Whether two boxes overlap or touch."""
     across = max(one.left - other.right, other.left - one.right) <= 0
     return across and one.top <= other.bottom and other.top <= one.bottom
 
 
 @inlined
 def grounded(fighter: Fighter) -> bool:
-    """Whether its body reaches the floor."""
+    """Whether a fighter's body reaches the floor."""
     return fighter.body.bottom >= FLOOR
 
 

@@ -29,7 +29,7 @@ def resolve_attacks(rules: Rules, fight: Fight) -> None:
 
 @compiled
 def _fly_projectiles(rules: Rules, fight: Fight) -> None:
-    """Each hits, or moves and ages. Nothing else looks at one, so it can do both at once."""
+    """Each projectile hits, or else moves and ages. They do not interact, so one pass is enough."""
     kept = 0
     for index in range(fight.projectile_count):
         projectile = fight.projectiles[index]
@@ -108,7 +108,7 @@ def _resolve(rules: Rules, fight: Fight, seat: int, attack: Attack, is_projectil
         cornered = victim.x <= LEFT_CORNER or (victim.x >= RIGHT_CORNER and not is_projectile)
         if rules.version_7_1 and cornered:
             victim.speed_x, attacker.speed_x = 0, -direction * attack.impact_x
-        _reel(victims_character, victim, attack.knocks_down)
+        _start_hit_stun(victims_character, victim, attack.knocks_down)
     victim.hp -= attack.damage + bonus
     victim.energy += attack.victim_energy
     attacker.energy += attack.hit_energy
@@ -128,7 +128,7 @@ def _guard_recovery(action: int, kind: int) -> int:
 
 
 @inlined
-def _reel(character: Character, victim: Fighter, knocked_down: bool) -> None:
+def _start_hit_stun(character: Character, victim: Fighter, knocked_down: bool) -> None:
     if knocked_down:
         action = Action.CHANGE_DOWN
     elif victim.state == State.STAND:

@@ -32,7 +32,7 @@ def start(character: Character, fighter: Fighter, action: int) -> None:
 
 @inlined
 def may_act(character: Character, fighter: Fighter) -> bool:
-    """Whether its keys can start anything now: it has control, or may cancel."""
+    """Whether a fighter's keys can start anything now: it has control, or may cancel."""
     if not fighter.hit_confirm:
         return fighter.control
     current = character.motions[fighter.action]

@@ -9,6 +9,7 @@ from sparring.fightingice.rules.actions import Action, State
 from sparring.fightingice.rules.tables import Box
 
 MAX_PROJECTILES = 64
+TOO_MANY_PROJECTILES = f"These tables put over {MAX_PROJECTILES} projectiles in flight."
 
 
 @record
@@ -59,7 +60,7 @@ class Projectile(Record):
 
     box: Box
     owner: int
-    """A seat."""
+    """The seat of the fighter who fired it."""
     action: Action
     speed_x: int
     age: int
@@ -73,7 +74,7 @@ class Fight(Record):
     frame: int
     """The number of the frame played last: -1 as a round starts."""
     overflowed: bool
-    """A projectile was lost for lack of room, so this state is no longer exact."""
+    """Whether a projectile was lost for lack of room, so that this state is no longer exact."""
     projectile_count: int
     projectiles: Annotated[list[Projectile], MAX_PROJECTILES]
     """The first `projectile_count` of these are in flight, oldest first."""

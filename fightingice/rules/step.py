@@ -17,7 +17,7 @@ START_Y = 335
 
 @compiled
 def start_round(rules: Rules, fight: Fight) -> None:
-    """Put a state as it is before frame 0."""
+    """Reset a state to the start of a round, before frame 0."""
     assign(fight, blank(Fight))
     fight.frame = -1
     for seat in range(2):
@@ -34,8 +34,8 @@ def start_round(rules: Rules, fight: Fight) -> None:
 def step(rules: Rules, fight: Fight, first_key: int, second_key: int) -> None:
     """Play one frame with these keys."""
     fight.frame += 1
-    _obey(rules.characters[0], fight.fighters[0], first_key)
-    _obey(rules.characters[1], fight.fighters[1], second_key)
+    _read_keys(rules.characters[0], fight.fighters[0], first_key)
+    _read_keys(rules.characters[1], fight.fighters[1], second_key)
     resolve_attacks(rules, fight)
     move(rules, fight, 0)
     move(rules, fight, 1)
@@ -56,13 +56,19 @@ def round_over(rules: Rules, fight: Fight) -> bool:
 
 
 @inlined
+def final_hp(rules: Rules, fighter: Fighter) -> int:
+    """A fighter's HP as a round's result gives it. Only in time mode can that be below 0."""
+    return fighter.hp if rules.time_mode else max(fighter.hp, 0)
+
+
+@inlined
 def lead(fight: Fight, seat: int) -> int:
     """How much more HP a seat has than the other."""
     return fight.fighters[seat].hp - fight.fighters[1 - seat].hp
 
 
 @inlined
-def _obey(character: Character, fighter: Fighter, key: int) -> None:
+def _read_keys(character: Character, fighter: Fighter, key: int) -> None:
     """Step 1 of a frame. Most of the time a fighter cannot act, and its keys need no reading."""
     pressed = press(fighter.pad, key)
     if may_act(character, fighter):

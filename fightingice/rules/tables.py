@@ -44,7 +44,7 @@ class Attack(Record):
     damage: int
     guard_damage: int
     start_energy: int
-    """Negative for a cost."""
+    """The energy gained when the action starts. A cost is negative."""
     hit_energy: int
     guard_energy: int
     victim_energy: int
@@ -84,7 +84,7 @@ class Repertoire(Record):
 
 @record
 class Character(Record):
-    """Motion.csv and gSetting.txt."""
+    """A character's tables, from Motion.csv and gSetting.txt."""
 
     motions: Annotated[list[Motion], len(Action)]
     width: int
@@ -109,4 +109,4 @@ class Rules(Record):
 
     if TYPE_CHECKING:
         names: tuple[str, str]
-        """The characters'. Compiled code does not see them."""
+        """The characters' names. Compiled code does not see them."""

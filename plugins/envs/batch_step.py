@@ -1,200 +1,119 @@
-"""The compiled heart of the fighting environments: rounds that run until a learner must choose."""
+"""The compiled half of the fighting environments, which steps a batch of fights."""
 
 from typing import Annotated, Any
 
+from sparring.core.intrinsics import record_at
 from sparring.core.jit import compiled, inlined
-from sparring.core.records import Byte, Record, record
-from sparring.fightingice.bot_api.policy import Policy, ask
-from sparring.fightingice.bot_api.replies import NOTHING, accept, starts_action
-from sparring.fightingice.bot_api.round_loop import Duel, look, play_replies, sighted, start_duel
-from sparring.fightingice.bot_api.view import DELAY
+from sparring.core.records import Record, record
+from sparring.fightingice.bot_api.replies import accept
+from sparring.fightingice.bot_api.round_loop import (
+    PAUSED,
+    RoundState,
+    advance,
+    estimate_is_exact,
+    update_view,
+)
 from sparring.fightingice.features import (
     ACTION_CODES,
     Observation,
     write_observation,
     write_observation_of,
 )
-from sparring.fightingice.learnt import is_asked
-from sparring.fightingice.rules.motions import may_act
-from sparring.fightingice.rules.step import round_over
+from sparring.fightingice.rules.step import final_hp
 from sparring.fightingice.rules.tables import Rules
-
-NOBODY = -1
 
 
 @record
-class House(Record):
-    """What all the rings of an environment share."""
+class BatchState(Record):
+    """What all the fights of a batch share."""
 
-    rules: Annotated[list[Rules], 2]
-    """By the seat of the first learner, whose character goes with it."""
-    bots_rules: Annotated[list[Rules], 2]
-    """A copy, so that a slip of a bot's cannot change the game."""
-    by_frame: bool
     hp_reward: float
     win_reward: float
-    busy: int
-    """The ring that is being played, in case its bot raises."""
+    current: int
+    """The index of the fight that is being played, in case its bot raises an exception."""
 
 
 @record
 class StepReport(Record):
     """What a step gives one learner."""
 
-    seen: Observation
+    observation: Observation
     reward: float
     hp: Annotated[list[int], 2]
-    """Its own, then the other's."""
+    """The learner's HP, and then its opponent's."""
     frames: int
     seat: int
     over: bool
 
 
 @record
-class Ring(Record):
-    """One fight. A bot has a seat, or else both seats are learners'."""
+class Episode(Record):
+    """The round that one fight of the batch is in."""
 
-    bot_seat: int
-    policy: Policy
-    """Blank for a Python bot."""
-    bot_by_frame: bool
-    """Whether the bot must be shown the frames on which it cannot act."""
-    reply: int
-    """The bot's, for the next frame."""
     first_seat: int
-    """The first learner's."""
-    asked: Annotated[list[Byte], 2]
-    """By seat, whether a learner must choose now."""
-    over: bool
-    paid: float
-    """The first learner's rewards so far."""
-    reported: int
-    """The frame of the last report."""
-    duel: Duel
+    """The seat of the first learner."""
+    total_reward: float
+    """The sum of the rewards that the first learner has been given."""
+    reported_frame: int
+    state: RoundState
 
 
 @compiled
-def open_ring(house: House, ring: Ring, number: int) -> None:
-    """Begin the round of this number. `play_on` then brings it to the first choice."""
-    start_duel(house.rules[ring.first_seat], ring.duel, number)
-    ring.reply, ring.reported = NOTHING, ring.duel.fight.frame
-    ring.asked[0] = ring.asked[1] = ring.over = False
-    ring.paid = 0
+def step_batch(
+    batch: BatchState, episodes: Any, reports: Any, choices: Any, unfinished: Any
+) -> int:
+    """Step each episode, list in `unfinished` those that need Python, and return their number.
 
-
-@compiled
-def step_rings(house: House, rings: Any, reports: Any, choices: Any, unfinished: Any) -> int:
-    """Step each ring, and list in `unfinished` those that Python must see to. Returns how many.
-
-    Those are the ones that wait for a Python bot, and those whose round is over. `reports` and
-    `choices` have a row for each ring and a column for each learner.
+    An episode needs Python if it waits for a Python bot, or is over. `reports` and `choices` have a
+    row for each episode and a column for each learner.
     """
     count = 0
-    for index in range(len(rings)):
-        ring = rings[index]
-        house.busy = index
+    for index in range(len(episodes)):
+        state, batch.current = episodes[index].state, index
         for learner in range(choices.shape[1]):
-            _choose(ring, reports[index, learner], choices[index, learner])
-        ring.asked[0] = ring.asked[1] = False
-        if play_on(house, ring) or ring.over:
+            last, code = reports[index, learner], ACTION_CODES[choices[index, learner]]
+            if state.controllers[last.seat].waiting:
+                # `answer` would estimate the facing again, which the observation already has.
+                accept(state.views[last.seat].pad, code, last.observation.facing_right)
+        if advance(state) == PAUSED:
+            report(batch, episodes, reports, index, True)
+        else:
             unfinished[count] = index
             count += 1
-        else:
-            report(house, rings, reports, index, True)
     return count
 
 
-@inlined
-def _choose(ring: Ring, last: StepReport, choice: int) -> None:
-    """Queue a choice's keys, as `key_for` would after estimating the present all over again."""
-    if ring.asked[last.seat]:
-        accept(ring.duel.views[last.seat].pad, ACTION_CODES[choice], last.seen.facing_right)
-
-
 @compiled
-def play_on(house: House, ring: Ring) -> bool:
-    """Play until a Python bot must answer (True), or a learner must, or the round ends."""
-    rules, duel, bot_seat = house.rules[ring.first_seat], ring.duel, ring.bot_seat
-    while not (ring.asked[0] or ring.asked[1] or ring.over):
-        reply, ring.reply = ring.reply, NOTHING
-        first, second = (reply, NOTHING) if bot_seat == 0 else (NOTHING, reply)
-        play_replies(rules, duel, first, second)
-        ring.over = round_over(rules, duel.fight)
-        if ring.over or not sighted(duel):
-            continue
-        for seat in range(2):
-            ring.asked[seat] = seat != bot_seat and _is_due(duel, seat, house.by_frame)
-        if bot_seat != NOBODY and _is_due(duel, bot_seat, ring.bot_by_frame):
-            look(duel, bot_seat)
-            if not ring.policy.function:
-                return True
-            _consult(house, ring)
-    return False
-
-
-@inlined
-def _consult(house: House, ring: Ring) -> None:
-    """Ask a compiled bot, and spare `key_for` its estimate where that is known."""
-    duel, seat = ring.duel, ring.bot_seat
-    view, rules = duel.views[seat], house.rules[ring.first_seat]
-    ring.reply = ask(ring.policy, house.bots_rules[ring.first_seat], view)
-    if starts_action(view.pad, ring.reply) and _estimate_is_true(rules, duel, seat):
-        accept(view.pad, ring.reply, duel.fight.fighters[seat].facing_right)
-        ring.reply = NOTHING
-
-
-@inlined
-def _estimate_is_true(rules: Rules, duel: Duel, seat: int) -> bool:
-    """Whether a seat's estimate of the present, which costs 14 frames, would be the true state.
-
-    All that it lacks is the other's keys, and those do nothing while the other cannot act.
-    """
-    other = rules.characters[1 - seat]
-    for age in range(1, DELAY + 1):
-        before = duel.past[(duel.fight.frame - age) % len(duel.past)]
-        if may_act(other, before.fighters[1 - seat]):
-            return False
-    return True
-
-
-@inlined
-def _is_due(duel: Duel, seat: int, by_frame: bool) -> bool:
-    """`is_asked`, without the cost of bringing the view up to date."""
-    return is_asked(by_frame, duel.fight.fighters[seat].control, duel.views[seat].pad.queue == 0)
-
-
-@compiled
-def report(house: House, rings: Any, reports: Any, index: int, paying: bool) -> None:
-    """Write a ring's reports. A reset has no reward, so what it earns waits for the first step."""
-    ring = rings[index]
-    rules, duel = house.rules[ring.first_seat], ring.duel
-    reward = _earned(house, rules, ring) - ring.paid if paying else 0.0
-    ring.paid += reward
+def report(batch: BatchState, episodes: Any, reports: Any, index: int, stepped: bool) -> None:
+    """Write an episode's reports. What a reset earns is added to the first step's reward."""
+    episode = episodes[index]
+    state, fight = episode.state, episode.state.fight
+    rules = record_at(Rules, state.rules)
+    reward = _total_reward(batch, rules, episode) - episode.total_reward if stepped else 0.0
+    episode.total_reward = episode.total_reward + reward if stepped else 0.0
+    frames = fight.frame - (episode.reported_frame if stepped else -1)
+    episode.reported_frame = fight.frame
     for learner in range(reports.shape[1]):
-        out, seat = reports[index, learner], ring.first_seat ^ learner
-        if sighted(duel):
-            look(duel, seat)
-        if _estimate_is_true(rules, duel, seat):
-            write_observation_of(rules, duel.views[seat], duel.fight, out.seen)
+        out, seat = reports[index, learner], episode.first_seat ^ learner
+        waiting = state.controllers[seat].waiting
+        if not waiting:
+            update_view(state, seat)
+        if estimate_is_exact(state, seat):
+            write_observation_of(rules, state.views[seat], fight, out.observation)
         else:
-            write_observation(rules, duel.views[seat], out.seen)
-        if not ring.asked[seat]:
-            out.seen.mask[1:] = 0
+            write_observation(rules, state.views[seat], out.observation)
+        if not waiting:
+            out.observation.mask[1:] = 0
         out.reward = -reward if learner else reward
-        out.hp[0], out.hp[1] = _hp(rules, ring, seat), _hp(rules, ring, 1 - seat)
-        out.frames, out.seat, out.over = duel.fight.frame - ring.reported, seat, ring.over
-    ring.reported = duel.fight.frame
+        out.hp[0] = final_hp(rules, fight.fighters[seat])
+        out.hp[1] = final_hp(rules, fight.fighters[1 - seat])
+        out.frames, out.seat, out.over = frames, seat, state.over
 
 
 @inlined
-def _earned(house: House, rules: Rules, ring: Ring) -> float:
-    """By the first learner, since the round began."""
-    lead = _hp(rules, ring, ring.first_seat) - _hp(rules, ring, 1 - ring.first_seat)
-    return house.hp_reward * lead + house.win_reward * ring.over * ((lead > 0) - (lead < 0))
-
-
-@inlined
-def _hp(rules: Rules, ring: Ring, seat: int) -> int:
-    """As the round's result would have it."""
-    hp = ring.duel.fight.fighters[seat].hp
-    return hp if rules.time_mode else max(hp, 0)
+def _total_reward(batch: BatchState, rules: Rules, episode: Episode) -> float:
+    """What the first learner has earned since the round began."""
+    fighters, seat = episode.state.fight.fighters, episode.first_seat
+    lead = final_hp(rules, fighters[seat]) - final_hp(rules, fighters[1 - seat])
+    sign = (lead > 0) - (lead < 0)
+    return batch.hp_reward * lead + batch.win_reward * episode.state.over * sign

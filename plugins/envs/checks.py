@@ -1,4 +1,4 @@
-"""What all the environments refuse, in the same words."""
+"""Checks of arguments that all the environments share."""
 
 import operator
 from typing import Any

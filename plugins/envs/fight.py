@@ -9,9 +9,9 @@ from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
 from sparring.core import InputError
-from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
 from sparring.plugins.envs.batch_step import StepReport
 from sparring.plugins.envs.checks import checked_choice, checked_render_mode
+from sparring.plugins.envs.fight_batch import METADATA, FightBatch, fight_spaces
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
 
@@ -20,11 +20,11 @@ Info = dict[str, Any]
 
 
 class Learner:
-    """Reads one learner's report in an arena of one fight, quicker than numpy could."""
+    """Reads one learner's report in a batch of one fight, quicker than numpy could."""
 
-    def __init__(self, arena: Arena, column: int) -> None:
-        self.report = StepReport.from_buffer(arena.reports[0, column:])  # type: ignore[arg-type]
-        columns = arena.columns()
+    def __init__(self, batch: FightBatch, column: int) -> None:
+        self.report = StepReport.from_buffer(batch.reports[0, column:])  # type: ignore[arg-type]
+        columns = batch.columns()
         self.features: Vector = columns["features"][column]
         self.mask: NDArray[np.int8] = columns["action_mask"][column]
         self._hp = columns["hp"][column]
@@ -49,15 +49,15 @@ class FightEnv(gymnasium.Env[Vector, Any], EzPickle):
             raise InputError("To play both seats, use FightParallelEnv or FightVectorEnv.")
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space, self.action_space = fight_spaces()
-        self.arena = Arena(1, opponent, **options)
-        self.by = self.arena.by
-        self._learner = Learner(self.arena, 0)
+        self.batch = FightBatch(1, opponent, **options)
+        self.by = self.batch.by
+        self._learner = Learner(self.batch, 0)
         self._over = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Vector, Info]:
         """Start the game's next round. A seed, or a round cut short, starts a new game."""
         super().reset(seed=seed)
-        self.arena.reset([self.np_random], afresh=seed is not None)
+        self.batch.reset([self.np_random], afresh=seed is not None)
         self._over = False
         return self._learner.features.copy(), self._learner.info()
 
@@ -65,11 +65,11 @@ class FightEnv(gymnasium.Env[Vector, Any], EzPickle):
         """Play on to the learner's next choice. Running out of time terminates, as a rule does."""
         if self._over:
             raise ResetNeeded("The round is over: call reset().")
-        arena, learner = self.arena, self._learner
-        arena.choices[0, 0] = checked_choice(action)
-        if arena.step():
+        batch, learner = self.batch, self._learner
+        batch.choices[0, 0] = checked_choice(action)
+        if batch.step():
             self._over = True
-            arena.close_round(0)
+            batch.end_round(0)
         return learner.features.copy(), learner.report.reward, self._over, False, learner.info()
 
     def action_masks(self) -> NDArray[np.int8]:
@@ -78,4 +78,4 @@ class FightEnv(gymnasium.Env[Vector, Any], EzPickle):
 
     def render(self) -> Picture | None:
         """The fight as it truly is now, not as the learner sees it."""
-        return self.arena.render(0) if self.render_mode else None
+        return self.batch.render(0) if self.render_mode else None

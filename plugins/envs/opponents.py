@@ -29,8 +29,8 @@ class OpponentError(Exception):
         super().__init__(f"The opponent {label} failed ({fault.ending}): {fault.detail}")
 
 
-class Lineup:
-    """Deals an opponent and the seats for each game."""
+class OpponentSampler:
+    """Draws the opponent and the seats for each game."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Lineup:
         self._seat, self._name, self._game, self._options = seat, name, game, options
         self._seatings = [self._seating(each) for each in given]
 
-    def deal(self, rng: np.random.Generator, last: Seat | None = None) -> Seat:
+    def sample(self, rng: np.random.Generator, last: Seat | None = None) -> Seat:
         """The opponent's seat in a new game, not yet started. `last` is the one it replaces."""
         if isinstance(last, RemoteSeat):
             with suppress(Fault):
@@ -60,14 +60,14 @@ class Lineup:
         return self._seatings[pick](coin if self._seat is None else 1 - self._seat, seed)
 
     def _seating(self, opponent: Opponent) -> Callable[[int, int], Seat]:
-        """A function of the seat's index and seed."""
+        """A function that makes the opponent's seat from an index and a seed."""
         if isinstance(opponent, str) and not all(map(can_share_modules, files_in(opponent))):
             return self._seating_apart(opponent)
         label, player = _resolved(opponent, self._name, self._game)
         return lambda index, seed: Seat(index, label, player, seed)
 
     def _seating_apart(self, label: str) -> Callable[[int, int], Seat]:
-        """For a bot whose modules could be mixed up with those of this process."""
+        """`_seating` in a child process, for a bot whose modules could clash with ours."""
         limits = Limits(LOADING_SECONDS, memory_mb=10**9)
         event = Event(self._name, {}, (Entrant(label, label),), (), 0, 0, limits)
         make_game = partial(

@@ -9,9 +9,9 @@ from gymnasium.utils import EzPickle
 from pettingzoo import ParallelEnv
 
 from sparring.core import InputError
-from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
 from sparring.plugins.envs.checks import AGENTS, checked_choice, checked_render_mode
 from sparring.plugins.envs.fight import Info, Learner, Vector
+from sparring.plugins.envs.fight_batch import METADATA, FightBatch, fight_spaces
 from sparring.plugins.envs.pictures import Picture
 
 
@@ -25,28 +25,28 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         if "opponent" in options:
             raise InputError("Both seats are yours here. To play against a bot, use FightEnv.")
         self.render_mode = checked_render_mode(render_mode)
-        self.arena = Arena(1, None, **options)
+        self.batch = FightBatch(1, None, **options)
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
-        self._learners = {agent: Learner(self.arena, seat) for seat, agent in enumerate(AGENTS)}
+        self._learners = {agent: Learner(self.batch, seat) for seat, agent in enumerate(AGENTS)}
         self.observation_spaces, self.action_spaces = {}, {}
         for agent in AGENTS:
             self.observation_spaces[agent], self.action_spaces[agent] = fight_spaces()
-        self._rngs = [np.random.default_rng(0)]  # never drawn from, as there is no bot to deal
+        self._rngs = [np.random.default_rng(0)]  # never drawn from, as there is no opponent
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        """The features."""
+        """The space of the features."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        """An index into ACTIONS."""
+        """The space of indexes into ACTIONS."""
         return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: Info | None = None
     ) -> tuple[dict[str, Vector], dict[str, Info]]:
         """Start a round. Nothing in a fight is random, so the seed changes nothing."""
-        self.arena.reset(self._rngs, afresh=True)
+        self.batch.reset(self._rngs, afresh=True)
         self.agents = list(AGENTS)
         return self._observations()
 
@@ -57,10 +57,10 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         if actions.keys() != self._learners.keys():
             raise InputError(f"Give an action for {' and '.join(AGENTS)}, not for {list(actions)}.")
         for seat, agent in enumerate(AGENTS):
-            self.arena.choices[0, seat] = checked_choice(actions[agent])
-        if over := bool(self.arena.step()):
+            self.batch.choices[0, seat] = checked_choice(actions[agent])
+        if over := bool(self.batch.step()):
             self.agents = []
-            self.arena.close_round(0)
+            self.batch.end_round(0)
         observations, infos = self._observations()
         rewards = {agent: learner.report.reward for agent, learner in self._learners.items()}
         ended, truncated = dict.fromkeys(AGENTS, over), dict.fromkeys(AGENTS, False)
@@ -68,7 +68,7 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
 
     def render(self) -> Picture | None:
         """The fight as it truly is now, not as the agents see it."""
-        return self.arena.render(0) if self.render_mode else None
+        return self.batch.render(0) if self.render_mode else None
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -68,7 +68,7 @@ class SB3FightEnv(VecEnv):  # type: ignore[misc]
         return [answers[row] for row in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        """Rows are no environments of their own, so none is."""
+        """No row is wrapped, since the rows are not separate environments."""
         return [False for _ in self._get_indices(indices)]
 
 

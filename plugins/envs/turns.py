@@ -19,7 +19,7 @@ from sparring.plugins.envs.checks import (
     checked_action,
     checked_render_mode,
 )
-from sparring.plugins.envs.opponents import Lineup, OpponentError, Opponents
+from sparring.plugins.envs.opponents import OpponentError, Opponents, OpponentSampler
 from sparring.plugins.envs.pictures import Picture, draw_position
 from sparring.plugins.envs.positions import Array, action_mask, numbers, space_of
 
@@ -28,7 +28,7 @@ Info = dict[str, Any]
 
 
 class TurnEpisode:
-    """One game after another, an action at a time."""
+    """The state of a turn-based environment's current game."""
 
     def __init__(self, kind: str | type[TurnGame], options: dict[str, Any]) -> None:
         """`kind` is an installed game's name, or a class."""
@@ -69,7 +69,7 @@ class TurnEpisode:
         return float((scores[seat] > scores[1 - seat]) - (scores[seat] < scores[1 - seat]))
 
     def mask(self, seat: int) -> NDArray[np.int8]:
-        """All 0 when it is not the seat's turn."""
+        """A seat's action mask, which is all 0 when it is not that seat's turn."""
         mask = action_mask(self.position)
         return mask if seat == self.position.seat and not self.over else np.zeros_like(mask)
 
@@ -96,60 +96,62 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
     ) -> None:
         EzPickle.__init__(self, game, opponent, seat, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self.table = TurnEpisode(game, options)
-        self._lineup = Lineup(opponent, seat, self.table.name, self.table.game, options)
-        self._dealt: Seat | None = None
-        self.observation_space = space_of(self.table.position)
-        self.action_space = spaces.Discrete(self.table.game.rules.actions)
+        self.episode = TurnEpisode(game, options)
+        self._sampler = OpponentSampler(
+            opponent, seat, self.episode.name, self.episode.game, options
+        )
+        self._last_opponent: Seat | None = None
+        self.observation_space = space_of(self.episode.position)
+        self.action_space = spaces.Discrete(self.episode.game.rules.actions)
         self.opponent: Seat | None = None
-        """While a game is running."""
+        """The opponent's seat while a game is running, and otherwise None."""
         self._seat = 0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game, and play the opponent's actions if it begins."""
         super().reset(seed=seed)
-        bot = self._dealt = self._lineup.deal(self.np_random, self._dealt)
+        bot = self._last_opponent = self._sampler.sample(self.np_random, self._last_opponent)
         self._seat = 1 - bot.index
-        self.table.start()
-        self._let_play(bot, starting=True)
-        return numbers(self.table.position, self._seat), self._info()
+        self.episode.start()
+        self._play_opponent(bot, starting=True)
+        return numbers(self.episode.position, self._seat), self._info()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """An action that the mask rules out loses the game."""
-        table, bot = self.table, self.opponent
+        episode, bot = self.episode, self.opponent
         if bot is None:
             raise ResetNeeded("No game is running: call reset().")
-        if not table.over:  # the opponent may have ended it before your first turn
-            table.play(action)
-            self._let_play(bot)
-        if table.over:
+        if not episode.over:  # the opponent may have ended it before your first turn
+            episode.play(action)
+            self._play_opponent(bot)
+        if episode.over:
             self.opponent = None
-        features = numbers(table.position, self._seat)
-        return features, table.reward(self._seat), table.over, False, self._info()
+        features = numbers(episode.position, self._seat)
+        return features, episode.reward(self._seat), episode.over, False, self._info()
 
     def action_masks(self) -> NDArray[np.int8]:
         """The mask for the next step, where sb3-contrib looks for it."""
-        return self.table.mask(self._seat)
+        return self.episode.mask(self._seat)
 
     def render(self) -> Picture | None:
-        """The position."""
-        return draw_position(self.table.position) if self.render_mode else None
+        """A picture of the position."""
+        return draw_position(self.episode.position) if self.render_mode else None
 
-    def _let_play(self, bot: Seat, starting: bool = False) -> None:
-        table, self.opponent = self.table, None
+    def _play_opponent(self, bot: Seat, starting: bool = False) -> None:
+        episode, self.opponent = self.episode, None
         try:
             if starting:
-                bot.start(table.game.rules)
-            while not table.over and table.position.seat == bot.index:
-                table.play(checked_answer(bot.act(table.position), table.position, bot))
-            if not table.position.legal_actions:
-                bot.finish(Outcome(table.position.scores, table.plies))
+                bot.start(episode.game.rules)
+            while not episode.over and episode.position.seat == bot.index:
+                episode.play(checked_answer(bot.act(episode.position), episode.position, bot))
+            if not episode.position.legal_actions:
+                bot.finish(Outcome(episode.position.scores, episode.plies))
         except Fault as fault:
             raise OpponentError(bot.label, fault) from None
         self.opponent = bot
 
     def _info(self) -> Info:
-        return {"action_mask": self.action_masks(), "seat": self._seat, **self.table.ending()}
+        return {"action_mask": self.action_masks(), "seat": self._seat, **self.episode.ending()}
 
 
 class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
@@ -160,16 +162,16 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
     ) -> None:
         EzPickle.__init__(self, game, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self.table = TurnEpisode(game, options)
-        name = f"sparring_{self.table.name}_v0"
+        self.episode = TurnEpisode(game, options)
+        name = f"sparring_{self.episode.name}_v0"
         self.metadata = {**METADATA, "name": name, "is_parallelizable": False}
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
-        count = self.table.game.rules.actions
+        count = self.episode.game.rules.actions
         self.action_spaces = {agent: spaces.Discrete(count) for agent in AGENTS}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=space_of(self.table.position),
+                observation=space_of(self.episode.position),
                 action_mask=spaces.Box(0, 1, (count,), np.int8),
             )
             for agent in AGENTS
@@ -185,38 +187,38 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         """Start a game. Nothing in it is random, so the seed changes nothing."""
-        self.table.start()
+        self.episode.start()
         self.agents = list(AGENTS)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
         self.truncations = dict.fromkeys(AGENTS, False)
-        self._take_stock()
+        self._update_agents()
 
     def observe(self, agent: str) -> dict[str, Array]:
         """The position from an agent's side."""
-        seat, table = AGENTS.index(agent), self.table
-        return {"observation": numbers(table.position, seat), "action_mask": table.mask(seat)}
+        seat, episode = AGENTS.index(agent), self.episode
+        return {"observation": numbers(episode.position, seat), "action_mask": episode.mask(seat)}
 
     def step(self, action: Any) -> None:
         """An action that the mask rules out loses the game."""
         if not self.agents:
             raise ResetNeeded("No game is running: call reset().")
-        if self.table.over:
+        if self.episode.over:
             self._was_dead_step(action)
         else:
-            self.table.play(action)
-            self._take_stock()
+            self.episode.play(action)
+            self._update_agents()
 
     def render(self) -> Picture | None:
-        """The position."""
-        return draw_position(self.table.position) if self.render_mode else None
+        """A picture of the position."""
+        return draw_position(self.episode.position) if self.render_mode else None
 
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _take_stock(self) -> None:
-        table = self.table
-        self.agent_selection = AGENTS[table.position.seat]
-        self.rewards = {agent: table.reward(seat) for seat, agent in enumerate(AGENTS)}
-        self.terminations = dict.fromkeys(AGENTS, table.over)
-        self.infos = {agent: table.ending() for agent in AGENTS}
+    def _update_agents(self) -> None:
+        episode = self.episode
+        self.agent_selection = AGENTS[episode.position.seat]
+        self.rewards = {agent: episode.reward(seat) for seat, agent in enumerate(AGENTS)}
+        self.terminations = dict.fromkeys(AGENTS, episode.over)
+        self.infos = {agent: episode.ending() for agent in AGENTS}
         self._accumulate_rewards()

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sparring.core import InputError
 from sparring.core.errors import unknown
 from sparring.fightingice.features import ACTIONS
-from sparring.plugins.envs.arena import METADATA, Arena, fight_spaces
 from sparring.plugins.envs.checks import checked_choice, checked_render_mode
 from sparring.plugins.envs.fight import Info, Vector
+from sparring.plugins.envs.fight_batch import METADATA, FightBatch, fight_spaces
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
 
@@ -59,10 +59,10 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
         self.single_observation_space, self.single_action_space = fight_spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.arena = Arena(self.num_envs // self._learners, opponent, **options)
-        self.by = self.arena.by
-        self._columns = self.arena.columns()
-        self._rngs = self.np_random.spawn(len(self.arena.rings))
+        self.batch = FightBatch(self.num_envs // self._learners, opponent, **options)
+        self.by = self.batch.by
+        self._columns = self.batch.columns()
+        self._rngs = self.np_random.spawn(len(self.batch.reports))
         self._all = np.ones(self.num_envs, bool)
         self._ended: list[int] = []
 
@@ -79,18 +79,18 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
                 raise InputError(f"Give one seed, or {self.num_envs}, not {len(seeds)}.")
             super().reset(seed=seeds[0])
             self._rngs = [seeding.np_random(each)[0] for each in seeds[:: self._learners]]
-        self.arena.reset(self._rngs, afresh=seed is not None)
+        self.batch.reset(self._rngs, afresh=seed is not None)
         self._ended = []
         return self._columns["features"].copy(), self._info(self._all)
 
     def step(self, actions: Any) -> tuple[Vector, NDArray[np.float64], Flags, Flags, Info]:
         """Play each fight on to its own next choice."""
-        arena, columns = self.arena, self._columns
-        arena.choices.reshape(-1)[:] = self._checked(actions)
+        batch, columns = self.batch, self._columns
+        batch.choices.reshape(-1)[:] = self._checked(actions)
         restarting = set(self._ended)
-        ended = self._ended = [index for index in arena.step() if index not in restarting]
+        ended = self._ended = [index for index in batch.step() if index not in restarting]
         for index in ended:
-            arena.close_round(index)
+            batch.end_round(index)
         self._restart(restarting)
         rewards, over, final = columns["reward"].copy(), columns["over"].copy(), {}
         if ended and self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
@@ -107,7 +107,7 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
         """Each row's fight as it truly is now."""
         if self.render_mode is None:
             return None
-        return tuple(self.arena.render(row // self._learners) for row in range(self.num_envs))
+        return tuple(self.batch.render(row // self._learners) for row in range(self.num_envs))
 
     def _checked(self, given: Any) -> NDArray[np.integer]:
         actions = np.asarray(given)
@@ -124,7 +124,7 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any], EzPickle):
 
     def _restart(self, fights: Iterable[int]) -> None:
         for index in fights:
-            self.arena.next_round(index, self._rngs[index])
+            self.batch.next_round(index, self._rngs[index])
 
     def _info(self, rows: Flags) -> Info:
         """Gymnasium pairs each key with a `_key` that says which rows have it."""

@@ -40,7 +40,7 @@ def measure() -> Iterator[Figure]:
 def _frames_per_second(env: Any, still: bool) -> float:
     env.reset(seed=0)
     rng, actions = Rng(1), np.zeros(env.num_envs, np.int64)
-    rows_a_fight = env.num_envs // len(env.arena.rings)
+    rows_a_fight = env.num_envs // len(env.batch.reports)
 
     def work() -> int:
         masks, frames = env.action_masks(), np.zeros(env.num_envs, np.int64)

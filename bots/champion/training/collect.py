@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +27,8 @@ from sparring.fightingice import (
     FAILURE_SECONDS,
     FRAMES_PER_SECOND,
     MAX_ENERGY,
-    CompiledBot,
-    Rules,
+    Asking,
+    RoundLoop,
     Tables,
 )
 
@@ -43,17 +43,17 @@ class RoundResult(NamedTuple):
 
     @property
     def won(self) -> float:
-        """A draw is a half."""
+        """1 for a win, 0 for a loss, and a half for a draw."""
         return (1 + (self.hp > self.their_hp) - (self.hp < self.their_hp)) / 2
 
     @property
     def seconds(self) -> float:
-        """As the Speedrunning league counts them."""
+        """The round's time, as the Speedrunning league counts it."""
         return self.frames / FRAMES_PER_SECOND if self.hp > 0 == self.their_hp else FAILURE_SECONDS
 
 
 class Collector(threading.local):
-    """Each thread has its own room for samples."""
+    """Plays rounds and collects their samples, in a separate buffer for each thread."""
 
     def __init__(self, roster: Sequence[Tables], wanted: int) -> None:
         self._roster, self._wanted = roster, wanted
@@ -63,39 +63,38 @@ class Collector(threading.local):
     def play(
         self, weights: Weights, pair: Matchmaker, rng: Random
     ) -> tuple[Samples, list[RoundResult]]:
-        """Whole rounds, until there are enough samples. The next call overwrites those."""
-        episode, results = TrainingRound(), []
-        while episode.samples < self._wanted:
+        """Play whole rounds until there are enough samples. The next call overwrites those."""
+        training, results = TrainingRound(), []
+        while training.samples < self._wanted:
             pairing, seat = pair(rng), rng.randrange(2)
             # Sequences are evolved for the tables as they are.
             rules = draw_rules(self._roster, rng, varied=pairing.kind != SEQUENCES)
-            episode.players[seat] = _network(weights, pairing.style, True, rng)
-            if pairing.script:
-                bot = self._started(pairing.script, 1 - seat, rules, rng)
-                episode.players[1 - seat] = TrainingSeat(script=bot.policy(), hp=HP)
+            loop = RoundLoop(rules, state=training.state)
+            training.players[seat] = _network(weights, pairing.style, True, rng)
+            if name := pairing.script:
+                bot = Seat(1 - seat, name, self._players[name], rng.getrandbits(64))
+                loop.start_bot(bot, Asking.WHEN_NEARLY_FREE, rules)
+                training.players[1 - seat] = TrainingSeat()
             else:
-                theirs = pairing.snapshot.weights if pairing.snapshot else weights
-                opponent = _network(theirs, pairing.their_style, not pairing.snapshot, rng)
-                episode.players[1 - seat] = opponent
+                theirs, learns = (
+                    pairing.snapshot.weights if pairing.snapshot else weights,
+                    not pairing.snapshot,
+                )
+                training.players[1 - seat] = _network(theirs, pairing.their_style, learns, rng)
+            loop.start_round()
             handicapped = pairing.handicap_share > 0 and rng.random() < pairing.handicap_share
-            for player in episode.players if handicapped else ():
-                player.hp, player.energy = rng.randint(50, HP), rng.randint(0, MAX_ENERGY)
-            before = episode.samples
-            play_round(rules, episode, self._samples)
-            if episode.samples == before and not handicapped:
+            for fighter in loop.state.fight.fighters if handicapped else ():
+                fighter.hp, fighter.energy = rng.randint(50, HP), rng.randint(0, MAX_ENERGY)
+            before = training.samples
+            play_round(rules, training, self._samples)
+            if training.samples == before and not handicapped:
                 raise InputError(f"{rules.names[seat]} never had control in a whole round.")
-            fight = episode.duel.fight
-            hp = [max(fighter.hp, 0) for fighter in fight.fighters]
+            hp, frames = loop.end_round()
             if not handicapped:
-                results.append(RoundResult(pairing, hp[seat], hp[1 - seat], fight.frame + 1))
-        return self._samples[: episode.samples], results
-
-    def _started(self, name: str, index: int, rules: Rules, rng: Random) -> CompiledBot:
-        seat = Seat(index, name, self._players[name], rng.getrandbits(64))
-        seat.start(rules)
-        return cast(CompiledBot, seat.bot)
+                results.append(RoundResult(pairing, hp[seat], hp[1 - seat], frames))
+        return self._samples[: training.samples], results
 
 
 def _network(weights: Weights, style: Style, learns: bool, rng: Random) -> TrainingSeat:
     actor = Actor(weights.packed_policy.perceptron, style, 1.0, Rng(rng.getrandbits(64)))
-    return TrainingSeat(actor, learns=learns, hp=HP)
+    return TrainingSeat(actor, learns)

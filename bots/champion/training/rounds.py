@@ -1,4 +1,4 @@
-"""Training rounds, compiled: played with the real delay, and kept as samples."""
+"""Plays training rounds in compiled code, and keeps the learners' samples."""
 
 from typing import Annotated, Any
 
@@ -14,59 +14,48 @@ from sparring.core.jit import compiled, inlined, threaded
 from sparring.core.records import Byte, Float32, Record, record
 from sparring.fightingice import (
     DELAY,
-    NOTHING,
+    PAUSED,
     RAW,
     ROUND_FRAMES,
-    Duel,
-    Policy,
+    RoundState,
     Rules,
-    ask,
-    look,
-    may_act,
+    advance,
+    answer,
     next_key,
-    play_replies,
-    round_over,
-    sighted,
-    start_duel,
 )
 
 Samples = NDArray[np.void]
 MOST_SAMPLES = 2 * ROUND_FRAMES
-"""From one round."""
+"""The most that one round can add."""
 LAST = -1
-_THINKS_AHEAD = 4
 _GAE_LAMBDA = 0.985
 """GAE's lambda, for each frame."""
 
 
 @record
 class Sample(Record):
-    """A moment in a round, and what came of it before the same seat's next one."""
+    """A state in a round, and the reward from then until the same seat's next sample."""
 
     obs: NetworkInput
     state: NetworkInput
     mask: Annotated[list[Byte], CHOICES]
     choice: int
     prob: Float32
-    """That the policy would make that choice."""
+    """The probability that the policy gave to that choice."""
     chosen: bool
-    """Otherwise there was no choice, and it teaches only the value."""
+    """Whether there was a choice. A sample without one trains only the value network."""
     reward: Float32
     frames: int
     following: int
-    """The index of the next one, or LAST."""
+    """The index of the seat's next sample, or LAST."""
 
 
 @record
 class TrainingSeat(Record):
-    """One seat: a network, or else a compiled bot."""
+    """A network that plays one seat. It is blank if a bot has the seat."""
 
     actor: Actor
-    script: Policy
     learns: bool
-    hp: int
-    energy: int
-    """Both to start with."""
     counters: StyleCounters
     latest: int
     """The index of its latest sample, or LAST."""
@@ -77,62 +66,59 @@ class TrainingRound(Record):
     """A round to play."""
 
     players: Annotated[list[TrainingSeat], 2]
-    duel: Duel
+    state: RoundState
     samples: int
-    """How many are written."""
+    """How many samples have been written."""
 
 
 @threaded
-def play_round(rules: Rules, episode: TrainingRound, samples: Samples) -> None:
-    """Add the learners' samples. There must be room for MOST_SAMPLES more."""
-    duel = episode.duel
-    start_duel(rules, duel, 1)
+def play_round(rules: Rules, training: TrainingRound, samples: Samples) -> None:
+    """Play a started round, and add the learners' samples. MOST_SAMPLES more must have room."""
+    state = training.state
+    stop = advance(state)
     for seat in range(2):
-        player, fighter = episode.players[seat], duel.fight.fighters[seat]
-        fighter.hp, fighter.energy, player.latest = player.hp, player.energy, LAST
-    while not sighted(duel):
-        play_replies(rules, duel, NOTHING, NOTHING)
-    for seat in range(2):
-        set_counters(episode.players[seat].counters, rules, duel.fight, seat)
-    while not round_over(rules, duel.fight):
-        first = _reply(rules, episode, 0, samples)
-        play_replies(rules, duel, first, _reply(rules, episode, 1, samples))
+        training.players[seat].latest = LAST
+        set_counters(training.players[seat].counters, rules, state.fight, seat)
+    while stop == PAUSED:
         for seat in range(2):
-            player = episode.players[seat]
+            if state.controllers[seat].waiting:
+                answer(state, seat, _act(rules, training, seat, samples))
+        stop = advance(state)
+        for seat in range(2):
+            player = training.players[seat]
             if player.latest != LAST:
-                sample, style = samples[player.latest], player.actor.style
-                sample.reward += reward(style, player.counters, rules, duel.fight, seat)
+                sample = samples[player.latest]
+                sample.reward += reward(
+                    player.actor.style, player.counters, rules, state.fight, seat
+                )
                 sample.frames += 1
 
 
 @inlined
-def _reply(rules: Rules, episode: TrainingRound, seat: int, samples: Samples) -> int:
-    player, view = episode.players[seat], episode.duel.views[seat]
-    look(episode.duel, seat)
-    if player.script.function:
-        # Asked on every frame, a searching bot would spend most of its time on keys that go unread.
-        fighter = episode.duel.fight.fighters[seat]
-        matters = fighter.remaining <= _THINKS_AHEAD or may_act(rules.characters[seat], fighter)
-        return ask(player.script, rules, view) if matters else NOTHING
-    choice = sample_choice(rules, view, player.actor)
+def _act(rules: Rules, training: TrainingRound, seat: int, samples: Samples) -> int:
+    player = training.players[seat]
+    choice = sample_choice(rules, training.state.views[seat], player.actor)
     # The search asks for the value of a state at most DELAY + 1 frames after a choice.
     overdue = player.latest != LAST and samples[player.latest].frames > DELAY
     if player.learns and (choice >= 0 or overdue):
-        _keep(rules, episode, seat, choice, samples)
+        _add_sample(rules, training, seat, choice, samples)
     return RAW + next_key(player.actor.inputs.pad)
 
 
 @compiled
-def _keep(rules: Rules, episode: TrainingRound, seat: int, choice: int, samples: Samples) -> None:
-    player, opponent = episode.players[seat], episode.players[1 - seat]
-    actor, sample = player.actor, samples[episode.samples]
+def _add_sample(
+    rules: Rules, training: TrainingRound, seat: int, choice: int, samples: Samples
+) -> None:
+    player, state = training.players[seat], training.state
+    actor, sample = player.actor, samples[training.samples]
     if player.latest != LAST:
-        samples[player.latest].following = episode.samples
-    player.latest = episode.samples
-    episode.samples += 1
+        samples[player.latest].following = training.samples
+    player.latest = training.samples
+    training.samples += 1
     sample.reward, sample.frames, sample.following = 0, 0, LAST
-    their_style = SCRIPTED if opponent.script.function else opponent.actor.style
-    encode_state(rules, episode.duel.fight, seat, actor.style, their_style, sample.state)
+    scripted = state.controllers[1 - seat].has_bot
+    their_style = SCRIPTED if scripted else training.players[1 - seat].actor.style
+    encode_state(rules, state.fight, seat, actor.style, their_style, sample.state)
     sample.chosen, sample.choice = choice >= 0, max(choice, WAIT)
     if sample.chosen:
         assign(sample.obs, actor.obs)

@@ -5,7 +5,7 @@ from itertools import groupby
 import pytest
 from fights import facing_off, play_bots
 
-from sparring.bots.action_sequence.drill import Drill, range_of
+from sparring.bots.action_sequence.drill import SequenceRepeater, range_of
 from sparring.bots.action_sequence.evolve import plan_evolution
 from sparring.bots.action_sequence.fitness import FitnessHost, FitnessTrial
 from sparring.bots.action_sequence.settings import Settings
@@ -19,6 +19,9 @@ from sparring.bots.baselines.random_fighter import RandomFighter
 class Slow(RandomFighter):
     def act(self, view):
         return super().act(view)
+
+    def on_game_end(self, outcome):
+        assert outcome.replay
 """
 
 
@@ -27,9 +30,9 @@ class Idle(Bot):
         return None
 
 
-def drilled(*genes):
-    class Mine(Drill):
-        __init__ = lambda self: Drill.__init__(self, genes)  # noqa: E731
+def repeated(*genes):
+    class Mine(SequenceRepeater):
+        __init__ = lambda self: SequenceRepeater.__init__(self, genes)  # noqa: E731
 
     (log,), _ = play_bots(Mine, Idle)
     return [Action(action) for action, _ in groupby(log["action"][:, 0])], log
@@ -37,7 +40,7 @@ def drilled(*genes):
 
 def test_it_walks_up_and_repeats_what_it_can_afford():
     genes = Action.STAND_A, Action.STAND_D_DF_FC, Action.CROUCH_B
-    actions, log = drilled(*genes)
+    actions, log = repeated(*genes)
     attacks = [action for action in actions if action >= Action.THROW_A]
     assert actions.index(Action.FORWARD_WALK) < actions.index(Action.STAND_A)
     assert Action.DASH not in actions
@@ -61,7 +64,7 @@ def measure(trials, opponent, options=None):
 
 
 @pytest.mark.parametrize("options", [{"character": ["KESTREL", "BASALT"]}, {"hp": 0}])
-def test_the_compiled_loop_agrees_with_a_match_through_seats(tmp_path, options):
+def test_an_unrecorded_game_agrees_with_a_match(tmp_path, options):
     (tmp_path / "slow.py").write_text(THROUGH_ACT)
     genes = "CROUCH_B", "STAND_D_DB_BB", "STAND_FB", "THROW_A"
     trials = [FitnessTrial(genes, seat, seed) for seat in (0, 1) for seed in (7, 8)]

@@ -79,7 +79,7 @@ def seen_in(features, info):
 def test_a_policy_sees_and_plays_the_same_as_in_a_tournament(opponent, by, seat, rules):
     env = FightEnv(opponent, by=by, seat=seat, character=PAIR, rules=rules)
     rounds = [play_round(env, seed) for seed in (5, None, None)]
-    met = env.arena.games[0].bot
+    met = env.batch.opponents[0]
 
     mine = Seat(seat, "mine", Player(Hasher, {"by": by}), 0)
     theirs = Seat(1 - seat, "theirs", met.player, met.seed)
@@ -127,7 +127,7 @@ def test_the_libraries_own_checks_pass_without_a_warning(by):
 def test_seeds_deal_both_seats_and_every_opponent():
     env, dealt = FightEnv(["random", "rules"]), set()
     for seed in range(30):
-        dealt.add((env.reset(seed=seed)[1]["seat"], env.arena.games[0].bot.label))
+        dealt.add((env.reset(seed=seed)[1]["seat"], env.batch.opponents[0].label))
     assert len(dealt) == 4
     first, again, other = (play_round(env, seed)[-1][0].tobytes() for seed in (1, 1, 2))
     assert first == again != other
@@ -157,7 +157,7 @@ def test_a_picture_shows_each_fighter_where_it_is():
     picture = env.render()
     assert picture.shape == (336, 480, 3)
     colours = [[0x38, 0xBD, 0xF8], [0xFB, 0x92, 0x3C]]
-    for fighter, colour in zip(env.arena.rings[0].duel.fight.fighters, colours, strict=True):
+    for fighter, colour in zip(env.batch.loops[0].state.fight.fighters, colours, strict=True):
         body = fighter.body
         middle = (body.top + body.bottom) // 4, (body.left + body.right) // 4
         assert picture[middle].tolist() == colour

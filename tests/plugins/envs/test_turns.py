@@ -72,7 +72,7 @@ def test_a_policy_plays_the_same_as_in_a_tournament(seat):
     _, reward, info = play_round(env, 3)[-1]
     seats = Seat(seat, "", Player(Hasher), 0), Seat(1 - seat, "", met.player, met.seed)
     outcome = Reversi().play(seats[::-1] if seat else seats, 0)
-    assert (info["scores"], env.table.plies) == (outcome.scores, outcome.steps)
+    assert (info["scores"], env.episode.plies) == (outcome.scores, outcome.steps)
     assert reward == np.sign(outcome.scores[seat] - outcome.scores[1 - seat])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sparring.bots.action_sequence.playing import Playback, next_gene
 from sparring.core import GameInfo
-from sparring.core.intrinsics import store_at, uninitialised
+from sparring.core.intrinsics import uninitialised
 from sparring.core.jit import compiled
 from sparring.core.records import Record, record
 from sparring.fightingice import (
@@ -12,21 +12,13 @@ from sparring.fightingice import (
     RAW,
     Action,
     CompiledBot,
-    Duel,
     Fight,
     Key,
-    Policy,
     Rules,
     View,
-    ask,
     distance_in,
     estimate_present,
-    look,
     plan_of,
-    play_replies,
-    round_over,
-    sighted,
-    start_duel,
 )
 
 ONE_STEP = 10
@@ -38,19 +30,19 @@ _LEFT, _RIGHT = Key.LEFT.value, Key.RIGHT.value
 
 
 @record
-class DrillMemory(Record):
+class RepeaterMemory(Record):
     """A sequence, and the distance from which to start it."""
 
     playback: Playback
     within: int
     round: int
     stride_end: int
-    """The frame until which it holds `forward` without looking, as estimates are slow."""
+    """It holds the `forward` key until this frame, since estimating the present is slow."""
     forward: int
 
 
 @compiled
-def _drill(rules: Rules, view: View, memory: DrillMemory) -> int:
+def _decide(rules: Rules, view: View, memory: RepeaterMemory) -> int:
     if not (view.control and view.ready):
         return NOTHING
     playback = memory.playback
@@ -68,18 +60,19 @@ def _drill(rules: Rules, view: View, memory: DrillMemory) -> int:
     return Action.FORWARD_WALK.value
 
 
-class Drill(CompiledBot):
+class SequenceRepeater(CompiledBot):
     """Repeats a sequence, starting each time from within its first gene's range."""
 
-    decide = staticmethod(_drill)
+    decide = staticmethod(_decide)
+    only_when_free = True
 
     def __init__(self, genes: Sequence[Action]) -> None:
         self._genes = genes
 
     def on_game_start(self, info: GameInfo) -> None:
-        """The range depends on both characters."""
+        """Find the range of the first gene, which depends on both characters."""
         within = range_of(info.rules, info.seat, self._genes[0])
-        self.memory = DrillMemory(Playback(plan_of(self._genes)), within)
+        self.memory = RepeaterMemory(Playback(plan_of(self._genes)), within)
 
 
 def range_of(rules: Rules, seat: int, action: Action) -> int:
@@ -88,30 +81,3 @@ def range_of(rules: Rules, seat: int, action: Action) -> int:
     body, target = mine[Action.STAND].body, theirs[Action.STAND].body
     front = max(mine[action].attack.box.right, body.right + ONE_STEP)
     return front - (body.left + body.right) // 2 + (target.right - target.left) // 2
-
-
-@compiled
-def play_drill(
-    rules: Rules,
-    duel: Duel,
-    number: int,
-    seat: int,
-    memory: DrillMemory,
-    opponent: Policy,
-    marker: int,
-) -> None:
-    """A round against a compiled bot, without the clocks and the log that a match would keep."""
-    start_duel(rules, duel, number)
-    mine = theirs = NOTHING
-    while True:
-        play_replies(rules, duel, theirs if seat else mine, mine if seat else theirs)
-        if round_over(rules, duel.fight):
-            return
-        if sighted(duel):
-            look(duel, 1 - seat)
-            store_at(marker, duel.fight.frame)  # so that each call has the whole time limit
-            theirs = ask(opponent, rules, duel.views[1 - seat])
-            mine = NOTHING
-            if duel.fight.fighters[seat].control:
-                look(duel, seat)
-                mine = _drill(rules, duel.views[seat], memory)
