@@ -10,8 +10,8 @@ from typing import Annotated
 
 from sparring.core import Bot, InputError, Round, Seat
 from sparring.core.contracts.seat import IDLE
-from sparring.core.intrinsics import clock_ns, record_at, store_at
-from sparring.core.jit import compiled, entry_point, inlined
+from sparring.core.intrinsics import address_of, call_at, clock_ns, record_at, store_at
+from sparring.core.jit import compiled, entry_point, inlined, numba_types
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.bot_api.macros import next_key
 from sparring.fightingice.bot_api.policy import Policy, ask, policy_of
@@ -38,6 +38,7 @@ PAUSED = -2
 _NO_REPLY = -1
 _KEPT_FRAMES = 16
 _NEARLY_FREE_FRAMES = 4
+_QUEUE_REPLY_TYPES = numba_types(Rules, View, int)
 
 
 class Asking(IntEnum):
@@ -81,6 +82,8 @@ class RoundState(Record):
     """A round in progress. Make one through `RoundLoop`, which keeps its addresses valid."""
 
     rules: Int64
+    queue_reply: Int64
+    """Called by address, since building that large function into each caller slows compiling."""
     log: Int64
     link: Int64
     """The addresses of a MatchLog and of the lockstep engine's LinkState, or 0 for none."""
@@ -132,10 +135,10 @@ def advance(state: RoundState) -> int:
 def answer(state: RoundState, seat: int, code: int) -> None:
     """Queue a seat's answer to its view: an Action, NOTHING, or RAW plus keys."""
     view = state.views[seat]
-    if starts_action(view.pad, code) and estimate_is_exact(state, seat):
+    if not starts_action(view.pad, code) or estimate_is_exact(state, seat):
         accept(view.pad, code, state.fight.fighters[seat].facing_right)
     else:
-        queue_reply(record_at(Rules, state.rules), view, code)
+        call_at(state.queue_reply, (state.rules, view, code))
 
 
 @inlined
@@ -249,6 +252,7 @@ class RoundLoop:
         self.rounds: list[Round] = []
         """The results of the rounds that have ended."""
         self.state.rules, self.state.log, self.state.over = ctypes.addressof(rules), 0, True
+        self.state.queue_reply = address_of(queue_reply, *_QUEUE_REPLY_TYPES)
         self.state.controllers[:] = Controller(asking), Controller(asking)
         self.resume = entry_point(resume, int, int)
         """The compiled function that `run` calls. An engine may replace it with a wrapper."""

@@ -203,14 +203,15 @@ def show(view: View, delayed: Fight, control: bool) -> None:
 
 
 @compiled
-def queue_reply(rules: Rules, view: View, reply: int) -> None:
-    """Queue the keys of a bot's answer to the view, for the facing in the estimated present."""
+def queue_reply(rules: Rules, view: View, reply: int) -> int:
+    """Queue the keys of a bot's answer, for its estimated facing, and return the queue."""
     facing_right = True
     if starts_action(view.pad, reply) and _facing_matters(view.pad, reply):
         present = uninitialised(Fight)
         estimate_present(rules, view, present)
         facing_right = present.fighters[view.seat].facing_right
     accept(view.pad, reply, facing_right)
+    return view.pad.queue
 
 
 @inlined
