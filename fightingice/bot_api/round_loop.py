@@ -335,11 +335,10 @@ class RoundLoop:
 
     def blame(self, error: BaseException) -> BaseException:
         """What to raise for an exception from `advance`: a Fault, if a bot was being called."""
-        state = self.state
-        calling, state.calling = state.calling, False
-        if not (calling and state.controllers[state.turn].marker):  # or the Seat has judged it
+        calling, self.state.calling = self.state.calling, False
+        seat = self._seats[self.state.turn] if calling else None
+        if seat is None or self._bots[seat.index][0] is seat:  # `Seat.act` has judged it already
             return error
-        seat = self._seats[state.turn]
         seat.marker[0] = IDLE
         return seat.blame(error)
 

@@ -159,6 +159,7 @@ class FightBatch:
         if bot:
             self.opponents[index] = bot
             self.loops[index].start_bot(bot, shared_rules=self._bots_rules[seat])
+            episode.state.controllers[bot.index].marker = 0  # no supervisor watches it
 
     def _finish_step(self, index: int) -> bool:
         """Let a Python bot answer, and return whether the round is over."""
