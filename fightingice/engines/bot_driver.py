@@ -41,7 +41,8 @@ class DriverState(Record):
     """What a BotDriver's compiled functions share."""
 
     rules: Rules
-    view: View
+    shown: View
+    """The view. numba does not allow a field of that name."""
     seat: int
     recorded: int
     """How many of this round's frames have had their keys recorded in the view."""
@@ -63,7 +64,7 @@ class BotDriver:
         self._answering, self._rounds_over = threading.Lock(), 0
         self._rules, self._allowance = rules, allowance_ns
         self._state = DriverState(rules=rules, seat=seat.index)
-        self._view, self._report = self._state.view, ctypes.addressof(self._state.report)
+        self._view, self._report = self._state.shown, ctypes.addressof(self._state.report)
         self._take_report, self._take_fight, self._press = compile_driver()
         self._on_time: dict[tuple[int, int], int] = {}
         if allowance_ns and sys.platform == "win32":
@@ -155,7 +156,7 @@ def compile_driver() -> tuple[Callable[..., None], Callable[..., None], Callable
 
 @compiled
 def _take_report(state: DriverState, control: bool) -> None:
-    if state.report.round != state.view.round:
+    if state.report.round != state.shown.round:
         state.past.frames = 0
     read_report(state.rules, state.report, state.past, state.fight)
     _take_fight(state, state.report.round, state.fight, control)
@@ -163,20 +164,20 @@ def _take_report(state: DriverState, control: bool) -> None:
 
 @compiled
 def _take_fight(state: DriverState, number: int, delayed: Fight, control: bool) -> None:
-    if number != state.view.round:
-        reset_view(state.view, state.seat, number)
+    if number != state.shown.round:
+        reset_view(state.shown, state.seat, number)
         state.recorded = state.key = state.held = 0
     # No engine says which keys it used. A late answer wakes the bot on the frame that first did.
     present = delayed.frame + DELAY
     while state.recorded <= present:
-        record_key(state.view, state.key if state.recorded == present else state.held)
+        record_key(state.shown, state.key if state.recorded == present else state.held)
         state.recorded += 1
     state.held = state.key
-    show(state.view, delayed, control)
+    show(state.shown, delayed, control)
 
 
 @compiled
 def _press(state: DriverState, reply: int) -> int:
-    queue_reply(state.rules, state.view, reply)
-    state.key = next_key(state.view.pad)
+    queue_reply(state.rules, state.shown, reply)
+    state.key = next_key(state.shown.pad)
     return state.key

@@ -85,9 +85,9 @@ def test_a_late_bot_is_shown_the_keys_that_stayed_held():
             views.append(view)
             return next(answers)
 
-    pilot = BotDriver(Seat(0, "late", Player(Scripted), 0), terms_of().rules())
+    driver = BotDriver(Seat(0, "late", Player(Scripted), 0), terms_of().rules())
     for frame in 0, 1, 5:
-        pilot.answer_fight(1, Fight(frame=frame), True, 0)
+        driver.answer_fight(1, Fight(frame=frame), True, 0)
     assert list(views[-1].keys)[-6:] == [0, Key.A, Key.A, Key.A, Key.A, Key.B]
 
 
