@@ -44,7 +44,7 @@ class CompiledBot(Bot):
         rules = rules_of(view)
         _checker()(rules, view)
         code = _entry(self.decide, (Rules, View, type(self.memory)))(rules, view, self.memory)
-        return REPLIES.get(code, code)  # type: ignore[arg-type]
+        return REPLIES.get(code, code)
 
     def warm_up(self, view: View) -> None:
         """Compile `decide`."""

@@ -208,7 +208,7 @@ def _end_call(state: RoundState, code: int) -> None:
         store_at(state.controllers[seat].marker, IDLE)
         if state.log:
             log = record_at(MatchLog, state.log)
-            log.think_times[seat, log.calls[seat]] = max(clock_ns() - log.began_ns, 0)  # type: ignore[call-overload]
+            log.think_times[seat, log.calls[seat]] = max(clock_ns() - log.began_ns, 0)
             log.calls[seat] += 1
     answer(state, seat, code)
 
