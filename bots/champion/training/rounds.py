@@ -10,11 +10,10 @@ from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
 from sparring.bots.champion.policy import Actor, sample_choice
 from sparring.bots.champion.styles import DISCOUNT, StyleCounters, reward, set_counters
 from sparring.core.intrinsics import assign
-from sparring.core.jit import compiled, inlined, threaded
+from sparring.core.jit import compiled, threaded
 from sparring.core.records import Byte, Float32, Record, record
 from sparring.fightingice import (
     DELAY,
-    PAUSED,
     RAW,
     ROUND_FRAMES,
     RoundState,
@@ -75,26 +74,22 @@ class TrainingRound(Record):
 def play_round(rules: Rules, training: TrainingRound, samples: Samples) -> None:
     """Play a started round, and add the learners' samples. MOST_SAMPLES more must have room."""
     state = training.state
-    stop = advance(state)
-    for seat in range(2):
-        training.players[seat].latest = LAST
-        set_counters(training.players[seat].counters, rules, state.fight, seat)
-    while stop == PAUSED:
-        for seat in range(2):
-            if state.controllers[seat].waiting:
-                answer(state, seat, _act(rules, training, seat, samples))
-        stop = advance(state)
+    training.players[0].latest = training.players[1].latest = LAST
+    while not state.over:
+        advance(state)
         for seat in range(2):
             player = training.players[seat]
-            if player.latest != LAST:
-                sample = samples[player.latest]
-                sample.reward += reward(
-                    player.actor.style, player.counters, rules, state.fight, seat
-                )
+            if state.fight.frame == DELAY:
+                set_counters(player.counters, rules, state.fight, seat)
+            elif player.latest != LAST:
+                sample, style = samples[player.latest], player.actor.style
+                sample.reward += reward(style, player.counters, rules, state.fight, seat)
                 sample.frames += 1
+            if state.controllers[seat].waiting:
+                answer(state, seat, _act(rules, training, seat, samples))
 
 
-@inlined
+@compiled
 def _act(rules: Rules, training: TrainingRound, seat: int, samples: Samples) -> int:
     player = training.players[seat]
     choice = sample_choice(rules, training.state.views[seat], player.actor)
