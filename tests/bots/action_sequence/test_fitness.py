@@ -5,9 +5,9 @@ from itertools import groupby
 import pytest
 from fights import facing_off, play_bots
 
-from sparring.bots.action_sequence.drill import SequenceRepeater, range_of
 from sparring.bots.action_sequence.evolve import plan_evolution
 from sparring.bots.action_sequence.fitness import FitnessHost, FitnessTrial
+from sparring.bots.action_sequence.repeater import SequenceRepeater, range_of
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core import Bot
 from sparring.core.pool import task_workers
