@@ -5,7 +5,7 @@ from typing import Any
 from sparring.core import Bot
 
 
-class RandomBot(Bot):
+class UniformBot(Bot):
     """Picks any legal action."""
 
     def act(self, view: Any) -> Any:

@@ -17,7 +17,7 @@ from types import ModuleType
 
 from markdown_it import MarkdownIt
 
-from sparring.bots.baselines.random_bot import RandomBot
+from sparring.bots.baselines.random_bot import UniformBot
 from sparring.core import Bot, Game, Player, Seat
 from sparring.core.registry import installed
 
@@ -139,7 +139,7 @@ class Reader:
                 adapter = installed().game(game, SHORT_GAMES.get(game))
                 play_both_seats(adapter, Player(kind), installed().player("random", game))
             elif issubclass(kind, Game):
-                play_both_seats(kind(), Player(RandomBot), Player(RandomBot))
+                play_both_seats(kind(), Player(UniformBot), Player(UniformBot))
         if re.search(r"(?m)^def test_", block.text):
             self.run_command("pytest", "-q", "--sparring-update", "--sparring-workers=1", path)
 

@@ -5,7 +5,7 @@ from types import ModuleType
 import pytest
 import tally
 
-from sparring.bots.baselines.random_bot import RandomBot
+from sparring.bots.baselines.random_bot import UniformBot
 from sparring.core import BotEntry, InputError, hookimpl
 from sparring.core.registry import Registry
 
@@ -18,7 +18,7 @@ def plugin(name, **hooks):
 
 def test_a_games_own_bot_shadows_the_generic_one():
     registry = Registry([tally])
-    assert registry.bot_class("random", "tally") is RandomBot
+    assert registry.bot_class("random", "tally") is UniformBot
     assert registry.bot_class("random", "fightingice").__name__ == "RandomFighter"
 
 
@@ -34,7 +34,7 @@ def test_a_plugin_that_cannot_be_imported_affects_only_itself(install_plugins, c
     [
         ({"sparring_bots": lambda registry: []}, "{'registry'} are declared in the hookimpl"),
         ({"sparring_bot": lambda: []}, "unknown hook 'sparring_bot'"),
-        ({"sparring_bots": lambda: [RandomBot]}, "return a list of sparring.core.BotEntry"),
+        ({"sparring_bots": lambda: [UniformBot]}, "return a list of sparring.core.BotEntry"),
         ({"sparring_bots": lambda: 1 / 0}, "ZeroDivisionError"),
     ],
 )
@@ -55,7 +55,7 @@ def test_a_name_scheme_that_fails_affects_only_itself(caplog):
     ("entry", "message"),
     [
         (
-            BotEntry("slow", RandomBot, "tally"),
+            BotEntry("slow", UniformBot, "tally"),
             "'other' and 'tally' each add .* rename or uninstall",
         ),
         (BotEntry("odd", int), "bot 'odd' of plugin 'other' is no bot"),
