@@ -10,7 +10,11 @@ from typing import Any, cast
 from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
+
+leading_zeros, trailing_zeros = numbers.leading_zeros, numbers.trailing_zeros
+"""How many zero bits an integer has above its highest set bit, or below its lowest."""
 
 _INT64 = ir.IntType(64)
 if sys.platform == "win32":

@@ -1,26 +1,105 @@
-"""Where the Java engines are kept on this machine."""
+"""The versions of the official engine, and where they are kept on this machine.
+
+To add a version, add a row to `VERSIONS`. If it changes the rules, it also needs a rule set in
+`rules/`; if it speaks a new protocol, it also needs a bridge in `engines/`.
+"""
+# ruff: noqa: E501  (hashes are long)
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 
-from sparring.core.errors import InputError
+from sparring.core.errors import InputError, require
 
-VERSIONS = ("4.5", "7.0", "7.1")
+OFFICIAL = "https://github.com/TeamFightingICE/FightingICE"
 ENGINE_JAR = "FightingICE.jar"
 CHARACTERS = Path("data", "characters")
 ENTRIES = Path("data", "ai")
 
 
+@dataclass(frozen=True)
+class EngineVersion:
+    """All that sparring knows about one release of the official engine."""
+
+    protocol: Literal["py4j", "pyftg"]
+    """The library through which Python bots talk to it."""
+    rule_set: str
+    character: str
+    """The character that an exported entry plays unless it is given another."""
+    allowance_ns: int
+    """In real time, how long after a frame's arrival the bot's deadline falls.
+
+    The rest of the frame goes on the answer's way back, and on the engine's own work between
+    reading the keys and sending the frame: 4.5 copies the screen then, and 7.x analyses sound.
+    """
+    marker: str
+    """A file in its jar that no earlier version has, since no jar states its version."""
+    downloads: tuple[str, ...]
+    """Its archives, as paths below `OFFICIAL`. The last one holds the characters."""
+    hashes: dict[str, str]
+    """The SHA-256 of official files, by file name."""
+
+    def require_library(self, *others: str) -> None:
+        """Raise an InputError that names the extra to install, if a library is missing."""
+        require("java" if self.protocol == "py4j" else "pyftg", self.protocol, *others)
+
+
+VERSIONS = {
+    "4.5": EngineVersion(
+        protocol="py4j",
+        rule_set="4.5",
+        character="ZEN",
+        allowance_ns=10_000_000,
+        marker="python/PyManager.class",
+        downloads=("archive/refs/tags/v4.5.zip",),
+        # GitHub makes a tag's archive anew at each request, so only the jar has a lasting hash.
+        hashes={ENGINE_JAR: "ce26472f7718cc996d85c8ddf70d0c3fa8a8ccad86bf070278e871ef0663b2dd"},
+    ),
+    "7.0": EngineVersion(
+        protocol="pyftg",
+        rule_set="4.5",
+        character="ZEN",
+        allowance_ns=12_000_000,
+        marker="service/SocketPlayer.class",
+        downloads=(
+            "releases/download/v7.0/DareFightingICE-7.0.zip",
+            "releases/download/v6.3/resources-6.3.zip",
+        ),
+        hashes={
+            "DareFightingICE-7.0.zip": "d14ce73530b190686abe787416f178fe03400b8c48b328497a57a4978a8e2e9a",
+            "resources-6.3.zip": "cc04f64518a8c7f7f09508def8a5673930b8d0effa877f643bcd583fd4e57f06",
+        },
+    ),
+    "7.1": EngineVersion(
+        protocol="pyftg",
+        rule_set="7.1",
+        character="GARNET",
+        allowance_ns=12_000_000,
+        marker="styletrackers/RushdownTracker.class",
+        downloads=(
+            "releases/download/v7.1/DareFightingICE-7.1.zip",
+            "releases/download/v7.1/resource-7.1.zip",
+        ),
+        hashes={
+            "DareFightingICE-7.1.zip": "510752a69a097b767677d3911b1407d6a08a721dad4faf2cb5b7a19b988f1c62",
+            "resource-7.1.zip": "386fd713f901db00583054528ccfbce315953c157dc16231c4367416d86dce53",
+        },
+    ),
+}
+"""The versions by name, oldest first."""
+
+
 def folder_for(version: str) -> Path:
-    """In SPARRING_DATA, or the user's data folder. It is laid out as the official release is."""
+    """Where an engine is installed: under SPARRING_DATA, or else in the user's data folder."""
     data = os.environ.get("SPARRING_DATA") or platformdirs.user_data_dir("sparring")
     return Path(data).absolute() / "engines" / version
 
 
 def is_installed(version: str) -> bool:
-    """An installation appears whole or not at all."""
+    """Whether an engine is there. An installation appears whole or not at all."""
     return (folder_for(version) / ENGINE_JAR).is_file()
 
 
@@ -31,13 +110,3 @@ def engine_folder(version: str) -> Path:
             f"Engine {version} is not installed: run sparring engine install {version}"
         )
     return folder_for(version)
-
-
-def rule_set_of(version: str) -> str:
-    """The rules that an engine plays."""
-    return "7.1" if version == "7.1" else "4.5"
-
-
-def library_of(version: str) -> tuple[str, str]:
-    """The extra that an engine needs, and the module that it brings."""
-    return ("java", "py4j") if version == "4.5" else ("pyftg", "pyftg")

@@ -11,6 +11,7 @@ import importlib
 import io
 import logging
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -75,7 +76,7 @@ def _run_group(group: ModuleType, parser: argparse.ArgumentParser, arguments: li
         return _run(load(arguments[0]), f"{parser.prog} {arguments[0]}", arguments[1:])
     width = max(map(len, modules)) + 2
     lines = (f"  {name:{width}}{str(load(name).__doc__).splitlines()[0]}" for name in modules)
-    parser.usage = f"{parser.prog} COMMAND [options]"
+    parser.usage = f"{parser.prog} [--version] COMMAND [options]"
     parser.description = "\n".join([f"{parser.description}\n", "commands:", *lines])
     parser.add_argument("--version", action="version", version=version("sparring"))
     _parse(parser, arguments)
@@ -84,16 +85,17 @@ def _run_group(group: ModuleType, parser: argparse.ArgumentParser, arguments: li
 
 
 def _parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
-    """`parse_args`, suggesting the nearest flag for a mistyped one."""
+    """Parse the arguments. For a mistyped flag, suggest the nearest one in the usage line."""
+    flags = {"--help", *re.findall(r"--[\w-]+", parser.format_usage())}
     for word in takewhile(lambda word: word != "--", arguments):
         flag = word.partition("=")[0]
-        if flag.startswith("--") and flag not in parser._option_string_actions:
-            raise unknown("option", flag, parser._option_string_actions)
+        if flag.startswith("--") and flag not in flags:
+            raise unknown("option", flag, flags)
     return parser.parse_args(arguments)
 
 
 class _Notices(logging.Handler):
-    """Says each thing once, however many workers report it."""
+    """Prints each log message once, however many workers report it."""
 
     def __init__(self) -> None:
         super().__init__()

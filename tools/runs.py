@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from sparring.core.errors import InputError
+from sparring.core import Game, InputError
 from sparring.core.event import Event
 from sparring.core.pool.cluster import Cluster
 from sparring.core.pool.pins import Pins, pinning
@@ -19,9 +19,9 @@ from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
 from sparring.core.tournaments import Stage
 from sparring.core.tournaments.standings import all_series
 from sparring.core.tournaments.summaries import Summary, summarise
-from sparring.tools.out_files import check_results_folder
-from sparring.tools.output import progress_bar
-from sparring.tools.report.pages import write_overall_report, write_report
+from sparring.tools.common.out_files import head_of
+from sparring.tools.common.output import progress_bar
+from sparring.tools.report.pages import is_report, write_overall_report, write_report
 
 RESULTS = Path("results")
 BOT_LOG = "bots.log"
@@ -34,12 +34,28 @@ def new_results_folder() -> Path:
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     for attempt in count(1):
         folder = RESULTS / (stamp if attempt == 1 else f"{stamp}-{attempt}")
-        try:
+        with suppress(FileExistsError):
             folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
+            break
     return folder
+
+
+def check_results_folder(folder: Path) -> None:
+    """Raise an InputError if a run into `folder` would change a file that no run made."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file: --out takes a folder.")
+    resumed = (folder / DATABASE).exists()
+    is_ours: dict[str, Callable[[Path], bool]] = {
+        GAMES_CSV: lambda file: resumed and head_of(file).startswith(b"number,p1,p2,seed,"),
+        BOT_LOG: lambda file: resumed,
+        REPORT: is_report,
+    }
+    for name, test in is_ours.items():
+        if (file := folder / name).exists() and not (file.is_file() and test(file)):
+            raise InputError(
+                f"{file} exists already, and is not from these results:"
+                " move it, or choose a new --out folder."
+            )
 
 
 def run_tournament(
@@ -49,16 +65,22 @@ def run_tournament(
     cluster: str | Cluster | None = None,
 ) -> list[Summary]:
     """Play what the folder lacks, and write the reports. Several leagues get a folder each."""
+
+    def run(stage: Stage, place: Path, pins: Pins | None = None) -> Summary:
+        with run_event(stage.event, place, workers, cluster, stage.name, pins) as store:
+            game = installed().game(store.event.game, store.event.settings)
+            return write_stage_report(stage, store, game)
+
     try:
         if len(stages) == 1:
-            return [_run_stage(stages[0], folder, workers, cluster)]
+            return [run(stages[0], folder)]
         resumed = any((folder / stage.name / DATABASE).exists() for stage in stages)
         if (folder / DATABASE).exists() or ((folder / REPORT).exists() and not resumed):
             raise InputError(f"{folder} holds other results: choose a new --out folder.")
         for place in folder, *(folder / stage.name for stage in stages):
             check_results_folder(place)
         with pinning(it for stage in stages for it in stage.event.entrants) as pins:
-            summaries = [_run_stage(it, folder / it.name, workers, cluster, pins) for it in stages]
+            summaries = [run(stage, folder / stage.name, pins) for stage in stages]
     except KeyboardInterrupt:
         log.info("To play the rest, run the same command with --out %s", folder)
         raise
@@ -66,18 +88,11 @@ def run_tournament(
     return summaries
 
 
-def _run_stage(
-    stage: Stage,
-    folder: Path,
-    workers: int | None,
-    cluster: str | Cluster | None,
-    pins: Pins | None = None,
-) -> Summary:
-    with run_event(stage.event, folder, workers, cluster, stage.name, pins) as store:
-        game = installed().game(store.event.game, store.event.settings)
-        played = all_series(store)
-        summary = summarise(stage, store, game, played)
-        write_report(folder / REPORT, summary, store, game, played)
+def write_stage_report(stage: Stage, store: Store, game: Game) -> Summary:
+    """Summarise one league's results, and write its report beside them."""
+    played = all_series(store)
+    summary = summarise(stage, store, game, played)
+    write_report(store.path.parent / REPORT, summary, store, game, played)
     return summary
 
 
@@ -95,14 +110,9 @@ def run_event(
     with write_store(folder, event, outputs=[GAMES_CSV, REPORT]) as store:
         if done := len(store):
             log.info("Resuming: %s has %d of the %d games.", folder, done, event.total)
-        log_file = folder / BOT_LOG
+        left, log_file = store.missing(), folder / BOT_LOG
         games = play(
-            store.event,
-            store.missing(),
-            workers=workers,
-            log_file=log_file,
-            cluster=cluster,
-            pins=pins,
+            store.event, left, workers=workers, log_file=log_file, cluster=cluster, pins=pins
         )
         with closing(games), progress_bar(title, event.total, done) as advance:
             for results in games:

@@ -10,7 +10,7 @@ from sparring.fightingice.replays.log import RoundLog
 
 
 class Engine(ABC):
-    """Referees games. Making one starts nothing, and needs nothing installed."""
+    """LockstepServers games. Making one starts nothing, and needs nothing installed."""
 
     rule_sets: tuple[str, ...]
     """Those that it can play, the default first."""

@@ -27,12 +27,6 @@ from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight
 from sparring.fightingice.rules.tables import Rules
 
 FRAME_NS = 1_000_000_000 // 60
-ALLOWANCES_NS = {"native": 14_500_000, "4.5": 10_000_000, "7.0": 12_000_000, "7.1": 12_000_000}
-"""How long after a frame's arrival the bot's deadline falls.
-
-The rest goes on the answer's way back, and on the engine's own work between reading the keys and
-sending the frame: 4.5 copies the screen then, and 7.x analyses sound.
-"""
 _REPORT_SIZE = ctypes.sizeof(FrameReport)
 
 

@@ -16,11 +16,12 @@ def make_engine(name: str, realtime: bool = False, window: bool = False) -> Engi
     """An engine, not yet started."""
     if name not in ENGINES:
         raise unknown("engine", name, ENGINES)
-    if window and not (name == "4.5" and realtime):
+    uses_py4j = name in VERSIONS and VERSIONS[name].protocol == "py4j"
+    if window and not (uses_py4j and realtime):
         raise InputError("Only --engine 4.5 --realtime has a window.")
     if name == "native":
         return RealtimeEngine() if realtime else NativeEngine()
-    if name == "4.5":
+    if uses_py4j:
         return Py4jEngine(window) if realtime else HeadlessEngine()
     return SocketEngine(name, realtime)
 

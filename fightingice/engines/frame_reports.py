@@ -83,13 +83,13 @@ def read_report(rules: Rules, report: FrameReport, past: Past, fight: Fight) -> 
             past.actions[frame % _REMEMBERED, seat] = report.fighters[seat].action  # type: ignore[call-overload]
     past.frames = report.frame + 1
     for seat in range(2):
-        told, fighter = report.fighters[seat], fight.fighters[seat]
-        _read_fighter(rules.characters[seat], told, fighter)
-        box = told.attack.box
+        reported, fighter = report.fighters[seat], fight.fighters[seat]
+        _read_fighter(rules.characters[seat], reported, fighter)
+        box = reported.attack.box
         fighter.attacking = (box.left | box.right | box.top | box.bottom) != 0
         if fighter.attacking:
-            fighter.attack_action = _origin(rules, past, seat, told.attack)
-            fighter.attack_age = told.attack.age
+            fighter.attack_action = _origin(rules, past, seat, reported.attack)
+            fighter.attack_age = reported.attack.age
             assign(fighter.attack_box, box)
     fight.projectile_count = min(report.projectile_count, MAX_PROJECTILES)
     for index in range(fight.projectile_count):
@@ -101,16 +101,19 @@ def read_report(rules: Rules, report: FrameReport, past: Past, fight: Fight) -> 
 
 
 @inlined
-def _read_fighter(character: Character, told: FighterReport, fighter: Fighter) -> None:
-    motion = character.motions[told.action]
-    fighter.hp, fighter.energy = told.hp, told.energy
-    fighter.speed_x, fighter.speed_y = told.speed_x, told.speed_y
-    fighter.action, fighter.remaining = told.action, told.remaining  # type: ignore[assignment]
+def _read_fighter(character: Character, reported: FighterReport, fighter: Fighter) -> None:
+    motion = character.motions[reported.action]
+    fighter.hp, fighter.energy = reported.hp, reported.energy
+    fighter.speed_x, fighter.speed_y = reported.speed_x, reported.speed_y
+    fighter.action, fighter.remaining = reported.action, reported.remaining  # type: ignore[assignment]
     fighter.state, fighter.control = motion.state, motion.control
-    fighter.facing_right, fighter.hit_confirm = told.facing_right != 0, told.hit_confirm != 0
-    fighter.hit_count, fighter.last_hit_frame = told.hit_count, told.last_hit_frame
+    fighter.facing_right, fighter.hit_confirm = (
+        reported.facing_right != 0,
+        reported.hit_confirm != 0,
+    )
+    fighter.hit_count, fighter.last_hit_frame = reported.hit_count, reported.last_hit_frame
     inset = motion.body.left if fighter.facing_right else character.width - motion.body.right
-    fighter.x, fighter.y = told.left - inset, told.top - motion.body.top
+    fighter.x, fighter.y = reported.left - inset, reported.top - motion.body.top
     place(fighter.body, motion.body, fighter, character.width)
 
 

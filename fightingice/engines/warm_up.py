@@ -4,7 +4,7 @@ from sparring.fightingice.bot_api.simulation import Simulation
 from sparring.fightingice.bot_api.view import View
 
 
-def rehearse(view: View) -> None:
+def warm_up_view(view: View) -> None:
     """Use all that a view offers, so that a bot with no `warm_up` of its own compiles nothing."""
     present = view.present()
     present.step(view.legal_actions[0])

@@ -18,7 +18,9 @@ def sparring_games() -> list[GameEntry]:
 def sparring_game_options() -> list[GameOption]:
     """Its flags."""
     return [
-        GameOption(GAME, "engine", "who referees: native (the default), 4.5, 7.0 or 7.1", "NAME"),
+        GameOption(
+            GAME, "engine", "native (the default), or an official version, as in 7.1", "NAME"
+        ),
         GameOption(GAME, "character", "one for all, or one for each bot", "NAME", per_bot=True),
         GameOption(GAME, "data", "a folder that holds a folder for each character", "DIR"),
         GameOption(GAME, "rules", "the rule set (default: the engine's; native: 4.5)", "4.5|7.1"),

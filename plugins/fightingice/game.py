@@ -14,7 +14,7 @@ from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import round_of, scores_of
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
-from sparring.fightingice.engines.warm_up import rehearse
+from sparring.fightingice.engines.warm_up import warm_up_view
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.replays.playthrough import playthrough
 from sparring.fightingice.replays.recording import Recording
@@ -134,7 +134,7 @@ class Fighting(Game):
 
     def warm_up(self) -> None:
         """Compile the engine's part, and what views offer, so that no bot is charged for it."""
-        rehearse(self.sample()[1])
+        warm_up_view(self.sample()[1])
         self._engine.warm_up()
 
     def close(self) -> None:

@@ -1,5 +1,7 @@
 """Our frames as pyftg's classes, with the values that engine 7.1 would send."""
 
+from operator import attrgetter
+
 from pyftg.models.attack_data import AttackData
 from pyftg.models.audio_data import AudioData
 from pyftg.models.character_data import CharacterData
@@ -15,10 +17,15 @@ from sparring.fightingice.rules.tables import Box
 PROJECTILE_SLOTS = 3
 _ACTIONS = [TheirAction[action.name] for action in Action]
 _STATES = [TheirState[state.name] for state in State]
+_UNCHANGED = attrgetter(
+    *("startup", "active", "damage", "guard_damage", "start_energy", "hit_energy", "guard_energy"),
+    *("victim_energy", "impact_x", "impact_y", "guard_frames", "kind", "knocks_down"),
+)
+"""The fields that AttackData takes straight from an attack's row, in its order."""
 
 
 class Translator:
-    """For one game. Fields go by position, which takes half the time of keywords."""
+    """Translates one game's frames. Fields go by position, which is twice as fast as by name."""
 
     def __init__(self, rules: Rules) -> None:
         self._sprites = [(each.width, each.height, each.pivot) for each in rules.characters]
@@ -100,19 +107,7 @@ class Translator:
             seat == 0,
             speed_x,
             row.speed_y,
-            row.startup,
-            row.active,
-            row.damage,
-            row.guard_damage,
-            row.start_energy,
-            row.hit_energy,
-            row.guard_energy,
-            row.victim_energy,
-            row.impact_x,
-            row.impact_y,
-            row.guard_frames,
-            row.kind,
-            row.knocks_down,
+            *_UNCHANGED(row),
             is_projectile=flies,
             is_live=flies,
             empty_flag=False,

@@ -6,9 +6,8 @@ Smaller boards lie in the top left corner of the large one, and `inside` is thei
 from collections.abc import Iterable
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from sparring.core.intrinsics import count_bits
+from sparring.core.intrinsics import count_bits, leading_zeros, trailing_zeros
 from sparring.core.jit import compiled, inlined
 from sparring.core.rng import Rng, random_below
 

@@ -10,7 +10,7 @@ import pytest
 from sparring.core import Bot, Player, Seat
 from sparring.fightingice import Action, Key, Terms, find_tables
 from sparring.fightingice.engines.catalogue import make_engine
-from sparring.fightingice.versions import is_installed, rule_set_of
+from sparring.fightingice.versions import VERSIONS, is_installed
 
 RECORDINGS = Path(__file__).parents[1] / "fightingice" / "engines" / "recordings"
 
@@ -73,7 +73,9 @@ def numbers_in(fight):
 
 
 def record(version, first, second, seed):
-    terms = Terms((find_tables(first), find_tables(second)), rule_set_of(version), (120, 120), 1)
+    terms = Terms(
+        (find_tables(first), find_tables(second)), VERSIONS[version].rule_set, (120, 120), 1
+    )
     (log,), (witness, _) = play_on(version, terms, seed=seed)
     np.savez_compressed(
         RECORDINGS / f"{version}-{first}-{second}.npz",

@@ -6,6 +6,7 @@ from sparring.fightingice.characters.roster import DEFAULT_CHARACTER, character_
 
 CLOSE_RANGE = 110
 ROLLOUT_FRAMES = 60
+PYTHON_FIGHTER = f"{__file__}:PythonFighter"
 
 
 def bench_character() -> str:
@@ -22,7 +23,7 @@ def close_range() -> Simulation:
     return simulation
 
 
-class Reader(Bot):
+class PythonFighter(Bot):
     """A plain Python bot that reads the view on every frame."""
 
     def act(self, view: View) -> Action:

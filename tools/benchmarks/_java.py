@@ -75,21 +75,21 @@ def fast_mode_rate(tuned: bool = False) -> float:
 
 def _fast_mode_until_it_stalls(tuned: bool) -> tuple[float, float]:
     with ExitStack() as stack:
-        stage = stack.enter_context(closing(Workdir(VERSION)))
-        stage.add_character(find_tables("ZEN"))
-        stage.add_entries([find_jar("RandomAI", VERSION)])
+        workdir = stack.enter_context(closing(Workdir(VERSION)))
+        workdir.add_character(find_tables("ZEN"))
+        workdir.add_entries([find_jar("RandomAI", VERSION)])
         flags = "--fastmode", "--disable-window", "--a1", "RandomAI", "--a2", "RandomAI"
         arguments = [*java.MAIN, *flags, "-r", 100]
         screen = stack.enter_context(display()) | (QUIET_GRAPHICS if tuned else {})
         jars, options = java.class_path(VERSION), java.TUNING if tuned else ()
-        jvm = java.Jvm(jars, arguments, stage.folder, screen, quiet=True, options=options)
+        jvm = java.Jvm(jars, arguments, workdir.folder, screen, quiet=True, options=options)
         stack.enter_context(closing(jvm))
-        jvm.wait_for(lambda: _frames_in(stage.folder) or "Start to run" in jvm.log())
+        jvm.wait_for(lambda: _frames_in(workdir.folder) or "Start to run" in jvm.log())
         time.sleep(1)
-        samples = [(_frames_in(stage.folder), time.perf_counter())]
+        samples = [(_frames_in(workdir.folder), time.perf_counter())]
         while samples[-1][1] - samples[0][1] < SECONDS:
             time.sleep(_SAMPLE_SECONDS)
-            if (frames := _frames_in(stage.folder)) == samples[-1][0]:
+            if (frames := _frames_in(workdir.folder)) == samples[-1][0]:
                 break
             samples.append((frames, time.perf_counter()))
         return samples[-1][0] - samples[0][0], samples[-1][1] - samples[0][1]

@@ -53,7 +53,7 @@ def play_officially(terms: Terms, bots: Sequence[Any], frames: int = ROUND_FRAME
         await gateway.run_game([tables.name for tables in terms.tables], list(NAMES), 1)
 
     engine = SocketEngine("7.1", realtime=False)
-    with engine._session(terms, [None, None], NAMES, frames) as session:
+    with engine.session(terms, [None, None], NAMES, frames) as session:
         session.jvm.wait_for(lambda: "Waiting to launch" in session.jvm.log())
         began = time.perf_counter()
         asyncio.run(asyncio.wait_for(run(session.port), 300))

@@ -25,7 +25,7 @@ def measure() -> Iterator[Figure]:
     for count in (16, 64, 256, 4096):
         yield vector(f"{count} fights", count)
     yield vector("against rules", opponent="rules")
-    yield vector("against a Python bot", opponent=_fighters.Reader)
+    yield vector("against a Python bot", opponent=_fighters.PythonFighter)
     yield vector("both seats", opponent=None)
     yield vector("by frame", by="frame")
     yield vector("standing still", still=True)

@@ -11,16 +11,16 @@ from sparring.core.event import Event, plan_event
 from sparring.core.match import Referee
 from sparring.core.pool import play_games
 from sparring.core.store import write_store
-from sparring.tools.benchmarks import Figure, _fighters
+from sparring.tools.benchmarks import Figure
+from sparring.tools.benchmarks._fighters import PYTHON_FIGHTER
 
-READER = f"{_fighters.__file__}:Reader"
 REPEATS = 3
 
 
 def measure() -> Iterator[Figure]:
     """The same games both ways, in turn, without start-up."""
     for name, bots, games in (
-        ("Python and compiled", [READER, "random"], 100),
+        ("Python and compiled", [PYTHON_FIGHTER, "random"], 100),
         ("compiled", ["random", "rules"], 800),
     ):
         event = plan_event("fightingice", bots, games=games)

@@ -11,8 +11,8 @@ from argparse import ArgumentParser, Namespace
 
 from sparring.core.errors import InputError, unknown
 from sparring.tools import benchmarks
-from sparring.tools.arguments import add_json_argument
-from sparring.tools.output import print_json, print_table
+from sparring.tools.common.arguments import add_json_argument
+from sparring.tools.common.output import print_json, print_table
 
 NAMES = [
     module.name.replace("_", "-")

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 from sparring.core.errors import InputError, unknown
 from sparring.core.registry import installed
 from sparring.core.registry.names import split_file, split_options
-from sparring.tools import arguments
-from sparring.tools.output import print_json, print_table, progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from sparring.core.conformance import Report
@@ -29,12 +29,8 @@ KINDS = ("bot", "game")
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument(
-        "names",
-        nargs="+",
-        metavar="NAME",
-        help="a game, or a bot named as in a tournament; an installed bot plays each of its games",
-    )
+    usage = "a game, or a bot named as in a tournament; an installed bot plays each of its games"
+    parser.add_argument("names", nargs="+", metavar="NAME", help=usage)
     parser.add_argument("--opponent", default="random", metavar="BOT", help="default: random")
     parser.add_argument(
         "--games", type=int, metavar="N", help="for a bot (default: 20, or fewer if it is slow)"
@@ -89,13 +85,12 @@ def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[.
         raise InputError(f"{error} For a plugin of your own, run `pip install -e .` in its folder.")
     if kind == "game" or (kind is None and name in games and args.game in {None, name}):
         return [partial(check_game, name, **common)]
-    given = {key: getattr(args, key) for key in ("opponent", "games", "start_seconds", "frame_ms")}
-    own = {key: value for key, value in given.items() if value is not None}
+    own = arguments.given(args, ("opponent", "games", "start_seconds", "frame_ms"))
     return [partial(check_bot, name, game, **common, **own) for game in _games_for(base, args)]
 
 
 def _games_for(bot: str, args: Namespace) -> list[str]:
-    """Unless one is named: those that an installed bot plays, and that take the flags given."""
+    """The game that was named, or else those that the bot plays and that take the flags given."""
     if args.game:
         return [args.game]
     registry, flags = installed(), arguments.game_options(args).keys()

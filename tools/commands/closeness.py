@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sparring.core import InputError
-from sparring.tools.arguments import add_json_argument
-from sparring.tools.output import print_json
+from sparring.tools.common.arguments import add_json_argument
+from sparring.tools.common.output import print_json
 
 MAX_MARGIN = 64
 
@@ -27,10 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Review each game, and print the figures."""
-    from sparring.tools.entertainment.stored import closeness_in, print_lines
+    from sparring.tools.papers.entertainer.stored import closeness_in, print_closeness
 
     if abs(args.margin) > MAX_MARGIN:
         raise InputError(f"A margin is {MAX_MARGIN} discs at most, not {args.margin}.")
     lines = closeness_in(args.folders, args.players, args.margin)
-    (print_json if args.json else print_lines)(lines)
+    (print_json if args.json else print_closeness)(lines)
     return 0

@@ -18,10 +18,8 @@ from typing import TYPE_CHECKING, Any
 from sparring.core.event import plan_event
 from sparring.core.pool.cluster import Cluster
 from sparring.core.stats.sprt import MAX_ELO, Sprt, estimate_elo
-from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
-from sparring.tools.out_files import check_results_folder
-from sparring.tools.output import print_json, progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.output import print_json, progress_bar
 
 if TYPE_CHECKING:
     from sparring.core.stats.comparison import Comparison
@@ -29,6 +27,11 @@ if TYPE_CHECKING:
     from sparring.core.tournaments.forfeits import Forfeits
 
 MAX_GAMES = 20_000
+_TEST_FLAGS = {
+    "model": ("|".join(MAX_ELO), "the kind of Elo"),
+    "alpha": ("P", 'the chance of "better" at LOW'),
+    "beta": ("P", 'the chance of "not better" at HIGH'),
+}
 log = logging.getLogger(__name__)
 
 
@@ -37,43 +40,18 @@ def configure(parser: ArgumentParser) -> None:
     usual = Sprt()
     parser.add_argument("new", metavar="NEW", help="a bot, named as in a tournament")
     parser.add_argument("old", metavar="OLD", help="the bot that it should improve on")
+    arguments.add_list_argument(parser, "--pool", "BOT", "both play these, not each other")
+    elo = usual.elo0, usual.elo1
+    usage = "a gain too small to want, and one not to miss (default: {} {})".format(*elo)
     parser.add_argument(
-        "--pool",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="BOT",
-        help="both play these, not each other",
+        "--elo", nargs=2, type=float, default=elo, metavar=("LOW", "HIGH"), help=usage
     )
-    parser.add_argument(
-        "--elo",
-        nargs=2,
-        type=float,
-        default=(usual.elo0, usual.elo1),
-        metavar=("LOW", "HIGH"),
-        help=f"a gain too small to want, and one not to miss (default: {usual.elo0} {usual.elo1})",
-    )
-    parser.add_argument(
-        "--model", default=usual.model, metavar="|".join(MAX_ELO), help="default: %(default)s"
-    )
-    for name, wrong in ("alpha", '"better" at LOW'), ("beta", '"not better" at HIGH'):
-        parser.add_argument(
-            f"--{name}",
-            type=float,
-            default=getattr(usual, name),
-            metavar="P",
-            help=f"the chance of {wrong} (default: %(default)s)",
-        )
-    parser.add_argument(
-        "--max-games",
-        type=int,
-        default=MAX_GAMES,
-        metavar="N",
-        help='then it is "inconclusive" (default: %(default)s)',
-    )
-    arguments.add_out_argument(parser)
+    arguments.add_settings_arguments(parser, usual, _TEST_FLAGS)
+    usage = f'then it is "inconclusive" (default: {MAX_GAMES})'
+    parser.add_argument("--max-games", type=int, default=MAX_GAMES, metavar="N", help=usage)
+    arguments.add_results_argument(parser)
     arguments.add_run_arguments(parser)
-    add_cluster_argument(parser)
+    arguments.add_cluster_argument(parser)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(parser)
 
@@ -85,9 +63,9 @@ def run(args: Namespace) -> int:
     from sparring.core.store import write_store
     from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
     from sparring.core.tournaments.forfeits import stored_forfeits
-    from sparring.tools.runs import new_results_folder
+    from sparring.tools.runs import check_results_folder, new_results_folder
 
-    test = Sprt(args.elo[0], args.elo[1], args.alpha, args.beta, args.model)
+    test = Sprt(args.elo[0], args.elo[1], **arguments.given(args, _TEST_FLAGS))
     checked_workers(args.workers)
     pairs, games = schedule_for(len(args.pool), args.max_games)
     event = plan_event(
@@ -105,7 +83,7 @@ def run(args: Namespace) -> int:
     with write_store(folder, event, outputs=[GAMES_CSV]) as store:
         comparison.add(store.results())
         if not comparison.finished:
-            _play_on(comparison, store, args.workers, cluster_of(args))
+            _play_on(comparison, store, args.workers, arguments.cluster_of(args))
         write_games_csv(store, store.path.parent / GAMES_CSV)
         faults = stored_forfeits(store)
     if not comparison.forfeited:
@@ -139,17 +117,14 @@ def _play_on(
         event, store.missing(), workers=workers, log_file=folder / BOT_LOG, cluster=cluster
     )
     lower, upper = comparison.test.bounds
-    shown = 0
     try:
-        with closing(games), progress_bar("Evidence", 100) as advance:
+        with closing(games), progress_bar("Evidence", 100, relative=False) as show:
             for results in games:
                 store.add(results)
                 comparison.add(results)
-                # The way to the nearest end, which can shrink as well as grow.
+                # The bar shows how near the test is to any of its ends, so it can move back.
                 way = comparison.llr / lower, comparison.llr / upper, comparison.games / event.total
-                percent = 100 if comparison.verdict else min(int(100 * max(way)), 99)
-                advance(percent - shown)
-                shown = percent
+                show(100 if comparison.verdict else min(int(100 * max(way)), 99))
                 if comparison.finished:
                     break
     except KeyboardInterrupt:
@@ -195,7 +170,7 @@ A forfeit says nothing about strength. Fix {culprits}, and compare again in a ne
 
 
 def _print(figures: dict[str, Any]) -> None:
-    from sparring.tools.summary import print_faults
+    from sparring.tools.report.summary import print_faults
 
     through = f", through {', '.join(figures['pool'])}" if figures["pool"] else ""
     if faults := figures["faults"]:

@@ -14,10 +14,9 @@ from pathlib import Path
 
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core.errors import require
-from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
-from sparring.tools.out_files import check_out
-from sparring.tools.output import print_json
+from sparring.tools.common import arguments
+from sparring.tools.common.out_files import check_out
+from sparring.tools.common.output import print_json
 
 _FLAGS = {
     "length": ("N", "actions in a chromosome"),
@@ -35,20 +34,13 @@ _FLAGS = {
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="default: a new file, named after the character"
-    )
-    arguments.add_force_argument(parser)
+    arguments.add_out_argument(parser, "FILE", "default: a new file, named after the character")
     parser.add_argument(
         "--actions", nargs="+", metavar="ACTION", help="the genes (default: the paper's 16)"
     )
-    for name, (metavar, meaning) in _FLAGS.items():
-        usual = getattr(Settings(), name)
-        parser.add_argument(
-            f"--{name}", type=type(usual), metavar=metavar, help=f"{meaning} (default: {usual})"
-        )
-    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
-    add_cluster_argument(parser)
+    arguments.add_settings_arguments(parser, Settings(), _FLAGS)
+    arguments.add_workers_argument(parser)
+    arguments.add_cluster_argument(parser)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(
         parser, "fightingice", only={"engine", "character", "data", "rules", "hp"}
@@ -59,16 +51,19 @@ def run(args: Namespace) -> int:
     """Evolve, and list the archive."""
     require("evolve", "deap")
     from sparring.bots.action_sequence.evolve import plan_evolution
-    from sparring.tools.sequences.evolving import evolve_with_progress, is_archive, print_archive
+    from sparring.tools.papers.action_sequence.evolving import (
+        evolve_with_progress,
+        is_archive,
+        print_archive,
+    )
 
-    given = {name: getattr(args, name) for name in Settings.__struct_fields__}
+    given = arguments.given(args, _FLAGS)
     if args.actions:
         given["actions"] = tuple(" ".join(args.actions).replace(",", " ").split())
-    settings = Settings(**{name: value for name, value in given.items() if value is not None})
-    job = plan_evolution(settings, arguments.game_options(args))
-    out = args.out or _unused_file(job.tables.name)
+    plan = plan_evolution(Settings(**given), arguments.game_options(args))
+    out = args.out or _unused_file(plan.tables.name)
     check_out(out, "archive", is_archive, args.force)
-    archive = evolve_with_progress(job, out, args.workers, cluster_of(args))
+    archive = evolve_with_progress(plan, out, args.workers, arguments.cluster_of(args))
     if args.json:
         print_json({"file": out, "archive": archive})
     else:
@@ -77,7 +72,5 @@ def run(args: Namespace) -> int:
 
 
 def _unused_file(stem: str) -> Path:
-    files = (
-        Path(f"{stem}.json" if number == 1 else f"{stem}-{number}.json") for number in count(1)
-    )
+    files = (Path(f"{stem}.json" if n == 1 else f"{stem}-{n}.json") for n in count(1))
     return next(file for file in files if not file.exists())

@@ -8,56 +8,28 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sparring.tools import arguments
+from sparring.tools.common.arguments import add_list_argument, add_out_argument
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
+    from sparring.fightingice.versions import VERSIONS
+
     parser.add_argument("bot", metavar="BOT", help="named as in a tournament, with any options")
-    parser.add_argument("--engine", required=True, metavar="VERSION", help="4.5, 7.0 or 7.1")
-    parser.add_argument("--out", type=Path, metavar="ZIP", help="default: NAME.zip")
+    parser.add_argument("--engine", required=True, metavar="VERSION", help=", ".join(VERSIONS))
     parser.add_argument("--name", help="of the entry and its class (default: the bot's class + AI)")
-    parser.add_argument(
-        "--include",
-        nargs="+",
-        action="extend",
-        default=[],
-        type=Path,
-        metavar="PATH",
-        help="more files or folders: modules, weights",
-    )
-    parser.add_argument(
-        "--requires",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="PACKAGE",
-        help="more lines for requirements.txt",
-    )
-    parser.add_argument(
-        "--allow",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="NAME",
-        help="files or options to pack although they are hidden or look private",
-    )
-    arguments.add_force_argument(parser)
+    add_list_argument(parser, "--include", "PATH", "more files or folders: modules, weights", Path)
+    add_list_argument(parser, "--requires", "PACKAGE", "more lines for requirements.txt")
+    usage = "files or options to pack although they are hidden or look private"
+    add_list_argument(parser, "--allow", "NAME", usage)
+    add_out_argument(parser, "ZIP", "default: NAME.zip")
 
 
 def run(args: Namespace) -> int:
     """Write the zip."""
     from sparring.tools.export.package import export
 
-    out = export(
-        args.bot,
-        args.engine,
-        args.out,
-        args.name,
-        args.include,
-        args.requires,
-        args.allow,
-        args.force,
-    )
+    contents = args.include, args.requires, args.allow
+    out = export(args.bot, args.engine, args.out, args.name, *contents, force=args.force)
     print(f"Entry: {out} ({out.stat().st_size / 1e6:.1f} MB). Its README says how to run it.")
     return 0

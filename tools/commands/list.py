@@ -14,8 +14,8 @@ from msgspec import to_builtins
 from sparring.core.errors import InputError
 from sparring.core.registry import Registry, installed
 from sparring.core.registry.options import parameters_of
-from sparring.tools.arguments import add_json_argument
-from sparring.tools.output import print_json, print_table
+from sparring.tools.common.arguments import add_json_argument
+from sparring.tools.common.output import print_json, print_table
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sparring.core import InputError
-from sparring.tools import arguments
+from sparring.tools.common import arguments
 
 MAX_PORT = 65_535
 
@@ -21,18 +21,10 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--game", choices=["reversi"], help="the only one that has a page")
     parser.add_argument("--name", default="person", help="yours in the results (default: person)")
-    parser.add_argument(
-        "--colour",
-        choices=["black", "white"],
-        default="black",
-        help="yours in the first game (default: black, which moves first)",
-    )
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        help="a new folder, or one to add to (default: a new one)",
-    )
+    usage = "yours in the first game (default: black, which moves first)"
+    parser.add_argument("--colour", choices=["black", "white"], default="black", help=usage)
+    usage = "a new folder, or one to add to (default: a new one)"
+    parser.add_argument("--out", type=Path, metavar="DIR", help=usage)
     parser.add_argument("--seed", type=int, metavar="S", help="the bot's (default: a new one)")
     parser.add_argument("--port", type=int, default=0, metavar="P", help="default: any free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -45,14 +37,14 @@ def run(args: Namespace) -> int:
     import webbrowser
     from contextlib import suppress
 
+    from sparring.tools.play.page_state import SEATS
     from sparring.tools.play.server import serving
     from sparring.tools.play.session import PlaySession
-    from sparring.tools.play.table import SEATS
 
     if not 0 <= args.port <= MAX_PORT:
         raise InputError(f"A port is 0 to {MAX_PORT}, not {args.port}.")
     session = PlaySession(args.name, args.bot, arguments.game_options(args), args.out, args.seed)
-    with serving(session.table, args.port) as address, session.storing() as store:
+    with serving(session.page, args.port) as address, session.storing() as store:
         print(f"Play at {address} and stop with Ctrl-C.\nResults: {store.path.parent}", flush=True)
         if not args.no_browser:  # some browsers keep their caller waiting
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -22,10 +22,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sparring.core.errors import EngineError, InputError, unknown
-from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
-from sparring.tools.out_files import check_out
-from sparring.tools.output import print_json, print_table, progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.out_files import check_out
+from sparring.tools.common.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from sparring.core.regression.checks import Check, MatchReport
@@ -35,13 +34,10 @@ def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument("suites", nargs="+", type=Path, metavar="SUITE.toml")
     parser.add_argument("--update", action="store_true", help="record the playthroughs anew")
-    parser.add_argument(
-        "--only", nargs="+", action="extend", metavar="NAME", help="play only these matches"
-    )
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML too")
-    arguments.add_force_argument(parser)
-    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
-    add_cluster_argument(parser)
+    arguments.add_list_argument(parser, "--only", "NAME", "play only these matches")
+    arguments.add_out_argument(parser, "FILE", "write JUnit XML too", "--junit")
+    arguments.add_workers_argument(parser)
+    arguments.add_cluster_argument(parser)
     arguments.add_json_argument(parser)
 
 
@@ -62,21 +58,21 @@ def run(args: Namespace) -> int:
         }
     if args.junit:
         write_junit(args.junit, reports)
+    everything = [report for suite in reports.values() for report in suite]
     if args.json:
         print_json([{"suite": name, **asdict(each)} for name in reports for each in reports[name]])
-    everything = [report for suite in reports.values() for report in suite]
-    if not args.json:
+    else:
         _print(everything)
     return 1 if any(report.failures for report in everything) else 0
 
 
-def _planned(paths: list[Path], only: list[str] | None) -> dict[str, list["Check"]]:
+def _planned(paths: list[Path], only: list[str]) -> dict[str, list["Check"]]:
     from sparring.core.regression.checks import Check
     from sparring.core.regression.suite import read_suite
 
     suites = {path: read_suite(path) for path in paths}
     names = {match.name for matches in suites.values() for match in matches}
-    for name in only or ():
+    for name in only:
         if name not in names:
             raise unknown("match", name, names)
     return {
@@ -88,27 +84,25 @@ def _planned(paths: list[Path], only: list[str] | None) -> dict[str, list["Check
 def _report_of(check: "Check", args: Namespace, advance: Callable[[int], None]) -> "MatchReport":
     from sparring.core.regression.checks import MatchReport
 
+    cluster = arguments.cluster_of(args)
     try:
-        return check.run(
-            update=args.update, workers=args.workers, cluster=cluster_of(args), advance=advance
-        )
+        return check.run(update=args.update, workers=args.workers, cluster=cluster, advance=advance)
     except EngineError as error:  # the other matches may still tell something
         return MatchReport(check.match.name, failures=[str(error)])
 
 
 def _print(reports: list["MatchReport"]) -> None:
+    rows = [
+        (
+            report.name,
+            "FAILED" if report.failures else "recorded" if report.updated else "passed",
+            *(report.wins, report.draws, report.losses),
+            *(f"{report.think_ms.p99:.3f}", f"{report.think_ms.worst:.3f}"),
+        )
+        for report in reports
+    ]
     print_table(
-        ["Match", "Result", "Won", "Drawn", "Lost", "ms: 99%", "worst"],
-        [
-            (
-                report.name,
-                "FAILED" if report.failures else "recorded" if report.updated else "passed",
-                *(report.wins, report.draws, report.losses),
-                *(f"{report.think_ms.p99:.3f}", f"{report.think_ms.worst:.3f}"),
-            )
-            for report in reports
-        ],
-        text_columns=2,
+        ["Match", "Result", "Won", "Drawn", "Lost", "ms: 99%", "worst"], rows, text_columns=2
     )
     failed = [report for report in reports if report.failures]
     for report in failed:

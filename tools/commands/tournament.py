@@ -14,55 +14,42 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
-
 from sparring.core.contracts.league import LeagueEntry
 from sparring.core.errors import InputError
-from sparring.core.event import Limits
 from sparring.core.registry import installed
 from sparring.core.tournaments import DEFAULT_FORMAT, Tournament, plan_tournament
 from sparring.core.tournaments.event_files import EventFile
 from sparring.core.tournaments.leagues import sum_points
-from sparring.tools import arguments
-from sparring.tools.cluster_flag import add_cluster_argument, cluster_of
-from sparring.tools.output import print_json, print_table
+from sparring.tools.common import arguments
+from sparring.tools.common.output import print_json, print_table
 
 log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
     leagues = installed().collect("sparring_leagues", LeagueEntry)
     formats = ", ".join(sorted({entry.name for _, entry in leagues}))
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE.toml", help="an event file; flags override it"
     )
-    parser.add_argument(
-        "--bots",
-        metavar="BOT",
-        help="names from `sparring list`, NAME:option=value, or file.py:Class",
-        **several,
+    usage = "names from `sparring list`, NAME:option=value, or file.py:Class"
+    arguments.add_list_argument(parser, "--bots", "BOT", usage)
+    arguments.add_list_argument(
+        parser, "--format", "NAME", f"{formats} (default: {DEFAULT_FORMAT})"
     )
+    usage = "whom the bots meet in a gauntlet or speedrun"
+    arguments.add_list_argument(parser, "--opponents", "BOT", usage)
+    usage = "a league for each value of a game's option, with points summed"
     parser.add_argument(
-        "--format", metavar="NAME", help=f"{formats} (default: {DEFAULT_FORMAT})", **several
-    )
-    parser.add_argument(
-        "--opponents", metavar="BOT", help="whom the bots meet in a gauntlet or speedrun", **several
-    )
-    parser.add_argument(
-        "--each",
-        nargs="+",
-        action="append",
-        metavar=("OPTION", "VALUE"),
-        help="a league for each value of a game's option, with points summed",
+        "--each", nargs="+", action="append", metavar=("OPTION", "VALUE"), help=usage
     )
     parser.add_argument(
         "--games", type=int, metavar="N", help="for each pair (default: 10, or the league's rule)"
     )
-    arguments.add_out_argument(parser)
+    arguments.add_results_argument(parser)
     arguments.add_run_arguments(parser)
-    add_cluster_argument(parser)
+    arguments.add_cluster_argument(parser)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(parser)
 
@@ -70,8 +57,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """Plan, play and report."""
     from sparring.core.pool import checked_workers
+    from sparring.tools.report.summary import duplicates_warning, placings_table, print_summary
     from sparring.tools.runs import REPORT, new_results_folder, run_tournament
-    from sparring.tools.summary import duplicates_warning, placings_table, print_summary
 
     file = EventFile(args.file) if args.file else None
     game = args.game or (file and file.game) or arguments.DEFAULT_GAME
@@ -79,7 +66,7 @@ def run(args: Namespace) -> int:
     checked_workers(workers)
     stages = plan_tournament(_with_flags(file.tournament(game) if file else Tournament(game), args))
     folder = args.out or (file and file.out) or new_results_folder()
-    summaries = run_tournament(stages, folder, workers, cluster_of(args))
+    summaries = run_tournament(stages, folder, workers, arguments.cluster_of(args))
 
     overall = sum_points({each.name: each.placings for each in summaries})
     if args.json:
@@ -106,20 +93,15 @@ def _with_flags(base: Tournament, args: Namespace) -> Tournament:
         if not values or name in options:
             raise InputError(f"List the values once, as in: --each {name} ONE ANOTHER")
     flagged = {*options, *each}
-    limits = {name: getattr(args, name) for name in Limits.__struct_fields__}
-    plain = {name: getattr(args, name) for name in ("bots", "opponents", "games", "seed")}
     return replace(
         base,
-        **_given({**plain, "formats": args.format}),
+        **arguments.given(args, ("bots", "opponents", "games", "seed")),
+        formats=args.format or base.formats,
         options=_without(base.options, flagged) | options,
         each=_without(base.each, flagged) | each,
         own_options=_without(base.own_options, flagged),
-        limits=Limits(**structs.asdict(base.limits) | _given(limits)),
+        limits=arguments.limits(args, base.limits),
     )
-
-
-def _given(flags: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
 
 
 def _without(values: Any, names: Collection[str]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from sparring.core import InputError
-from sparring.tools import arguments
+from sparring.tools.common import arguments
 
 MOST = 0.9
 

@@ -22,19 +22,19 @@ from packaging.utils import canonicalize_name
 from sparring.core import InputError
 from sparring.core.contracts.schedule import Entrant
 from sparring.core.contracts.seat import LOADING_SECONDS
-from sparring.core.errors import require, unknown
+from sparring.core.errors import unknown
 from sparring.core.files import replacing, shown
 from sparring.core.files.credentials import refuse_credentials, refuse_credentials_in
 from sparring.core.pool.inspection import with_player
 from sparring.core.pool.process.lifetime import start_process, stop_process
 from sparring.core.registry import installed
 from sparring.core.registry.bot_files import files_of
-from sparring.fightingice.versions import VERSIONS, library_of
+from sparring.fightingice.versions import VERSIONS
 from sparring.plugins.fightingice import GAME
+from sparring.tools.common.out_files import check_out
 from sparring.tools.export import needs
 from sparring.tools.export.bundle import Bundle
 from sparring.tools.export.fixed_paths import refuse_local_paths
-from sparring.tools.out_files import check_out
 
 LAUNCHER = "Main"
 _PLUGINS = "sparring-0.dist-info"
@@ -64,7 +64,7 @@ def export(
     """
     if version not in VERSIONS:
         raise unknown("engine", version, VERSIONS)
-    require(*library_of(version), "detect_secrets")
+    VERSIONS[version].require_library("detect_secrets")
     # First in a child process, since importing it may end this one, or never finish.
     with_player(Entrant(bot, bot), GAME, files_of)
     player = installed().player(bot, GAME)
@@ -87,12 +87,8 @@ def export(
     refuse_local_paths(bundle.files.values(), allowed)
     packed = "".join(f"\n  {shown(file)}" for file in sorted(bundle.files.values()))
     log.info("Packing these files of yours:%s", packed or " none")
-    facts = {
-        "name": name,
-        "version": version,
-        "bundle": bundle,
-        "python": "{}.{}".format(*sys.version_info),
-    }
+    python = "{}.{}".format(*sys.version_info)
+    facts = {"name": name, "version": version, "engine": VERSIONS[version], "python": python}
     with TemporaryDirectory() as scratch, replacing(out) as draft:
         folder = Path(scratch, name)
         _lay_out(folder, bundle, facts, requires)
@@ -121,10 +117,10 @@ def _checked_name(name: str) -> str:
 def _lay_out(folder: Path, bundle: Bundle, facts: dict[str, Any], requires: Sequence[str]) -> None:
     (folder / "sparring").mkdir(parents=True)
     (folder / "sparring" / "__init__.py").touch()
-    launcher = f"{library_of(facts['version'])[1]}_launcher.py"
+    launcher = f"{facts['engine'].protocol}_launcher.py"
     made = {f"{facts['name']}.py": "entry.py", f"{LAUNCHER}.py": launcher, "README.md": "README.md"}
     for file, template in made.items():
-        text = _TEMPLATES.get_template(f"{template}.jinja").render(facts)
+        text = _TEMPLATES.get_template(f"{template}.jinja").render(facts, bundle=bundle)
         (folder / file).write_text(text, encoding="utf-8")
     theirs = {place: file for place, file in bundle.files.items() if place.suffix == ".py"}
     sources = [(file, ".".join(place.parent.parts)) for place, file in theirs.items()]

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from sparring.core import InputError
-from sparring.tools.play.table import PageState, Refused
+from sparring.tools.play.page_state import PageState, Refused
 
 HOST = "127.0.0.1"
 MAX_BODY = 1024
@@ -44,13 +44,13 @@ class _Restart(msgspec.Struct):
 
 
 @contextmanager
-def serving(table: PageState, port: int) -> Iterator[str]:
+def serving(page: PageState, port: int) -> Iterator[str]:
     """Serve in the background, and give the page's address."""
     try:
         server = _Server((HOST, port), _Handler)
     except OSError as error:
         raise InputError(f"Port {port} cannot be used: {error.strerror}. Try another.") from None
-    server.table = table
+    server.page = page
     with server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
@@ -60,7 +60,7 @@ def serving(table: PageState, port: int) -> Iterator[str]:
 
 
 class _Server(ThreadingHTTPServer):
-    table: PageState
+    page: PageState
     allow_reuse_address = sys.platform != "win32"  # there it lets two servers share a port
 
 
@@ -102,18 +102,18 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.BAD_REQUEST, str(error))
 
     def _answer(self) -> dict[str, Any]:
-        length, table = int(self.headers["Content-Length"] or 0), self.server.table
+        length, page = int(self.headers["Content-Length"] or 0), self.server.page
         if not 0 <= length <= MAX_BODY:
             raise ValueError(f"A request has {MAX_BODY} bytes at most.")
         body = self.rfile.read(length)
         match self.path:
             case "/state":
-                return table.state(msgspec.json.decode(body, type=_Poll).seen, POLL_SECONDS)
+                return page.state(msgspec.json.decode(body, type=_Poll).seen, POLL_SECONDS)
             case "/move":
                 move = msgspec.json.decode(body, type=_Move)
-                table.move(move.action, move.game, move.ply)
+                page.move(move.action, move.game, move.ply)
             case "/new":
-                table.restart(msgspec.json.decode(body, type=_Restart).colour)
+                page.restart(msgspec.json.decode(body, type=_Restart).colour)
             case _:
                 raise ValueError("There is no such request.")
         return {}

@@ -21,15 +21,11 @@ from sparring.core.store import Store, read_store, write_store
 from sparring.core.store.database import DATABASE
 from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
 from sparring.core.tournaments import Tournament, plan_tournament
-from sparring.core.tournaments.standings import all_series
-from sparring.core.tournaments.summaries import summarise
 from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.game import Reversi
 from sparring.plugins.reversi.rules import Board
-from sparring.tools.out_files import check_results_folder
-from sparring.tools.play.table import PageState, Resigned
-from sparring.tools.report.pages import write_report
-from sparring.tools.runs import REPORT, new_results_folder
+from sparring.tools.play.page_state import PageState, Resigned
+from sparring.tools.runs import REPORT, check_results_folder, new_results_folder, write_stage_report
 
 PERSON = "a person"
 MAX_NAME = 100
@@ -38,12 +34,12 @@ MAX_NAME = 100
 class Person(Bot):
     """Someone at the page."""
 
-    def __init__(self, table: Any = None) -> None:
-        self._table: PageState = table
+    def __init__(self, page: Any = None) -> None:
+        self._page: PageState = page
 
     def act(self, view: Board) -> int:
         """Whatever they click."""
-        return self._table.ask(view)
+        return self._page.ask(view)
 
 
 @hookimpl
@@ -77,7 +73,7 @@ class PlaySession:
             raise InputError(f"{bot} cannot start:\n{fault.detail}") from None
         self._name, self._folder = name, folder
         self._seats: list[_PageSeat] = []
-        self.table = PageState(name, opponent.label)
+        self.page = PageState(name, opponent.label)
 
     @contextmanager
     def storing(self) -> Iterator[Store]:
@@ -91,7 +87,7 @@ class PlaySession:
         """Play and store games until Ctrl-C. `seat` is the person's in the first."""
         while True:
             self._seats.clear()
-            self.table.begin(seat, cast(Reversi, self._host.game).rules.first)
+            self.page.begin(seat, cast(Reversi, self._host.game).rules.first)
             result = self._host.play_fixture(self._free_fixture(store, seat), self._page_seat)
             # A game left before the person's first move never began.
             left = result.culprit == self._name
@@ -99,7 +95,7 @@ class PlaySession:
                 self._keep(store, result)
             if any(each.interrupted for each in self._seats):
                 raise KeyboardInterrupt
-            seat = self.table.end(result.culprit, result.detail)
+            seat = self.page.end(result.culprit, result.detail)
 
     def _try_opponent(self) -> None:
         """Load and make the bot, so that a broken one is named before the page opens."""
@@ -115,7 +111,7 @@ class PlaySession:
     def _page_seat(self, fixture: Fixture, index: int) -> Seat:
         label = fixture.entrants[index].label
         bot = None if label == self._name else self._bot_seat(fixture, index)
-        self._seats.append(_PageSeat(index, label, bot, self.table))
+        self._seats.append(_PageSeat(index, label, bot, self.page))
         return self._seats[-1]
 
     def _free_fixture(self, store: Store, seat: int) -> Fixture:
@@ -128,10 +124,8 @@ class PlaySession:
         games = max(store.event.games, result.number + 1)
         store.continue_as(structs.replace(store.event, games=games))
         store.add([result])
-        folder, game, played = store.path.parent, self._host.game, all_series(store)
-        write_games_csv(store, folder / GAMES_CSV)
-        summary = summarise(self._stage, store, game, played)
-        write_report(folder / REPORT, summary, store, game, played)
+        write_games_csv(store, store.path.parent / GAMES_CSV)
+        write_stage_report(self._stage, store, self._host.game)
 
 
 class _PageSeat(Seat):
@@ -140,10 +134,10 @@ class _PageSeat(Seat):
     moves = 0
     interrupted = False
 
-    def __init__(self, index: int, label: str, bot: Seat | None, table: PageState) -> None:
+    def __init__(self, index: int, label: str, bot: Seat | None, page: PageState) -> None:
         """Without a `bot`, it is the person's."""
-        super().__init__(index, label, Player(Person, {"table": table}), 0)
-        self._seat, self._table = bot or _PersonSeat(index, label, self.player, 0), table
+        super().__init__(index, label, Player(Person, {"page": page}), 0)
+        self._seat, self._page = bot or _PersonSeat(index, label, self.player, 0), page
         self.think_times = self._seat.think_times
 
     def start(self, rules: Any) -> None:
@@ -154,10 +148,10 @@ class _PageSeat(Seat):
             action = self._seat.act(view)
         except (KeyboardInterrupt, Resigned) as error:
             self.interrupted = isinstance(error, KeyboardInterrupt)
-            raise Fault(self._table.seat, "exit", "The game was left unfinished.") from None
+            raise Fault(self._page.seat, "exit", "The game was left unfinished.") from None
         if isinstance(action, Integral) and action in view.legal_actions:
             self.moves += 1
-            self._table.show(view.after(int(action)), int(action))
+            self._page.show(view.after(int(action)), int(action))
         return action
 
     def finish(self, outcome: Outcome) -> None:

@@ -48,37 +48,39 @@ def find_drawing(game: str) -> Drawing:
     return drawing()
 
 
-def reel_of(film: Film, number: int, title: str, labels: tuple[str, str]) -> EmbeddedReplay:
+def embed_film(film: Film, number: int, title: str, labels: tuple[str, str]) -> EmbeddedReplay:
     """Pack a film."""
     packed = base64.b64encode(zlib.compress(msgspec.json.encode(film), 3))
     return EmbeddedReplay(number, title, labels, packed.decode())
 
 
-def stored_reel(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
+def embed_game(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
     """One game of a results database."""
     if not (result.replay and result.steps):
         raise InputError(f"Game {result.number} has nothing to watch (ending: {result.ending}).")
     title = f"Game {result.number}: {result.p1} {result.p1_score}:{result.p2_score} {result.p2}"
     if result.culprit:
         title += f" ({result.ending} by {result.culprit})"
-    return reel_of(drawing.film(game, result.replay), result.number, title, (result.p1, result.p2))
+    return embed_film(
+        drawing.film(game, result.replay), result.number, title, (result.p1, result.p2)
+    )
 
 
-def selected_reels(
+def embed_examples(
     drawing: Drawing, summary: Summary, store: Store, game: Game, played: Sequence[Series]
 ) -> list[EmbeddedReplay]:
     """A few games of each pair, and the first fault of each kind, as far as there is room."""
     faults = [fault.first_game for fault in summary.faults[:MAX_FAULTS]]
     games = list(islice(_examples(summary, played), MAX_GAMES))
-    reels, room = [], MAX_STEPS
+    replays, room = [], MAX_STEPS
     for result in map(store.result, faults + games):
         if result.replay and 0 < result.steps <= room:
             room -= result.steps
             try:
-                reels.append(stored_reel(drawing, game, result))
+                replays.append(embed_game(drawing, game, result))
             except Exception as error:  # a plugin's mistake must not cost a finished run its report
                 log.warning("A replay is left out of the report: %r", error)
-    return sorted(reels, key=lambda reel: reel.number in faults)
+    return sorted(replays, key=lambda replay: replay.number in faults)
 
 
 def _examples(summary: Summary, played: Sequence[Series]) -> Iterator[int]:

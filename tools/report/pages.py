@@ -17,8 +17,8 @@ from sparring.core.store import Store
 from sparring.core.tournaments.leagues import POINTS, sum_points
 from sparring.core.tournaments.standings import Series
 from sparring.core.tournaments.summaries import Summary
-from sparring.tools import summary as tables
-from sparring.tools.report.embedded_replays import EmbeddedReplay, find_drawing, selected_reels
+from sparring.tools.report import summary as tables
+from sparring.tools.report.embedded_replays import EmbeddedReplay, embed_examples, find_drawing
 
 MAX_CROSS = 40
 MAX_FAULTS_LISTED = 100
@@ -41,7 +41,7 @@ def write_report(
         faults=summary.faults[:MAX_FAULTS_LISTED],
         decades=_decades(summary),
         drawing=drawing,
-        reels=selected_reels(drawing, summary, store, game, played) if drawing else [],
+        replays=embed_examples(drawing, summary, store, game, played) if drawing else [],
     )
     write_page(path, page)
 
@@ -56,9 +56,9 @@ def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) ->
     write_page(path, page)
 
 
-def replay_page(drawing: Drawing, reel: EmbeddedReplay, note: str | None = None) -> str:
+def replay_page(drawing: Drawing, replay: EmbeddedReplay, note: str | None = None) -> str:
     """The viewer alone."""
-    return _render("replay", reel.labels, drawing=drawing, reels=[reel], note=note)
+    return _render("replay", replay.labels, drawing=drawing, replays=[replay], note=note)
 
 
 def write_page(path: Path, page: str) -> None:

@@ -1,8 +1,8 @@
 // Plays the embedded films. The game's own script has defined `painter`.
 
 const viewer = document.getElementById("viewer");
-const [reel, play, back, forward, scrub, speed, caption] = [
-  "reel", "play", "back", "forward", "scrub", "speed", "caption",
+const [chooser, play, back, forward, scrub, speed, caption] = [
+  "replay", "play", "back", "forward", "scrub", "speed", "caption",
 ].map((id) => document.getElementById(id));
 const canvas = viewer.querySelector("canvas");
 const context = canvas.getContext("2d");
@@ -53,7 +53,7 @@ function step(pictures) {
 }
 
 async function load() {
-  const [option] = reel.selectedOptions;
+  const [option] = chooser.selectedOptions;
   const bytes = Uint8Array.from(atob(option.dataset.film), (letter) => letter.charCodeAt(0));
   const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const film = await new Response(text).json();
@@ -65,7 +65,7 @@ async function load() {
   viewer.dataset.showing = option.value;
 }
 
-reel.onchange = load;
+chooser.onchange = load;
 play.onclick = canvas.onclick = toggle;
 back.onclick = () => step(-1);
 forward.onclick = () => step(1);
@@ -80,7 +80,7 @@ viewer.onkeydown = (event) => {
 };
 for (const button of document.querySelectorAll("[data-watch]")) {
   button.onclick = async () => {
-    reel.value = button.dataset.watch;
+    chooser.value = button.dataset.watch;
     await load();
     show(scrub.max); // where it went wrong
     viewer.scrollIntoView({ block: "center" });

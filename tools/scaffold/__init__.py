@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sparring.core.errors import InputError
 from sparring.core.registry import installed
 from sparring.core.turns import TurnGame
-from sparring.tools.arguments import DEFAULT_GAME
+from sparring.tools.common.arguments import DEFAULT_GAME
 
 MAX_NAME = 30
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")

@@ -17,15 +17,10 @@ from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.characters.roster import find_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import scores_of
-from sparring.fightingice.engines.bot_driver import (
-    ALLOWANCES_NS,
-    FRAME_NS,
-    BotDriver,
-    compile_driver,
-    reporting,
-)
-from sparring.fightingice.engines.warm_up import rehearse
+from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver, compile_driver, reporting
+from sparring.fightingice.engines.warm_up import warm_up_view
 from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.versions import VERSIONS
 
 MAX_FAULTS_SHOWN = 3
 
@@ -43,7 +38,7 @@ class Entry:
         home: str,
     ) -> None:
         """`imports` are folders to import from; `home` is where the bot was exported from."""
-        self.folder, self.version, self._home = folder, version, folder / home
+        self.folder, self.version, self._home = folder, VERSIONS[version], folder / home
         sys.path += [str(folder / each) for each in imports]
         self.started_in = Path.cwd()
         self._home.mkdir(parents=True, exist_ok=True)
@@ -60,15 +55,15 @@ class Entry:
             print("Preparing. The first start compiles, for up to a minute.", flush=True)
             tables = find_tables()
             view = first_view(Terms((tables, tables)).rules())
-            rehearse(view)
+            warm_up_view(view)
             compile_driver()
             Seat(0, "entry", self.player, 0).warm_up(view.rules, view)
             settle_heap()
             self._warm = True
 
 
-class Appearance:
-    """An entry in one seat, game after game. A fault costs it a frame here, not the game."""
+class EntryRunner:
+    """Plays an entry in one seat, game after game. An error costs the bot only that frame."""
 
     def __init__(self, entry: Entry) -> None:
         entry.warm_up()
@@ -77,18 +72,18 @@ class Appearance:
         self._rounds: list[Round] = []
         self._faults = self.games_played = 0
 
-    def board(self, index: int, rules: Rules) -> BotDriver:
-        """Start a new bot."""
+    def start_bot(self, index: int, rules: Rules) -> BotDriver:
+        """Make a new bot for a game, in seat `index`."""
         self._rounds, self._faults = [], 0
         self._seat = Seat(index, "entry", self._entry.player, secrets.randbits(48))
-        return BotDriver(self._seat, rules, ALLOWANCES_NS[self._entry.version])
+        return BotDriver(self._seat, rules, self._entry.version.allowance_ns)
 
     def ready(self, since: float) -> None:
-        """Say how long the start took, from a `time.perf_counter()`: the rules limit it."""
+        """Print the seconds since a `time.perf_counter()`, as the rules limit initialisation."""
         print(f"Initialised in {time.perf_counter() - since:.2f} s.", flush=True)
 
     def fail(self, error: Exception) -> None:
-        """Report it, and play on."""
+        """Print one of the bot's first few errors. The game goes on."""
         self._faults += 1
         if self._faults <= MAX_FAULTS_SHOWN:
             trace = error.detail if isinstance(error, Fault) else traceback.format_exception(error)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from py4j.protocol import Py4JError
 
 from sparring.core import Round
-from sparring.fightingice.engines.entry import Appearance, Entry
+from sparring.fightingice.engines.entry import Entry, EntryRunner
 from sparring.fightingice.engines.v45.player import Py4jPlayer
 
 SCREENS_KEPT = 200
@@ -22,15 +22,15 @@ class Py4jEntry(Py4jPlayer):
     entry: ClassVar[Entry]
 
     def __init__(self, gateway: Any) -> None:
-        self._appearance = Appearance(self.entry)
-        super().__init__(gateway, self._appearance.board, self._appearance.fail)
+        self._runner = EntryRunner(self.entry)
+        super().__init__(gateway, self._runner.start_bot, self._runner.fail)
         self._collect, self._screens = gateway.jvm.System.gc, 0
 
     def initialize(self, game_data: Any, first: bool) -> int:
         """Start a game."""
         began = time.perf_counter()
         super().initialize(game_data, first)
-        self._appearance.ready(began)
+        self._runner.ready(began)
         return 0
 
     def getScreenData(self, screen: Any) -> None:
@@ -54,17 +54,17 @@ class Py4jEntry(Py4jPlayer):
 
         call = threading.Thread(target=run_game, daemon=True)
         call.start()
-        while call.is_alive() and self._appearance.games_played < games:
+        while call.is_alive() and self._runner.games_played < games:
             call.join(0.2)
         call.join(RESULT_SCREEN_SECONDS)
-        return self._appearance.games_played >= games
+        return self._runner.games_played >= games
 
     def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
         """End a round."""
         super().roundEnd(first_hp, second_hp, frames)
-        self._appearance.end_round(Round((first_hp, second_hp), frames))
+        self._runner.end_round(Round((first_hp, second_hp), frames))
 
     def close(self) -> None:
         """End a game."""
         super().close()
-        self._appearance.end_game()
+        self._runner.end_game()

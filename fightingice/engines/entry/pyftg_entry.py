@@ -12,9 +12,9 @@ from sparring.core.intrinsics import clock_ns
 from sparring.fightingice.characters.table_files import read_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.bot_driver import BotDriver, reporting
-from sparring.fightingice.engines.entry import Appearance, Entry
+from sparring.fightingice.engines.entry import Entry, EntryRunner
 from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
-from sparring.fightingice.versions import CHARACTERS, rule_set_of
+from sparring.fightingice.versions import CHARACTERS
 
 ENGINE_FOLDER = "FIGHTINGICE_HOME"
 
@@ -26,14 +26,14 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def __init__(self) -> None:
         self._characters = _find_characters(self.entry)
-        self._appearance = Appearance(self.entry)
-        self._pilot: BotDriver | None = None
+        self._runner = EntryRunner(self.entry)
+        self._driver: BotDriver | None = None
         self._key = 0
 
     @property
     def played(self) -> bool:
         """Whether a game has begun. pyftg only logs a failure to connect."""
-        return self._pilot is not None
+        return self._driver is not None
 
     def name(self) -> str:
         """The engine shows it."""
@@ -47,9 +47,9 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
         """The engine names the characters, and sends no tables."""
         began = time.perf_counter()
         first, second = (read_tables(self._characters / name) for name in game_data.character_names)
-        terms = Terms((first, second), rule_set_of(self.entry.version), tuple(game_data.max_hps))
-        self._pilot = self._appearance.board(int(not player_number), terms.rules())
-        self._appearance.ready(began)
+        terms = Terms((first, second), self.entry.version.rule_set, tuple(game_data.max_hps))
+        self._driver = self._runner.start_bot(int(not player_number), terms.rules())
+        self._runner.ready(began)
 
     def get_non_delay_frame_data(self, frame_data: Any) -> None:
         """The first news of a frame. The bot never sees it."""
@@ -68,13 +68,13 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
     def processing(self) -> None:
         """Ask the bot."""
         self._key = 0
-        with reporting(self._appearance.fail):
-            if self._pilot:
+        with reporting(self._runner.fail):
+            if self._driver:
                 # The engine sends HP limits in time mode too, where both start at 0.
                 if self._present.current_frame_number == 0:
-                    self._pilot.time_mode = not self._present.character_data[0].hp
+                    self._driver.time_mode = not self._present.character_data[0].hp
                 frames = self._delayed, self._present
-                self._key = answer_frame(self._pilot, *frames, self._control, self._arrived)
+                self._key = answer_frame(self._driver, *frames, self._control, self._arrived)
 
     def input(self) -> Any:
         """Its keys."""
@@ -82,18 +82,18 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def round_end(self, round_result: Any) -> None:
         """End a round."""
-        self._appearance.end_round(round_from(round_result))
-        with reporting(self._appearance.fail):
-            if self._pilot:
-                self._pilot.end_round(round_result.current_round, round_from(round_result))
+        self._runner.end_round(round_from(round_result))
+        with reporting(self._runner.fail):
+            if self._driver:
+                self._driver.end_round(round_result.current_round, round_from(round_result))
 
     def game_end(self) -> None:
         """End a game."""
-        self._appearance.end_game()
+        self._runner.end_game()
 
     def close(self) -> None:
         """The engine tells a bot that is late on the last frame nothing more than this."""
-        self._appearance.end_game()
+        self._runner.end_game()
 
 
 def _find_characters(entry: Entry) -> Path:

@@ -3,15 +3,14 @@
 from abc import abstractmethod
 from pathlib import Path
 
-from sparring.core import EngineError, Fault, InputError, Player, Seat
-from sparring.core.errors import require
+from sparring.core import EngineError, Fault, InputError, Player
 from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import Engine
 from sparring.fightingice.engines.bot_driver import compile_driver
 from sparring.fightingice.engines.java.jars import find_jar
 from sparring.fightingice.engines.java.jvm import check_java
-from sparring.fightingice.versions import library_of, rule_set_of
+from sparring.fightingice.versions import VERSIONS
 
 TRIAL_FRAMES = 30
 
@@ -21,11 +20,11 @@ class JavaEngine(Engine):
 
     def __init__(self, version: str) -> None:
         self.version = version
-        self.rule_sets = (rule_set_of(version),)
+        self.rule_sets = (VERSIONS[version].rule_set,)
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """Check the library, the engine and Java; and have an entry play a few frames."""
-        require(*library_of(self.version))
+        VERSIONS[self.version].require_library()
         check_java(self.version)
         if jar := self.jar_of(player):
             try:
@@ -40,12 +39,8 @@ class JavaEngine(Engine):
         compile_driver()
 
     def jar_of(self, player: Player) -> Path | None:
-        """None for one of our bots."""
+        """The jar of a Java entry, or None for a Python bot."""
         return None if player.bot else find_jar(player.hosted, self.version)
-
-    def jars_of(self, seats: tuple[Seat, Seat]) -> list[Path | None]:
-        """By seat."""
-        return [self.jar_of(seat.player) for seat in seats]
 
     @abstractmethod
     def try_out(self, jar: Path, terms: Terms) -> None:

@@ -14,37 +14,19 @@ from filelock import FileLock
 
 from sparring.core.errors import InputError, require, unknown
 from sparring.fightingice.characters.table_files import has_tables, read_tables
-from sparring.fightingice.versions import CHARACTERS, ENGINE_JAR, ENTRIES, folder_for
+from sparring.fightingice.engines.java.jars import files_in_jar
+from sparring.fightingice.versions import (
+    CHARACTERS,
+    ENGINE_JAR,
+    ENTRIES,
+    OFFICIAL,
+    VERSIONS,
+    folder_for,
+)
 
-OFFICIAL = "https://github.com/TeamFightingICE/FightingICE"
-DOWNLOADS = {
-    "4.5": ["archive/refs/tags/v4.5.zip"],
-    "7.0": [
-        "releases/download/v7.0/DareFightingICE-7.0.zip",
-        "releases/download/v6.3/resources-6.3.zip",
-    ],
-    "7.1": [
-        "releases/download/v7.1/DareFightingICE-7.1.zip",
-        "releases/download/v7.1/resource-7.1.zip",
-    ],
-}
-ARCHIVE_HASHES = {
-    "DareFightingICE-7.0.zip": "d14ce73530b190686abe787416f178fe03400b8c48b328497a57a4978a8e2e9a",
-    "resources-6.3.zip": "cc04f64518a8c7f7f09508def8a5673930b8d0effa877f643bcd583fd4e57f06",
-    "DareFightingICE-7.1.zip": "510752a69a097b767677d3911b1407d6a08a721dad4faf2cb5b7a19b988f1c62",
-    "resource-7.1.zip": "386fd713f901db00583054528ccfbce315953c157dc16231c4367416d86dce53",
-}
-# GitHub makes a tag's archive anew at each request, so only its contents have a lasting hash.
-JAR_HASHES = {"4.5": "ce26472f7718cc996d85c8ddf70d0c3fa8a8ccad86bf070278e871ef0663b2dd"}
 MAX_BYTES = 4_000_000_000
 DOWNLOAD_SILENCE_SECONDS = 60
 _DEEPEST = 3
-# No jar names its version. Each of these classes is in that one, and in none listed after it.
-_TELLTALES = {
-    "7.1": "styletrackers/RushdownTracker.class",
-    "7.0": "service/SocketPlayer.class",
-    "4.5": "python/PyManager.class",
-}
 
 
 def install(
@@ -54,17 +36,17 @@ def install(
 
     `progress` is a progress bar as pooch takes it.
     """
-    if version not in DOWNLOADS:
-        raise unknown("engine", version, DOWNLOADS)
+    if version not in VERSIONS:
+        raise unknown("engine", version, VERSIONS)
     target = folder_for(version)
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".draft-", dir=target.parent) as temporary:
         scratch = Path(temporary)
         sources = sources or [
             _download(f"{origin.rstrip('/')}/{path}", scratch, progress)
-            for path in DOWNLOADS[version]
+            for path in VERSIONS[version].downloads
         ]
-        folders = [_opened(source, scratch / str(at)) for at, source in enumerate(sources)]
+        folders = [_unpacked(version, it, scratch / str(at)) for at, it in enumerate(sources)]
         _assemble(version, folders, scratch / "new", " and ".join(map(str, sources)))
         with FileLock(target.parent / ".lock"):
             if target.exists():
@@ -88,13 +70,13 @@ def _download(url: str, folder: Path, progress: Any) -> Path:
     return file
 
 
-def _opened(source: Path, scratch: Path) -> Path:
+def _unpacked(version: str, source: Path, scratch: Path) -> Path:
     """A folder with the contents of `source`."""
     if source.is_dir():
         return source
     if not source.exists():
         raise InputError(f"There is no folder or zip {source}.")
-    _check_hash(source, ARCHIVE_HASHES.get(source.name))
+    _check_hash(source, version)
     try:
         with zipfile.ZipFile(source) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -117,7 +99,7 @@ def _assemble(version: str, folders: list[Path], draft: Path, origin: str) -> No
     characters = _shallowest(folders[::-1], CHARACTERS.as_posix())
     found = list(filter(has_tables, characters.iterdir())) if characters else []
     if not (characters and found):
-        archive = DOWNLOADS[version][-1].rpartition("/")[2]
+        archive = VERSIONS[version].downloads[-1].rpartition("/")[2]
         raise InputError(f"There is no {CHARACTERS} in {origin}: add {archive} to --from.")
     for character in found:
         read_tables(character)
@@ -130,7 +112,7 @@ def _assemble(version: str, folders: list[Path], draft: Path, origin: str) -> No
 
 
 def _keep_additions(old: Path, new: Path) -> None:
-    """Users put entries, their data and characters into an engine's folder."""
+    """Copy over the entries, data and characters that the user put into the old installation."""
     for file in old.glob("data/**/*"):
         kept = new / file.relative_to(old)
         if file.is_file() and not kept.exists():
@@ -145,19 +127,16 @@ def _shallowest(folders: list[Path], name: str) -> Path | None:
 
 
 def _check_version(jar: Path, version: str, origin: str) -> None:
-    if not zipfile.is_zipfile(jar):
-        raise InputError(f"{ENGINE_JAR} in {origin} is damaged: it is no jar.")
-    with zipfile.ZipFile(jar) as archive:
-        classes = set(archive.namelist())
-    found = next((each for each, telltale in _TELLTALES.items() if telltale in classes), None)
+    files = files_in_jar(jar, f"{ENGINE_JAR} in {origin}")
+    found = next((name for name in reversed(VERSIONS) if VERSIONS[name].marker in files), None)
     if found != version:
         what = f"engine {found}" if found else "another engine"
         raise InputError(f"{origin} holds {what}, not {version}.")
-    _check_hash(jar, JAR_HASHES.get(version))
+    _check_hash(jar, version)
 
 
-def _check_hash(file: Path, expected: str | None) -> None:
-    if expected:
+def _check_hash(file: Path, version: str) -> None:
+    if expected := VERSIONS[version].hashes.get(file.name):
         with file.open("rb") as stream:
             actual = hashlib.file_digest(stream, "sha256").hexdigest()
         if actual != expected:

@@ -19,9 +19,14 @@ def find_jar(name: str, version: str) -> Path:
     if name not in choices:  # by spelling, since some file systems ignore case and Java does not
         raise unknown(f"Java entry in {folder}", name, choices)
     jar = choices[name].absolute()
-    if not zipfile.is_zipfile(jar):
-        raise InputError(f"{jar} is damaged: it is no jar.")
-    with zipfile.ZipFile(jar) as archive:
-        if f"{jar.stem.replace('.', '/')}.class" not in archive.namelist():
-            raise InputError(f"{jar} has no class {jar.stem}: name the file after its AI's class.")
+    if f"{jar.stem.replace('.', '/')}.class" not in files_in_jar(jar, str(jar)):
+        raise InputError(f"{jar} has no class {jar.stem}: name the file after its AI's class.")
     return jar
+
+
+def files_in_jar(jar: Path, shown_as: str) -> list[str]:
+    """The names of the files in a jar. A damaged jar raises an InputError."""
+    if not zipfile.is_zipfile(jar):
+        raise InputError(f"{shown_as} is damaged: it is no jar.")
+    with zipfile.ZipFile(jar) as archive:
+        return archive.namelist()

@@ -62,7 +62,7 @@ def class_path(version: str) -> list[Path]:
 
 
 def free_port() -> int:
-    """One that nothing listens on now."""
+    """A port that nothing listens on now."""
     with socket.create_server((LOOPBACK, 0)) as listener:
         port: int = listener.getsockname()[1]
     return port
@@ -107,7 +107,7 @@ class Jvm:
         return self._read
 
     def failure(self, what: str) -> EngineError:
-        """The error for an engine that `what`, or that turns out to have died."""
+        """An error that says "The engine `what`", or that it has died, with its log."""
         status = self.process.poll()
         what = what if status is None else f"ended with status {status}"
         log = self.log()[-LOG_SHOWN:] or "(it is empty)"
@@ -138,9 +138,8 @@ def wait_for(process: "subprocess.Popen[bytes]", attempt: Callable[[], T]) -> T 
 @cache
 def _major_version(java: str) -> int:
     try:
-        done = subprocess.run(
-            [java, "-version"], capture_output=True, text=True, timeout=SILENCE_SECONDS, check=False
-        )
+        command = java, "-version"
+        done = subprocess.run(command, capture_output=True, text=True, timeout=SILENCE_SECONDS)
     except subprocess.TimeoutExpired:
         raise InputError(f"{java} does not answer. {_ADVICE}") from None
     version = re.search(r'version "(?:1\.)?(\d+)', done.stderr)

@@ -19,6 +19,7 @@ from sparring.fightingice.engines.java.engine_logs import logs_of
 from sparring.fightingice.engines.java.workdir import Workdir
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
+from sparring.fightingice.versions import VERSIONS
 
 _WATCH_SECONDS = 0.1
 _GAME_OVER = "Game over"
@@ -32,13 +33,13 @@ class EngineSession:
     terms: Terms
     jars: list[Path | None]
     names: list[str]
-    stage: Workdir
+    workdir: Workdir
     port: int
     stack: ExitStack
-    """Whatever must be closed with it."""
+    """Holds what must be closed when the session ends."""
     jvm: java.Jvm = field(init=False)
     failures: list[Exception] = field(default_factory=list)
-    """Bridges add to this from their own threads."""
+    """The exceptions that the bridges have met in their own threads."""
 
     def records(self) -> bytes:
         """The body of the engine's replay file, which it writes as it plays."""
@@ -46,7 +47,7 @@ class EngineSession:
         return b"".join(file.read_bytes()[header:] for file in self._replays())
 
     def wait(self, patience: float) -> None:
-        """Until the game is over. `patience` is how long the engine may stand still."""
+        """Wait for the game to end. The engine may stand still for `patience` seconds."""
         size, waited = 0, 0.0
         while _GAME_OVER not in (log := self.jvm.log()):
             if _UNCAUGHT.search(log):
@@ -62,7 +63,7 @@ class EngineSession:
             time.sleep(_WATCH_SECONDS)
 
     def _explained(self, failure: Exception) -> Exception:
-        """Whatever is not a bot's doing comes with the engine's log."""
+        """The error to raise. One that is no bot's doing comes with the engine's log."""
         if isinstance(failure, Fault | SetupError | InputError):
             return failure
         return self.jvm.failure(f"hung up, or made no sense ({type(failure).__name__})")
@@ -75,14 +76,15 @@ class EngineSession:
         return self.jvm.failure("failed")
 
     def _replays(self) -> Iterator[Path]:
-        return self.stage.folder.glob("log/replay/*.dat")
+        return self.workdir.folder.glob("log/replay/*.dat")
 
 
 class StockEngine(JavaEngine):
-    """Results come from the engine's replay file, so they hold the keys that it really applied."""
+    """An official program. Results come from its replay file, with the keys that it applied."""
 
-    allowance_ns = 0
-    """In real time, what is left of a frame for the bot."""
+    def __init__(self, version: str, realtime: bool) -> None:
+        super().__init__(version)
+        self.allowance_ns = VERSIONS[version].allowance_ns if realtime else 0
 
     @abstractmethod
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
@@ -93,47 +95,48 @@ class StockEngine(JavaEngine):
         """Seat our bots, served by threads of their own, and ask for the game."""
 
     def try_out(self, jar: Path, terms: Terms) -> None:
-        """Against itself."""
-        with self._session(terms, [jar, jar], [jar.stem] * 2, TRIAL_FRAMES) as session:
+        """Play the entry against itself."""
+        with self.session(terms, [jar, jar], [jar.stem] * 2, TRIAL_FRAMES) as session:
             self.connect(session, {})
             session.wait(java.SILENCE_SECONDS)
 
     def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
         """Play a game."""
-        jars, pilots = self.jars_of(seats), []
+        jars, drivers = [self.jar_of(seat.player) for seat in seats], []
         names = [jar.stem if jar else _name_of(seat) for seat, jar in zip(seats, jars, strict=True)]
 
-        def board(index: int, rules: Rules) -> BotDriver:
-            pilots.append(pilot := BotDriver(seats[index], rules, self.allowance_ns))
-            return pilot
+        def start_bot(index: int, rules: Rules) -> BotDriver:
+            drivers.append(driver := BotDriver(seats[index], rules, self.allowance_ns))
+            return driver
 
-        with self._session(terms, jars, names, ROUND_FRAMES) as session:
+        with self.session(terms, jars, names, ROUND_FRAMES) as session:
             try:
-                self.connect(session, {it.index: board for it in seats if it.player.bot})
+                self.connect(session, {it.index: start_bot for it in seats if it.player.bot})
                 session.wait(java.SILENCE_SECONDS + 2 * seats[0].call_seconds)
             finally:
                 logs += logs_of(session.records(), terms.rules())
-                for pilot in pilots if self.allowance_ns else ():
-                    pilot.count_missed(logs)
+                for driver in drivers if self.allowance_ns else ():
+                    driver.count_missed(logs)
             if len(logs) != terms.rounds:
                 raise session.jvm.failure(f"recorded {len(logs)} of {terms.rounds} rounds")
             # A bot that is still thinking has not heard of the end, and may yet fail.
-            for pilot in pilots:
-                pilot.end_round(terms.rounds, round_of(logs[-1], terms))
+            for driver in drivers:
+                driver.end_round(terms.rounds, round_of(logs[-1], terms))
             for failure in session.failures:
                 if isinstance(failure, Fault | SetupError):
                     raise failure
 
     @contextmanager
-    def _session(
+    def session(
         self, terms: Terms, jars: list[Path | None], names: list[str], frames: int
     ) -> Iterator[EngineSession]:
+        """Run the program for one game, whose rounds last `frames` frames."""
         with ExitStack() as stack:
-            stage = stack.enter_context(closing(Workdir(self.version)))
-            stage.add_entries([jar for jar in jars if jar])
+            workdir = stack.enter_context(closing(Workdir(self.version)))
+            workdir.add_entries([jar for jar in jars if jar])
             for tables in terms.tables:
-                stage.add_character(tables)
-            session = EngineSession(terms, jars, names, stage, java.free_port(), stack)
+                workdir.add_character(tables)
+            session = EngineSession(terms, jars, names, workdir, java.free_port(), stack)
             flags: list[object] = ["--port", session.port, "-r", terms.rounds, "-f", frames]
             flags += ["--limithp", *terms.hp] if any(terms.hp) else []
             session.jvm = self.launch(session, flags, quiet=frames == TRIAL_FRAMES)
@@ -146,5 +149,5 @@ class StockEngine(JavaEngine):
 
 
 def _name_of(seat: Seat) -> str:
-    """It goes into file names, and must be no entry's and not the other seat's."""
+    """A bot's name for the engine: safe in file names, and unlike any jar's or the other seat's."""
     return re.sub(r"\W+", "_", seat.label, flags=re.ASCII)[-40:] + f"-P{seat.index + 1}"

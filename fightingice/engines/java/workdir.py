@@ -11,12 +11,12 @@ from sparring.fightingice.characters.table_files import MOTION_FILE, Tables, wri
 from sparring.fightingice.versions import CHARACTERS, ENTRIES, engine_folder
 
 _ENTRY_DATA = Path("data", "aiData")
-_PREFIX = "sparring-stage-"
+_PREFIX = "sparring-engine-"
 _IMAGE_COLUMN = 33
 
 
 class Workdir:
-    """Laid out as the engine's own folder, with just what a game needs."""
+    """A temporary folder that is laid out as the engine's own, with just what a game needs."""
 
     def __init__(self, version: str) -> None:
         self._engine = engine_folder(version)
@@ -28,11 +28,11 @@ class Workdir:
         (self.folder / ENTRIES).mkdir(parents=True)
 
     def add_character(self, tables: Tables) -> None:
-        """The engine plays whatever tables it finds under a name, ours included."""
+        """Write a character's tables. The engine plays whatever tables it finds under a name."""
         write_tables(self.folder / CHARACTERS / tables.name, tables)
 
     def add_entries(self, jars: list[Path]) -> None:
-        """With a fresh copy of their data, so that no game learns from another."""
+        """Copy in Java entries with fresh data, so that no game learns from another."""
         shutil.rmtree(self.folder / _ENTRY_DATA, ignore_errors=True)
         (self.folder / _ENTRY_DATA).mkdir()
         for jar in jars:
@@ -41,7 +41,7 @@ class Workdir:
                 self._copy(near / _ENTRY_DATA.name, _ENTRY_DATA)
 
     def add_pictures(self, characters: set[str]) -> None:
-        """For a window. A character that the engine lacks borrows ZEN's sprites."""
+        """Copy in what a window needs. A character that the engine lacks gets ZEN's sprites."""
         for name in "graphics", "sounds":
             self._copy(self._engine / "data" / name, Path("data", name))
         for name in characters:
@@ -53,7 +53,7 @@ class Workdir:
                 self._copy(pictures, CHARACTERS / name / "graphics" / cells[0])
 
     def close(self) -> None:
-        """Remove it."""
+        """Remove the folder."""
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _copy(self, source: Path, place: Path) -> None:

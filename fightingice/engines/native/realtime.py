@@ -13,7 +13,6 @@ from sparring.fightingice.bot_api.view import DELAY, View
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import Engine
 from sparring.fightingice.engines.bot_driver import (
-    ALLOWANCES_NS,
     FRAME_NS,
     BotDriver,
     compile_driver,
@@ -21,6 +20,9 @@ from sparring.fightingice.engines.bot_driver import (
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.actions import Key
 from sparring.fightingice.rules.tables import RULE_SETS
+
+ALLOWANCE_NS = 14_500_000
+"""How long after a frame's arrival the bot's deadline falls."""
 
 
 class _BotThread:
@@ -79,7 +81,7 @@ class RealtimeEngine(Engine):
         with ExitStack() as stack:
             threads = []
             for seat in seats:
-                driver = BotDriver(seat, terms.rules(), ALLOWANCES_NS["native"])
+                driver = BotDriver(seat, terms.rules(), ALLOWANCE_NS)
                 stack.callback(driver.count_missed, logs)
                 threads.append(stack.enter_context(closing(_BotThread(driver))))
             for number in range(1, terms.rounds + 1):

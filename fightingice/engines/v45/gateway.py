@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from filelock import FileLock
-from py4j.java_gateway import find_jar_path
 
 from sparring.core import InputError
 from sparring.core.files import cache_folder
@@ -18,23 +17,21 @@ from sparring.core.files.sources import digest
 from sparring.fightingice.engines.java import jvm as java
 
 VERSION = "4.5"
-_SOURCES = [Path(__file__).with_name(name) for name in ("PyGatewayServer.java", "Referee.java")]
+_SOURCES = [
+    Path(__file__).with_name(name) for name in ("PyGatewayServer.java", "LockstepServer.java")
+]
 _TOKEN_VARIABLE = "SPARRING_PY4J_TOKEN"
 _COMPILE_SECONDS = 300
 
 
 class Py4jJvm(java.Jvm):
-    """Each has a new token. It goes in the environment, which other users cannot read."""
+    """A JVM with a new token, which goes in its environment so that other users cannot read it."""
 
     def __init__(
-        self,
-        arguments: Sequence[object],
-        folder: Path,
-        environment: Mapping[str, str] | None = None,
-        quiet: bool = False,
+        self, arguments: Sequence[object], folder: Path, environment: Mapping[str, str], quiet: bool
     ) -> None:
         self.token = secrets.token_hex()
-        environment = {**(environment or {}), _TOKEN_VARIABLE: self.token}
+        environment = {**environment, _TOKEN_VARIABLE: self.token}
         super().__init__([compiled_classes(), *_jars()], arguments, folder, environment, quiet)
 
 
@@ -42,27 +39,25 @@ def compiled_classes() -> Path:
     """The folder of our Java classes, which are compiled once for each Java."""
     folder = cache_folder().absolute() / "java" / f"{digest(_SOURCES)}-{java.check_java(VERSION)}"
     done = folder / "done"
-    if not done.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        jars = os.pathsep.join(map(str, _jars()))
-        command = [java.java_tool("javac"), "-implicit:none", "-cp", jars, "-d", str(folder)]
-        with FileLock(folder / "lock"):
-            if not done.exists():
-                javac = subprocess.run(
-                    [*command, *map(str, _SOURCES)],
-                    capture_output=True,
-                    text=True,
-                    timeout=_COMPILE_SECONDS,
-                    check=False,
-                )
-                if javac.returncode:
-                    raise InputError(f"{command[0]} cannot compile our classes:\n{javac.stderr}")
-                done.touch()
+    if done.exists():
+        return folder
+    folder.mkdir(parents=True, exist_ok=True)
+    jars = os.pathsep.join(map(str, _jars()))
+    javac = java.java_tool("javac")
+    command: list[str | Path] = [javac, "-implicit:none", "-cp", jars, "-d", folder, *_SOURCES]
+    with FileLock(folder / "lock"):
+        if not done.exists():
+            run = subprocess.run(command, capture_output=True, text=True, timeout=_COMPILE_SECONDS)
+            if run.returncode:
+                raise InputError(f"{javac} cannot compile our classes:\n{run.stderr}")
+            done.touch()
     return folder
 
 
 def _jars() -> list[Path]:
     """The engine's py4j 0.10.4 knows no tokens, so the jar of Python's py4j goes before it."""
+    from py4j.java_gateway import find_jar_path  # an extra
+
     if not (jar := find_jar_path()):
         raise InputError("py4j is installed without its jar. Install it again with pip.")
     return [Path(jar).absolute(), *java.class_path(VERSION)]

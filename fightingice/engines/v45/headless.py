@@ -12,6 +12,7 @@ from sparring.fightingice.engines.base import round_of
 from sparring.fightingice.engines.bot_driver import BotDriver
 from sparring.fightingice.engines.java.engine import TRIAL_FRAMES, JavaEngine
 from sparring.fightingice.engines.java.engine_logs import logs_of
+from sparring.fightingice.engines.v45.gateway import VERSION, compiled_classes
 from sparring.fightingice.replays.log import RoundLog
 
 if TYPE_CHECKING:  # it needs py4j, an extra
@@ -22,21 +23,19 @@ _STATUS = struct.Struct("5i")
 
 
 class HeadlessEngine(JavaEngine):
-    """One JVM plays game after game."""
+    """Engine 4.5 in lockstep. One JVM plays game after game."""
 
     def __init__(self) -> None:
-        super().__init__("4.5")
+        super().__init__(VERSION)
         self._referee: HeadlessReferee | None = None
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """This engine needs `javac` too, once."""
         super().admit(label, player, tables)
-        from sparring.fightingice.engines.v45.gateway import compiled_classes
-
         compiled_classes()
 
     def try_out(self, jar: Path, terms: Terms) -> None:
-        """Against a fighter that stands still."""
+        """Play the entry against a fighter that stands still."""
         from sparring.fightingice.engines.v45.referee import HeadlessReferee
 
         with closing(HeadlessReferee(quiet=True)) as referee:
@@ -46,21 +45,21 @@ class HeadlessEngine(JavaEngine):
                 referee.ask("step", 0, 0)
 
     def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
-        """After any failure the next game gets a new JVM."""
+        """Play a game. After any failure, the next game gets a new JVM."""
         from sparring.fightingice.engines.v45.referee import HeadlessReferee
 
         referee = self._referee = self._referee or HeadlessReferee()
-        jars, rules = self.jars_of(seats), terms.rules()
+        jars, rules = [self.jar_of(seat.player) for seat in seats], terms.rules()
         names = [jar.stem if jar else seat.label for seat, jar in zip(seats, jars, strict=True)]
         try:
             referee.open_game(terms, names, jars)
-            pilots = [BotDriver(seat, terms.rules()) for seat in seats if seat.player.bot]
+            drivers = [BotDriver(seat, terms.rules()) for seat in seats if seat.player.bot]
             hosted = [seat for seat in seats if not seat.player.bot]
             for number in range(1, terms.rounds + 1):
-                _play_round(referee, number, pilots, hosted)
+                _play_round(referee, number, drivers, hosted)
                 logs += logs_of(referee.ask("takeLog"), rules)
-                for pilot in pilots:
-                    pilot.end_round(number, round_of(logs[-1], terms))
+                for driver in drivers:
+                    driver.end_round(number, round_of(logs[-1], terms))
             referee.ask("closeGame")
         except BaseException as error:
             if isinstance(error, Fault) and error.ending != "timeout":
@@ -77,7 +76,7 @@ class HeadlessEngine(JavaEngine):
 
 
 def _play_round(
-    referee: "HeadlessReferee", number: int, pilots: list[BotDriver], hosted: list[Seat]
+    referee: "HeadlessReferee", number: int, drivers: list[BotDriver], hosted: list[Seat]
 ) -> None:
     referee.ask("openRound", number)
     keys = [0, 0]
@@ -87,9 +86,9 @@ def _play_round(
         if over:
             break
         if report := answer[_STATUS.size :]:
-            for pilot in pilots:
-                seat = pilot.seat.index
-                keys[seat] = pilot.answer_report(report, bool(status[seat]))
+            for driver in drivers:
+                seat = driver.seat.index
+                keys[seat] = driver.answer_report(report, bool(status[seat]))
             for entry in hosted:
                 entry.think_times.append(1000 * status[2 + entry.index])
     referee.ask("closeRound")

@@ -39,6 +39,11 @@ def calls(targets: Iterable[str], methods: Sequence[str]) -> list[str]:
     return [f"{start}{target}\n{method}\n{end}" for target in targets for method in methods]
 
 
+def object_id(java_object: Any) -> str:
+    """The id by which commands name the Java object behind one of py4j's proxies."""
+    return str(protocol.get_command_part(java_object)).removeprefix(protocol.REFERENCE_TYPE).strip()
+
+
 def release(target: str) -> str:
     """The command that lets Java collect an object."""
     start = protocol.MEMORY_COMMAND_NAME + protocol.MEMORY_DEL_SUBCOMMAND_NAME

@@ -13,10 +13,11 @@ from sparring.core.intrinsics import clock_ns
 from sparring.fightingice.bot_api.macros import KEYS
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.bot_driver import BotDriver, DriverFactory, reporting
-from sparring.fightingice.engines.java.jvm import LOOPBACK, SILENCE_SECONDS
-from sparring.fightingice.engines.v45.pipeline import Pipeline
+from sparring.fightingice.engines.v45.pipeline import Pipeline, object_id
 from sparring.fightingice.engines.v45.reader import FrameReader
 from sparring.fightingice.rules.actions import Key
+
+ANSWER_SECONDS = 60
 
 
 def open_gateway(port: int, timeout: float | None = None, token: str | None = None) -> Any:
@@ -24,14 +25,12 @@ def open_gateway(port: int, timeout: float | None = None, token: str | None = No
 
     Both directions demand the token. An engine that an organiser starts has none.
     """
-    gateway = JavaGateway(
-        gateway_parameters=GatewayParameters(
-            LOOPBACK, port, read_timeout=timeout, auth_token=token
-        ),
-        callback_server_parameters=CallbackServerParameters(
-            LOOPBACK, 0, daemonize=True, daemonize_connections=True, auth_token=token
-        ),
+    # Both ends use py4j's default address, which is loopback.
+    calls = GatewayParameters(port=port, read_timeout=timeout, auth_token=token)
+    callbacks = CallbackServerParameters(
+        port=0, daemonize=True, daemonize_connections=True, auth_token=token
     )
+    gateway = JavaGateway(gateway_parameters=calls, callback_server_parameters=callbacks)
     server = gateway.java_gateway_server
     callback_port = gateway.get_callback_server().get_listening_port()
     server.resetCallbackClient(server.getCallbackClient().getAddress(), callback_port)
@@ -48,14 +47,14 @@ class Py4jPlayer:
     """The engine names these methods. It calls four of them on each frame."""
 
     def __init__(
-        self, gateway: Any, board: DriverFactory, fail: Callable[[Exception], None]
+        self, gateway: Any, start_bot: DriverFactory, fail: Callable[[Exception], None]
     ) -> None:
         """`fail` is given any exception: one that reached the engine would end the bot's thread."""
-        self._gateway, self._board, self._fail = gateway, board, fail
+        self._gateway, self._start_bot, self._fail = gateway, start_bot, fail
         self._keys = [_java_key(gateway, Key(bits)) for bits in range(KEYS + 1)]
         self._reading = threading.Lock()
         self._reader: FrameReader | None = None
-        self._pilot: BotDriver | None = None
+        self._driver: BotDriver | None = None
         self._frame: tuple[bytes, bool, int] | None = None
         self._key = self._rounds = 0
 
@@ -64,14 +63,16 @@ class Py4jPlayer:
         self._rounds = 0
         with reporting(self._fail):
             self._reader = FrameReader(_open_pipeline(self._gateway))
-            self._pilot = self._board(int(not first), self._terms(game_data, self._reader).rules())
+            self._driver = self._start_bot(
+                int(not first), self._terms(game_data, self._reader).rules()
+            )
         return 0
 
     def getInformation(self, frame: Any, control: bool) -> None:
         """Read the delayed frame."""
         arrived, self._frame = clock_ns(), None
         with reporting(self._fail), self._reading:
-            if self._reader and (report := self._reader.frame(frame._get_object_id())):
+            if self._reader and (report := self._reader.frame(object_id(frame))):
                 self._frame = report, control, arrived
 
     def getScreenData(self, screen: Any) -> None:
@@ -81,8 +82,8 @@ class Py4jPlayer:
         """Ask the bot."""
         self._key = 0
         with reporting(self._fail):
-            if self._pilot and self._frame:
-                self._key = self._pilot.answer_report(*self._frame)
+            if self._driver and self._frame:
+                self._key = self._driver.answer_report(*self._frame)
 
     def input(self) -> Any:
         """Its keys."""
@@ -92,8 +93,8 @@ class Py4jPlayer:
         """This comes from the game's own thread, which waits for it."""
         self._rounds += 1
         with reporting(self._fail):
-            if self._pilot:
-                self._pilot.end_round(self._rounds, Round((first_hp, second_hp), frames))
+            if self._driver:
+                self._driver.end_round(self._rounds, Round((first_hp, second_hp), frames))
 
     def close(self) -> None:
         """The engine wakes the bot's thread once more after this."""
@@ -110,7 +111,7 @@ class Py4jPlayer:
             fighter.initialize(name, first)
             size = fighter.getGraphicSizeX(), fighter.getGraphicSizeY()
             geometry = *size, fighter.getGraphicAdjustX(), *fighter.getGraphicAdjustInitialX()
-            tables.append(reader.tables(name, game_data._get_object_id(), first, geometry))
+            tables.append(reader.tables(name, object_id(game_data), first, geometry))
         limited = jvm.setting.FlagSetting.limitHpFlag
         hp = game_data.getMaxHP(True) * limited, game_data.getMaxHP(False) * limited
         return Terms((tables[0], tables[1]), "4.5", hp)
@@ -131,8 +132,8 @@ def _open_pipeline(gateway: Any) -> Pipeline:
     server, listener = gateway.java_gateway_server, _Listener()
     server.addListener(listener)
     where = gateway.gateway_parameters
-    pipeline = Pipeline(where.address, where.port, SILENCE_SECONDS, where.auth_token)
-    ends = iter(lambda: listener.connections.get(timeout=SILENCE_SECONDS).getSocket(), None)
+    pipeline = Pipeline(where.address, where.port, ANSWER_SECONDS, where.auth_token)
+    ends = iter(lambda: listener.connections.get(timeout=ANSWER_SECONDS).getSocket(), None)
     next(end for end in ends if end.getPort() == pipeline.local_port).setTcpNoDelay(True)
     server.removeListener(listener)
     return pipeline

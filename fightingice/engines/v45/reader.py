@@ -13,7 +13,7 @@ def _getters(names: str) -> list[str]:
     return [name if name.startswith("is") else f"get{name}" for name in names.split()]
 
 
-# In the order of the records in reports.py.
+# In the order of the records in frame_reports.py.
 _FRAME = _getters("Round FramesNumber Projectiles")
 _FIGHTER = _getters(
     "Hp Energy Left Top SpeedX SpeedY RemainingFrame isFront isHitConfirm HitCount LastHitFrame"
@@ -46,8 +46,8 @@ class FrameReader:
         self._held += [flying, *filter(None, fighters)]
         if number < 0:
             return b""
-        *told, count = self._ask(calls(fighters, _FIGHTER) + calls([flying], ["size"]))
-        first, second = told[: len(_FIGHTER)], told[len(_FIGHTER) :]
+        *reported, count = self._ask(calls(fighters, _FIGHTER) + calls([flying], ["size"]))
+        first, second = reported[: len(_FIGHTER)], reported[len(_FIGHTER) :]
         actions = [first[-2], second[-2]]
         first[-2], second[-2], *projectiles = self._ask(
             calls(actions, ["ordinal"]) + calls([flying] * count, ["poll"])

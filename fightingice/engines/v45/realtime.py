@@ -4,39 +4,34 @@ from contextlib import closing
 
 from sparring.core import EngineError, Player
 from sparring.fightingice.characters.table_files import Tables
-from sparring.fightingice.engines.bot_driver import ALLOWANCES_NS, DriverFactory
+from sparring.fightingice.engines.bot_driver import DriverFactory
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.stock import EngineSession, StockEngine
 from sparring.fightingice.engines.v45.display import QUIET_GRAPHICS, check_display, display
+from sparring.fightingice.engines.v45.gateway import VERSION, Py4jJvm, compiled_classes
 
 
 class Py4jEngine(StockEngine):
-    """Our bots answer its py4j callbacks, as an exported entry does."""
-
-    allowance_ns = ALLOWANCES_NS["4.5"]
+    """Engine 4.5's own program. Bots answer its py4j callbacks, as an exported entry does."""
 
     def __init__(self, window: bool) -> None:
-        super().__init__("4.5")
+        super().__init__(VERSION, realtime=True)
         self._window, self._token = window, ""
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """This engine needs a display too, and `javac` once."""
         check_display()
         super().admit(label, player, tables)
-        from sparring.fightingice.engines.v45.gateway import compiled_classes
-
         compiled_classes()
 
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
-        """Its gateway listens on loopback only, and demands a token."""
-        from sparring.fightingice.engines.v45.gateway import Py4jJvm
-
+        """Start the program. Its gateway listens on loopback only, and demands a token."""
         window = self._window and not quiet
         if window:
-            session.stage.add_pictures({tables.name for tables in session.terms.tables})
+            session.workdir.add_pictures({tables.name for tables in session.terms.tables})
         arguments = [*java.MAIN, "--py4j", "--mute" if window else "--disable-window"]
         environment = session.stack.enter_context(display()) | QUIET_GRAPHICS
-        jvm = Py4jJvm([*arguments, *flags], session.stage.folder, environment, quiet)
+        jvm = Py4jJvm([*arguments, *flags], session.workdir.folder, environment, quiet)
         self._token = jvm.token
         return jvm
 
@@ -50,8 +45,8 @@ class Py4jEngine(StockEngine):
         try:
             gateway = open_gateway(session.port, java.SILENCE_SECONDS, self._token)
             session.stack.callback(close_gateway, gateway)
-            for seat, board in bots.items():
-                player = Py4jPlayer(gateway, board, session.failures.append)
+            for seat, start_bot in bots.items():
+                player = Py4jPlayer(gateway, start_bot, session.failures.append)
                 session.stack.enter_context(closing(player))
                 gateway.entry_point.registerAI(session.names[seat], player)
             characters = (tables.name for tables in session.terms.tables)

@@ -1,4 +1,4 @@
-"""Referee.java, from Python."""
+"""The Python end of LockstepServer.java."""
 
 import re
 from binascii import a2b_base64
@@ -14,7 +14,7 @@ from sparring.fightingice.engines.v45.pipeline import ENTRY_POINT, Pipeline, cal
 
 _BLAME_SECONDS = 5
 _OUR_FRAMES = re.compile(
-    r"^\tat (HeadlessReferee\.|py4j\.|.*reflect\.|.*Thread\.run).*\n", re.MULTILINE
+    r"^\tat (LockstepServer\.|py4j\.|.*reflect\.|.*Thread\.run).*\n", re.MULTILINE
 )
 
 
@@ -24,17 +24,17 @@ class HeadlessReferee:
     def __init__(self, quiet: bool = False) -> None:
         with ExitStack() as stack:
             self._port = java.free_port()
-            self.stage = stack.enter_context(closing(Workdir(VERSION)))
-            jvm = Py4jJvm(["Referee", self._port], self.stage.folder, quiet=quiet)
+            self.workdir = stack.enter_context(closing(Workdir(VERSION)))
+            jvm = Py4jJvm(["LockstepServer", self._port], self.workdir.folder, {}, quiet)
             self.jvm = stack.enter_context(closing(jvm))
             self._pipeline = stack.enter_context(closing(jvm.wait_for(self._connect)))
             self.close = stack.pop_all().close
 
     def open_game(self, terms: Terms, names: list[str], jars: list[Path | None]) -> None:
         """A seat without a jar is given its keys by `step`."""
-        self.stage.add_entries([jar for jar in jars if jar])
+        self.workdir.add_entries([jar for jar in jars if jar])
         for seat, (name, tables, hp) in enumerate(zip(names, terms.tables, terms.hp, strict=True)):
-            self.stage.add_character(tables)
+            self.workdir.add_character(tables)
             self.ask("seat", seat, name, tables.name, hp)
         self.ask("openGame", *(str(jar or "") for jar in jars))
 

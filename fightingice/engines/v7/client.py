@@ -23,7 +23,7 @@ _JOIN, _RUN_GAME, _STATE_FOLLOWS = b"\x01", b"\x02", b"\x01"
 _KEYS = [message_pb2.GrpcKey(**key_fields(bits)) for bits in range(KEYS + 1)]
 
 
-class _Link:
+class _Connection:
     """A connection. Each message goes after its length."""
 
     def __init__(self, port: int, purpose: bytes, request: Any) -> None:
@@ -52,34 +52,38 @@ class _Link:
         self.socket.close()
 
 
-class _Player:
-    def __init__(self, session: EngineSession, seat: int, board: DriverFactory) -> None:
-        self._session, self._seat, self._board = session, seat, board
+class _SocketClient:
+    def __init__(self, session: EngineSession, seat: int, start_bot: DriverFactory) -> None:
+        self._session, self._seat, self._start_bot = session, seat, start_bot
         join = service_pb2.InitializeRequest(
             player_number=not seat, player_name=session.names[seat]
         )
-        self._link = session.stack.enter_context(closing(_Link(session.port, _JOIN, join)))
-        self._link.socket.settimeout(None)  # the session keeps the deadline
+        self._connection = session.stack.enter_context(
+            closing(_Connection(session.port, _JOIN, join))
+        )
+        self._connection.socket.settimeout(None)  # the session keeps the deadline
 
     def take_message(self) -> bool:
         """Whether more will come."""
-        if self._link.read(1) != _STATE_FOLLOWS:
+        if self._connection.read(1) != _STATE_FOLLOWS:
             return False
         arrived = clock_ns()
-        state = self._link.receive(service_pb2.PlayerGameState)
+        state = self._connection.receive(service_pb2.PlayerGameState)
         if state.state_flag == enum_pb2.INITIALIZE:
-            self._pilot = self._board(self._seat, self._session.terms.rules())
+            self._driver = self._start_bot(self._seat, self._session.terms.rules())
         elif state.state_flag == enum_pb2.PROCESSING:
             frames = state.frame_data, state.non_delay_frame_data
-            self._link.send(_KEYS[answer_frame(self._pilot, *frames, state.is_control, arrived)])
+            self._connection.send(
+                _KEYS[answer_frame(self._driver, *frames, state.is_control, arrived)]
+            )
         else:
-            self._pilot.end_round(state.round_result.current_round, round_from(state.round_result))
+            self._driver.end_round(state.round_result.current_round, round_from(state.round_result))
         return bool(state.state_flag != enum_pb2.GAME_END)
 
 
 def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: bool) -> None:
     """Start the game. In lockstep one thread serves both bots in turn; otherwise each has one."""
-    players = [_Player(session, seat, board) for seat, board in bots.items()]
+    players = [_SocketClient(session, seat, start_bot) for seat, start_bot in bots.items()]
     (first, second), names = session.terms.tables, session.names
     request = service_pb2.RunGameRequest(
         character_1=first.name,
@@ -88,15 +92,15 @@ def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: b
         player_2=names[1],
         game_number=1,
     )
-    link = session.stack.enter_context(closing(_Link(session.port, _RUN_GAME, request)))
-    response = link.receive(service_pb2.RunGameResponse)
+    connection = session.stack.enter_context(closing(_Connection(session.port, _RUN_GAME, request)))
+    response = connection.receive(service_pb2.RunGameResponse)
     if response.status_code != enum_pb2.SUCCESS:
         raise session.jvm.failure(f"refused the game ({response.response_message})")
     for group in [players] if lockstep else [[player] for player in players]:
         threading.Thread(target=_serve, args=(group, session.failures.append), daemon=True).start()
 
 
-def _serve(players: list[_Player], fail: Callable[[Exception], None]) -> None:
+def _serve(players: list[_SocketClient], fail: Callable[[Exception], None]) -> None:
     with reporting(fail):
         while players:
             players = [player for player in players if player.take_message()]

@@ -1,6 +1,6 @@
 """Engines 7.0 and 7.1, in lockstep or in real time: `Main --pyftg-mode`."""
 
-from sparring.fightingice.engines.bot_driver import ALLOWANCES_NS, DriverFactory
+from sparring.fightingice.engines.bot_driver import DriverFactory
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.stock import EngineSession, StockEngine
 
@@ -9,18 +9,14 @@ _PORT_TAKEN = "Fail to start"
 
 
 class SocketEngine(StockEngine):
-    """Our bots speak pyftg's messages."""
-
-    def __init__(self, version: str, realtime: bool) -> None:
-        super().__init__(version)
-        self.allowance_ns = ALLOWANCES_NS[version] if realtime else 0
+    """The program of an engine 7.x. Bots talk to it with pyftg's messages."""
 
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
-        """Unless told otherwise, it listens on every interface."""
+        """Start the program on loopback. By default it would listen on every interface."""
         arguments = ["Main", "--pyftg-mode", "--lightweight-mode", *flags]
         arguments += [] if self.allowance_ns else ["--input-sync"]
         jars, host = java.class_path(self.version), {"SERVER_HOST": java.LOOPBACK}
-        return java.Jvm(jars, arguments, session.stage.folder, host, quiet)
+        return java.Jvm(jars, arguments, session.workdir.folder, host, quiet)
 
     def connect(self, session: EngineSession, bots: dict[int, DriverFactory]) -> None:
         """Ask for the game, which starts once our bots have joined."""

@@ -9,7 +9,7 @@ from sparring.fightingice.engines.frame_reports import pack_report
 from sparring.fightingice.rules.actions import Key
 from sparring.fightingice.rules.tables import ROUND_FRAMES
 
-# In the order of the records in reports.py.
+# In the order of the records in frame_reports.py.
 _FIGHTER = attrgetter(
     *("hp", "energy", "left", "top", "speed_x", "speed_y", "remaining_frame", "front"),
     *("hit_confirm", "hit_count", "last_hit_frame"),
@@ -20,12 +20,12 @@ _ATTACK = attrgetter(
 )
 
 
-def answer_frame(pilot: BotDriver, delayed: Any, present: Any, control: bool, arrived: int) -> int:
+def answer_frame(driver: BotDriver, delayed: Any, present: Any, control: bool, arrived: int) -> int:
     """The keys for the next frame. The bot is shown nothing of `present`.
 
     That only tells when a round is over: the engine would hold an answer into the next one.
     """
-    beaten = any(fighter.hp <= 0 for fighter in present.character_data) and not pilot.time_mode
+    beaten = any(fighter.hp <= 0 for fighter in present.character_data) and not driver.time_mode
     if delayed.empty_flag or beaten or present.current_frame_number == ROUND_FRAMES - 1:
         return 0
     numbers = [delayed.current_round, delayed.current_frame_number, len(delayed.projectile_data)]
@@ -34,7 +34,7 @@ def answer_frame(pilot: BotDriver, delayed: Any, present: Any, control: bool, ar
         numbers += *_FIGHTER(fighter), action, *_ATTACK(fighter.attack_data)
     for projectile in delayed.projectile_data:
         numbers += _ATTACK(projectile)
-    return pilot.answer_report(pack_report(numbers), control, arrived)
+    return driver.answer_report(pack_report(numbers), control, arrived)
 
 
 def key_fields(bits: int) -> dict[str, bool]:

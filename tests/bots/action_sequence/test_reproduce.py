@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from sparring.tools.sequences.experiment import PaperMatch, wilson_interval, winners_of
+from sparring.tools.papers.action_sequence.experiment import PaperMatch, wilson_interval, winners_of
 
 QUICK = "reproduce", "action-sequence", "--quick", "--out", "run", "--workers", 1
 

@@ -8,7 +8,7 @@ from fights import terms_of
 
 from sparring.core import Bot
 from sparring.fightingice import DELAY, Key, Terms
-from sparring.fightingice.versions import rule_set_of
+from sparring.fightingice.versions import VERSIONS
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from sparring.fightingice.versions import rule_set_of
     ],
 )
 def test_an_engine_plays_and_shows_what_the_simulator_does(version, first, second, hp):
-    terms = terms_of(first, second, rule_set=rule_set_of(version), hp=(hp, hp), rounds=2)
+    terms = terms_of(first, second, rule_set=VERSIONS[version].rule_set, hp=(hp, hp), rounds=2)
     logs, bots = play_on(version, terms)
     native_logs, native_bots = play_on("native", terms)
     assert len(logs) == 2

@@ -113,21 +113,21 @@ def test_an_entry_plays_on_the_stock_program(organiser, version, flags, opponent
     port = java.free_port()
     launcher = [sys.executable, organiser / "MineAI" / "Main.py", "--port", str(port)]
     with ExitStack() as stack:
-        stage = stack.enter_context(closing(Workdir(version)))
-        stage.add_character(find_tables("KESTREL"))
-        stage.add_entries([find_jar(opponent, version)] if version == "4.5" else [])
+        workdir = stack.enter_context(closing(Workdir(version)))
+        workdir.add_character(find_tables("KESTREL"))
+        workdir.add_entries([find_jar(opponent, version)] if version == "4.5" else [])
         screen = stack.enter_context(display()) if version == "4.5" else {}
         main = java.MAIN if version == "4.5" else ["Main"]
         arguments = [*main, *flags.split(), "--port", port, "-r", 1, "--limithp", 400, 5, "-f", 240]
         environment = {**screen, "SERVER_HOST": java.LOOPBACK}
-        jvm = java.Jvm(java.class_path(version), arguments, stage.folder, environment)
+        jvm = java.Jvm(java.class_path(version), arguments, workdir.folder, environment)
         stack.enter_context(closing(jvm))
         jvm.wait_for(
             lambda: java.is_listening(port) if version == "4.5" else "Waiting" in jvm.log()
         )
         done = subprocess.run(
             [*launcher, "--opponent", opponent, "--character", "KESTREL"],
-            cwd=stage.folder,
+            cwd=workdir.folder,
             env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
             capture_output=True,
             text=True,

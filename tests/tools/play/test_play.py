@@ -15,8 +15,8 @@ import pytest
 
 from sparring.plugins.reversi.rules import rules_for
 from sparring.tools.cli import main
+from sparring.tools.play.page_state import PageState
 from sparring.tools.play.server import serving
-from sparring.tools.play.table import PageState
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 NAME = "<b>Ada</b>"
@@ -153,7 +153,9 @@ def test_the_server_answers_only_its_own_page(path, body, headers, status):
 
 def test_bad_input(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sparring.tools.play.session.Session.host", None)  # it would never return
+    monkeypatch.setattr(
+        "sparring.tools.play.session.PlaySession.host", None
+    )  # it would never return
     with serving(PageState("person", "bot"), 0) as address:
         for arguments, message in {
             "--size 7": "4, 6 or 8",

@@ -76,7 +76,7 @@ def test_a_fight_plays_pauses_and_scrubs_through_the_recorded_frames(open_page, 
     assert "Over 16.67 ms" in page.inner_text("#times")
     assert page.locator("#times .budget").count() == 2
 
-    page.select_option("#reel", "1")
+    page.select_option("#replay", "1")
     page.wait_for_selector("[data-showing='1']")
     with read_store(tmp_path) as store:
         game, result = installed().game("fightingice", store.event.settings), store.result(1)
@@ -150,7 +150,7 @@ def test_the_report_stays_small_for_many_games_and_bots(open_page, tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 600_000
     page = open_page(tmp_path / "report.html")
     rows = [page.locator(f"#{name} tbody tr").count() for name in ("standings", "cross")]
-    assert (*rows, page.locator("#reel option").count()) == (150, 40, 16)
+    assert (*rows, page.locator("#replay option").count()) == (150, 40, 16)
 
 
 @pytest.mark.usefixtures("tally_installed")

@@ -12,53 +12,45 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparring.core.errors import InputError
-from sparring.tools.output import progress_bar
+from sparring.tools.common.output import progress_bar
 
 log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument("version", metavar="VERSION", help="4.5, 7.0 or 7.1")
+    from sparring.fightingice.versions import VERSIONS
+
+    parser.add_argument("version", metavar="VERSION", help=", ".join(VERSIONS))
     source = parser.add_mutually_exclusive_group()
+    usage = "folders or zips with the release and its resources"
     source.add_argument(
-        "--from",
-        dest="sources",
-        nargs="+",
-        action="extend",
-        type=Path,
-        metavar="PATH",
-        help="folders or zips with the release and its resources",
+        "--from", dest="sources", nargs="+", action="extend", type=Path, metavar="PATH", help=usage
     )
-    source.add_argument(
-        "--mirror", metavar="URL", help="download from here, in place of the official repository"
-    )
+    usage = "download from here, in place of the official repository"
+    source.add_argument("--mirror", metavar="URL", help=usage)
     parser.add_argument("--again", action="store_true", help="download it even if it is installed")
 
 
 def run(args: Namespace) -> int:
-    """Install, then check Java: the characters are of use without it."""
-    from sparring.fightingice.characters.table_files import has_tables
-    from sparring.fightingice.engines.java.install import OFFICIAL, install
+    """Install the engine. Java is checked last, since the characters are of use without it."""
+    from sparring.fightingice import versions
+    from sparring.fightingice.characters.roster import folders_in
+    from sparring.fightingice.engines.java.install import install
     from sparring.fightingice.engines.java.jvm import check_java
-    from sparring.fightingice.versions import (
-        CHARACTERS,
-        ENTRIES,
-        VERSIONS,
-        folder_for,
-        is_installed,
-    )
 
+    folder = versions.folder_for(args.version)
     if args.sources:
-        folder = install(args.version, args.sources)
-    elif args.version in VERSIONS and is_installed(args.version) and not args.again:
+        install(args.version, args.sources)
+    elif (
+        args.version in versions.VERSIONS and versions.is_installed(args.version) and not args.again
+    ):
         log.info("It is installed already. To download it anew, add --again.")
-        folder = folder_for(args.version)
     else:
         with progress_bar("Downloading (kB)", None) as advance:
-            folder = install(args.version, (), args.mirror or OFFICIAL, _Kilobytes(advance))
-    characters = sorted(each.name for each in (folder / CHARACTERS).iterdir() if has_tables(each))
-    entries = sorted(jar.stem for jar in (folder / ENTRIES).glob("*.jar"))
+            install(args.version, (), args.mirror or versions.OFFICIAL, _DownloadProgress(advance))
+    characters = folders_in(folder / versions.CHARACTERS)
+    entries = sorted(jar.stem for jar in (folder / versions.ENTRIES).glob("*.jar"))
     print(f"Engine {args.version} is installed in {folder}")
     print(f"Characters: {', '.join(characters)}")
     print(f"Java entries: {', '.join(entries) or 'none'}")
@@ -71,8 +63,8 @@ def run(args: Namespace) -> int:
 
 
 @dataclass
-class _Kilobytes:
-    """Our progress bar, as pooch takes one."""
+class _DownloadProgress:
+    """Advances our progress bar in kilobytes, through the interface that pooch expects."""
 
     advance: Callable[[int], None]
     total: int = 0

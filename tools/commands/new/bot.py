@@ -7,7 +7,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from sparring.tools.arguments import DEFAULT_GAME
+from sparring.tools.common.arguments import DEFAULT_GAME
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sparring.tools import arguments
+from sparring.tools.common import arguments
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,6 +23,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Verify each file."""
-    from sparring.tools.verification import verify_files
+    from sparring.tools.replays.verify import verify_files
 
     return verify_files(args.files, arguments.game_options(args), args.number, args.json)

@@ -11,8 +11,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sparring.core.errors import InputError
-from sparring.tools import arguments
-from sparring.tools.out_files import check_out
+from sparring.tools.common import arguments
+from sparring.tools.common.out_files import check_out
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,23 +21,20 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
     )
-    parser.add_argument(
-        "--out", type=Path, metavar="PAGE.html", help="save the page instead of opening it"
-    )
-    arguments.add_force_argument(parser)
+    arguments.add_out_argument(parser, "PAGE.html", "save the page instead of opening it")
     arguments.add_game_arguments(parser, "fightingice", only={"data", "rules"})
 
 
 def run(args: Namespace) -> int:
     """Write a page that holds the game, and open it."""
+    from sparring.tools.replays.view import page_for
     from sparring.tools.report.pages import is_replay_page, write_page
-    from sparring.tools.report.viewing import page_for
 
-    if args.out and args.out.suffix.lower() not in {".html", ".htm"}:
-        raise InputError(f"--out takes a page, such as {args.out.stem}.html.")
-    if args.out and not args.out.parent.is_dir():
-        raise InputError(f"There is no folder {args.out.parent}.")
     if args.out:
+        if args.out.suffix.lower() not in {".html", ".htm"}:
+            raise InputError(f"--out takes a page, such as {args.out.stem}.html.")
+        if not args.out.parent.is_dir():
+            raise InputError(f"There is no folder {args.out.parent}.")
         check_out(args.out, "replay page", is_replay_page, args.force)
     page = page_for(args.file, args.number, arguments.game_options(args))
     # The browser reads the file after we have gone, so it is left for the system to clear away.

@@ -10,18 +10,18 @@ To finish an interrupted run, give its folder as --out.
 from argparse import ArgumentParser, Namespace
 
 from sparring.core.errors import require
-from sparring.tools import arguments
-from sparring.tools.out_files import check_figure
-from sparring.tools.output import print_json
+from sparring.tools.common import arguments
+from sparring.tools.common.out_files import check_figure
+from sparring.tools.common.output import print_json
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    arguments.add_out_argument(parser)
+    arguments.add_results_argument(parser)
     arguments.add_force_argument(parser)
     parser.add_argument("--quick", action="store_true", help="a small version, to try it out")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
-    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
+    arguments.add_workers_argument(parser)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(parser, "fightingice", only={"character", "data", "rules", "hp"})
 
@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """Run the experiment, draw it and report it."""
     require("evolve", "deap", "matplotlib")
-    from sparring.tools.sequences import experiment, figures
+    from sparring.tools.papers.action_sequence import experiment, figures
 
     if args.out:
         for name in figures.SCORES, figures.FITNESS:

@@ -8,14 +8,13 @@ With --bot, that bot plays the same opponents in real games, on any board.
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from sparring.core import InputError
 from sparring.core.errors import require
 from sparring.core.event import Entrant, plan_event
-from sparring.tools import arguments
-from sparring.tools.out_files import check_figure, check_results_folder
-from sparring.tools.output import print_json, progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.out_files import check_figure
+from sparring.tools.common.output import print_json, progress_bar
 
 RUNS, MAX_RUNS = 20, 10_000
 GAMES = 20
@@ -26,8 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument("--runs", type=int, metavar="N", help=f"of each variant (default: {RUNS})")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder")
-    arguments.add_force_argument(parser)
+    arguments.add_out_argument(parser, "DIR", "default: a new folder")
     arguments.add_json_argument(parser)
     trial = parser.add_argument_group("one bot's trial")
     trial.add_argument("--bot", metavar="BOT", help="as in a tournament")
@@ -53,9 +51,9 @@ def _reproduce(args: Namespace) -> None:
     if not 2 <= count <= MAX_RUNS:
         raise InputError(f"The experiment takes 2 to {MAX_RUNS:,} runs, not {count}.")
     require("plots", "matplotlib")
-    from sparring.tools.entertainment.figure import draw_figure_1
-    from sparring.tools.entertainment.findings import EntertainerFindings
-    from sparring.tools.entertainment.paper import FIXED, LEARNERS, run_experiment
+    from sparring.tools.papers.entertainer.figure import draw_figure_1
+    from sparring.tools.papers.entertainer.findings import EntertainerFindings
+    from sparring.tools.papers.entertainer.paper import FIXED, LEARNERS, run_experiment
     from sparring.tools.runs import new_results_folder
 
     folder = args.out or new_results_folder()
@@ -75,7 +73,7 @@ def _reproduce(args: Namespace) -> None:
 def _try_bot(args: Namespace) -> None:
     from sparring.bots.reversi.novice import PAPER_NOVICES
     from sparring.core.pool import checked_workers
-    from sparring.tools.entertainment.stored import closeness_in, print_lines
+    from sparring.tools.papers.entertainer.stored import closeness_in, print_closeness
     from sparring.tools.runs import new_results_folder, run_event
 
     checked_workers(args.workers)
@@ -91,11 +89,10 @@ def _try_bot(args: Namespace) -> None:
         seed=args.seed,
     )
     folder = args.out or new_results_folder()
-    check_results_folder(folder)
     with run_event(event, folder, args.workers):
         lines = closeness_in([folder], [args.bot])
     if args.json:
         print_json(lines)
     else:
-        print_lines(lines)
+        print_closeness(lines)
         print(f"\nResults: {folder}")

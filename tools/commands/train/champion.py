@@ -16,8 +16,8 @@ from typing import get_args
 from sparring.bots.champion.training.settings import Against, TrainingSettings
 from sparring.core import InputError
 from sparring.core.errors import require
-from sparring.tools import arguments
-from sparring.tools.output import progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.output import progress_bar
 
 ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD") * 2 + ("KESTREL", "BASALT")
 _FLAGS = {
@@ -31,33 +31,21 @@ log = logging.getLogger(__name__)
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: champion.npz")
-    arguments.add_force_argument(parser)
-    parser.add_argument(
-        "--character",
-        nargs="+",
-        metavar="NAME",
-        help="repeat a name to train it more (default: all in --data, or ours and 4.5's)",
-    )
+    arguments.add_out_argument(parser, "FILE", "default: champion.npz")
+    usage = "repeat a name to train it more (default: all in --data, or ours and 4.5's)"
+    parser.add_argument("--character", nargs="+", metavar="NAME", help=usage)
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder for each character")
     parser.add_argument("--start", metavar="FILE", help="weights to start from, or `shipped`")
-    parser.add_argument(
-        "--against",
-        choices=get_args(Against),
-        default="league",
-        help="mcts trains only speedruns, and start an exploiter of --start (default: league)",
-    )
-    for name, (metavar, meaning) in _FLAGS.items():
-        usual = getattr(TrainingSettings(), name)
-        usage = f"{meaning} (default: {usual})"
-        parser.add_argument(f"--{name}", type=int, default=usual, metavar=metavar, help=usage)
-    parser.add_argument("--workers", type=int, metavar="W", help="default: one for each core")
+    usage = "mcts trains only speedruns, and start an exploiter of --start (default: league)"
+    parser.add_argument("--against", choices=get_args(Against), help=usage)
+    arguments.add_settings_arguments(parser, TrainingSettings(), _FLAGS)
+    arguments.add_workers_argument(parser)
     parser.add_argument("--cpu", action="store_true", help="learn there even if there is a GPU")
 
 
 def run(args: Namespace) -> int:
     """Train, or go on training."""
-    settings = TrainingSettings(args.updates, args.batch, args.seed, args.against)
+    settings = TrainingSettings(**arguments.given(args, [*_FLAGS, "against"]))
     if args.against == "start" and not args.start:
         raise InputError("An exploiter needs weights to play: give --start FILE, or shipped.")
     require("train", "torch", "matplotlib")
@@ -69,7 +57,7 @@ def run(args: Namespace) -> int:
     from sparring.bots.champion.weights import KIND, SHIPPED, load_weights
     from sparring.core.pool import checked_workers
     from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
-    from sparring.tools.out_files import check_out, head_of, model_path
+    from sparring.tools.common.out_files import check_out, head_of, model_path
 
     known = character_folders()
     names = list(folders_in(args.data)) if args.data else [it for it in ROSTER if it in known]
@@ -108,7 +96,7 @@ def run(args: Namespace) -> int:
 
 
 def _check_torch() -> None:
-    """Another extra may have brought an older one."""
+    """Refuse a torch that is too old, which another extra may have installed."""
     import torch
 
     if torch.__version__ < LEAST_TORCH:  # torch compares these as versions

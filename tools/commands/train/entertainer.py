@@ -6,11 +6,10 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from sparring.core import InputError
-from sparring.tools import arguments
-from sparring.tools.output import progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.output import progress_bar
 
 SIZES = (6, 8)
 GAMES = 1_500_000
@@ -21,8 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--size", type=int, default=8, metavar="6|8", help="default: 8")
     parser.add_argument("--games", type=int, default=GAMES, metavar="N", help=f"default: {GAMES}")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: a new entertainer.npz")
-    arguments.add_force_argument(parser)
+    arguments.add_out_argument(parser, "FILE", "default: a new entertainer.npz")
 
 
 def run(args: Namespace) -> int:
@@ -34,7 +32,7 @@ def run(args: Namespace) -> int:
 
     from sparring.bots.entertainer.training import train
     from sparring.bots.entertainer.weights import KIND, EntertainerOrigin, save_network
-    from sparring.tools.out_files import model_path
+    from sparring.tools.common.out_files import model_path
 
     path = model_path(args.out, "entertainer.npz", KIND, args.force)
     with progress_bar("Training", args.games) as advance:

@@ -6,7 +6,6 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import msgspec
 
@@ -14,8 +13,8 @@ from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import InputError
 from sparring.core.registry import installed
 from sparring.core.registry.options import convert_options
-from sparring.tools import arguments
-from sparring.tools.output import print_json, progress_bar
+from sparring.tools.common import arguments
+from sparring.tools.common.output import print_json, progress_bar
 
 PAPER_GAME, PAPER_OPTIONS = "reversi", {"size": 4}
 FLAGS = {
@@ -31,13 +30,8 @@ FLAGS = {
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="default: a new td-entertainer.npz"
-    )
-    arguments.add_force_argument(parser)
-    for name, (metavar, words) in FLAGS.items():
-        usual = getattr(TdSettings(), name)
-        parser.add_argument(f"--{name}", metavar=metavar, help=f"{words} (default: {usual})")
+    arguments.add_out_argument(parser, "FILE", "default: a new td-entertainer.npz")
+    arguments.add_settings_arguments(parser, TdSettings(), FLAGS, typed=False)
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--game", default=PAPER_GAME, metavar="NAME", help="default: 4x4 reversi")
     arguments.add_json_argument(parser)
@@ -51,9 +45,9 @@ def run(args: Namespace) -> int:
     from sparring.bots.td_entertainer.learner import learn
     from sparring.bots.td_entertainer.model import KIND, TdOrigin, ValueTable, describe
     from sparring.core.turns import TurnGame
-    from sparring.tools.out_files import model_path
+    from sparring.tools.common.out_files import model_path
 
-    given = {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
+    given = arguments.given(args, FLAGS)
     settings = TdSettings(**convert_options(TdSettings, given, "td-entertainer"))
     usual = PAPER_OPTIONS if args.game == PAPER_GAME else {}
     game = installed().game(args.game, usual | arguments.game_options(args))

@@ -10,7 +10,7 @@ from sparring.core import InputError
 from sparring.fightingice.characters.roster import OWN_CHARACTERS, character_folders, find_tables
 from sparring.fightingice.engines.java import install
 from sparring.fightingice.engines.java import jvm as java
-from sparring.fightingice.versions import folder_for, is_installed
+from sparring.fightingice.versions import VERSIONS, folder_for, is_installed
 from sparring.tools.cli import main
 
 RELEASE, RESOURCES = "DareFightingICE-7.1.zip", "resource-7.1.zip"
@@ -30,10 +30,10 @@ def zipped(path, files):
     return path
 
 
-def release(path, telltale="styletrackers/RushdownTracker.class", needs_java=8):
+def release(path, marker="styletrackers/RushdownTracker.class", needs_java=8):
     """A zip laid out as the official ones are."""
     main_class = b"\xca\xfe\xba\xbe\0\0" + (44 + needs_java).to_bytes(2)
-    jar = zipped(path.with_suffix(".jar"), {telltale: "", "Main.class": main_class}).read_bytes()
+    jar = zipped(path.with_suffix(".jar"), {marker: "", "Main.class": main_class}).read_bytes()
     return zipped(path, {"Game/FightingICE.jar": jar, "Game/lib/a.jar": ""})
 
 
@@ -47,7 +47,7 @@ def mirror(tmp_path, monkeypatch):
     folder = tmp_path / "site" / "releases" / "download" / "v7.1"
     for file in release(folder / RELEASE), resources(folder / RESOURCES):
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
-        monkeypatch.setitem(install.ARCHIVE_HASHES, file.name, digest)
+        monkeypatch.setitem(VERSIONS["7.1"].hashes, file.name, digest)
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

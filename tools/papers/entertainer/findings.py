@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Self
 
-from sparring.tools.entertainment.paper import Runs
-from sparring.tools.entertainment.review import COLOURS, Closeness
-from sparring.tools.output import print_table
+from sparring.tools.common.output import print_table
+from sparring.tools.papers.entertainer.paper import Runs
+from sparring.tools.papers.entertainer.review import COLOURS, Closeness
 
 PAPER_SHARES = {"ties": 50.0, "under_3": 88.0, "under_5": 95.0}
 PAPER_NEGLIGENCE = 0.0464

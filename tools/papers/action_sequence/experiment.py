@@ -15,10 +15,9 @@ from sparring.core.errors import InputError
 from sparring.core.event import Entrant, plan_event
 from sparring.core.pool import checked_workers
 from sparring.plugins.fightingice import GAME
-from sparring.tools.out_files import check_results_folder
-from sparring.tools.output import print_table
-from sparring.tools.runs import new_results_folder, run_event
-from sparring.tools.sequences.evolving import evolve_with_progress
+from sparring.tools.common.output import print_table
+from sparring.tools.papers.action_sequence.evolving import evolve_with_progress
+from sparring.tools.runs import check_results_folder, new_results_folder, run_event
 
 PAPER_WIN_RATE = 0.99
 PAPER_WINNERS = 4
@@ -28,7 +27,7 @@ ALONE, TOGETHER = "alone", "together"
 log = logging.getLogger(__name__)
 
 
-class Size(NamedTuple):
+class ExperimentSize(NamedTuple):
     """How much to play."""
 
     evolution: dict[str, Any]
@@ -37,8 +36,8 @@ class Size(NamedTuple):
     """Of each match against the baseline."""
 
 
-FULL = Size({}, 100)
-QUICK = Size({"generations": 4, "rounds": 2, "keep": 2}, 4)
+FULL = ExperimentSize({}, 100)
+QUICK = ExperimentSize({"generations": 4, "rounds": 2, "keep": 2}, 4)
 
 
 @dataclass(frozen=True)
@@ -105,22 +104,26 @@ def wilson_interval(won: int, played: int) -> tuple[float, float]:
 
 
 def reproduce(
-    size: Size, seed: int, options: Mapping[str, Any], folder: Path | None, workers: int | None
+    size: ExperimentSize,
+    seed: int,
+    options: Mapping[str, Any],
+    folder: Path | None,
+    workers: int | None,
 ) -> SequenceFindings:
     """Run whatever part of the experiment the folder lacks. `options` are the fighting game's."""
     workers = checked_workers(workers)
     if len(options.get("character", ())) > 1:
         raise InputError("Give one character: both sides of the experiment play it.")
-    job = plan_evolution(Settings(seed=seed, **size.evolution), options)
+    plan = plan_evolution(Settings(seed=seed, **size.evolution), options)
     folder = folder or new_results_folder()
-    for stage in ALONE, TOGETHER:
-        check_results_folder(folder / stage)
+    for part in ALONE, TOGETHER:
+        check_results_folder(folder / part)
     log.info("Results go to %s. To resume, add: --out %s", folder, folder)
-    archive = _archive_in(folder / ARCHIVE, job, workers)
+    archive = _archive_in(folder / ARCHIVE, plan, workers)
     if not archive.chosen:
         raise InputError(f"No sequence beat the random bot as {archive.character}: none to mount.")
 
-    def against_baseline(stage: str, mounts: Mapping[str, tuple[str, ...]]) -> list[PaperMatch]:
+    def against_baseline(part: str, mounts: Mapping[str, tuple[str, ...]]) -> list[PaperMatch]:
         file = str(folder / ARCHIVE)
         entrants = [
             Entrant(label, "action-sequence", {"archive": file, "only": "+".join(firsts)})
@@ -135,7 +138,7 @@ def reproduce(
             seed=seed,
         )
         leads: dict[str, list[int]] = {label: [] for label in mounts}
-        with run_event(event, folder / stage, workers) as store:
+        with run_event(event, folder / part, workers) as store:
             for result in store.results():
                 if result.ending != "normal":
                     raise InputError(f"{result.culprit} forfeited a round:\n{result.detail}")
@@ -183,11 +186,11 @@ def _cells(match: PaperMatch) -> tuple[int, int, str]:
     return match.won, match.lost, f"{fmean(match.leads):+.0f}"
 
 
-def _archive_in(file: Path, job: EvolutionPlan, workers: int) -> Archive:
+def _archive_in(file: Path, plan: EvolutionPlan, workers: int) -> Archive:
     if not file.exists():
-        return evolve_with_progress(job, file, workers, None)
+        return evolve_with_progress(plan, file, workers, None)
     archive = read_archive(file)
-    if not job.made(archive):
+    if not plan.made(archive):
         raise InputError(
             f"{file.parent} holds another experiment, on the archive of `{archive.command}`."
             " Give the same flags as then, or another --out."

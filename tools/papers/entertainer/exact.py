@@ -16,7 +16,7 @@ from sparring.bots.td_entertainer.learner import rewards_for
 from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core.jit import compiled
 from sparring.plugins.reversi.rules import INSIDE, MINE, PASS, THEIRS, rules_for
-from sparring.tools.entertainment.review import COLOURS, Closeness, Floats, Integers, review
+from sparring.tools.papers.entertainer.review import COLOURS, Closeness, Floats, Integers, review
 
 SIZE = 4
 _ROUNDING = 1e-12

@@ -16,14 +16,20 @@ from sparring.core.store import read_store
 from sparring.core.turns import unpack_replay
 from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.rules import PASS
-from sparring.tools.entertainment.review import COLOURS, Closeness, Integers, review, shown_rate
-from sparring.tools.output import print_table
+from sparring.tools.common.output import print_table
+from sparring.tools.papers.entertainer.review import (
+    COLOURS,
+    Closeness,
+    Integers,
+    review,
+    shown_rate,
+)
 
 _BATCH = 10_000
 
 
 @dataclass(frozen=True)
-class Line:
+class PlayerCloseness:
     """One player's figures with one colour, or both."""
 
     player: str
@@ -36,7 +42,7 @@ class Line:
 
 
 @dataclass
-class _Tally:
+class _SeatReviews:
     """A player's games in one seat."""
 
     reviews: Counter[tuple[int, ...]] = field(default_factory=Counter)
@@ -45,9 +51,9 @@ class _Tally:
 
 def closeness_in(
     folders: Sequence[Path], labels: Collection[str] = (), margin: int = 0
-) -> list[Line]:
+) -> list[PlayerCloseness]:
     """For some labels, or all, over the results in some folders."""
-    tallies: defaultdict[tuple[str, int], _Tally] = defaultdict(_Tally)
+    by_seat: defaultdict[tuple[str, int], _SeatReviews] = defaultdict(_SeatReviews)
     times: defaultdict[tuple[str, str], TimeHistogram] = defaultdict(TimeHistogram)
     players: dict[str, None] = {}
     sizes = set()
@@ -61,7 +67,7 @@ def closeness_in(
             players |= dict.fromkeys(entrant.label for entrant in store.event.entrants)
             results = store.results()
             while batch := list(islice(results, _BATCH)):
-                _count(batch, size, tallies)
+                _count(batch, size, by_seat)
                 _time(batch, labels or players, times)
     for label in labels:
         if label not in players:
@@ -69,16 +75,18 @@ def closeness_in(
     lines = []
     for label in labels or players:
         for colour, seats in COLOURS.items():
-            own = [tallies[label, seat] for seat in seats]
+            own = [by_seat[label, seat] for seat in seats]
             reviews = sum((each.reviews for each in own), Counter[tuple[int, ...]]())
             arrays = np.array([*reviews]), np.array([*reviews.values()], float)
             closeness = Closeness.of(*arrays, margin) if reviews else None
             forfeits, think = sum(each.forfeits for each in own), times[label, colour].summary()
-            lines.append(Line(label, colour, reviews.total(), forfeits, closeness, think))
+            lines.append(
+                PlayerCloseness(label, colour, reviews.total(), forfeits, closeness, think)
+            )
     return lines
 
 
-def print_lines(lines: Iterable[Line]) -> None:
+def print_closeness(lines: Iterable[PlayerCloseness]) -> None:
     """As a table."""
     rows = [
         (
@@ -99,13 +107,15 @@ def print_lines(lines: Iterable[Line]) -> None:
     print_table(headers, rows, text_columns=2)
 
 
-def _count(results: list[Result], size: int, tallies: defaultdict[tuple[str, int], _Tally]) -> None:
+def _count(
+    results: list[Result], size: int, by_seat: defaultdict[tuple[str, int], _SeatReviews]
+) -> None:
     finished = [result for result in results if result.ending == "normal"]
     for seat, reviews in enumerate(review(size, _actions(finished)).tolist()):
         for result, counts in zip(finished, reviews, strict=True):
-            tallies[(result.p1, result.p2)[seat], seat].reviews[tuple(counts)] += 1
+            by_seat[(result.p1, result.p2)[seat], seat].reviews[tuple(counts)] += 1
         for result in results:
-            tallies[(result.p1, result.p2)[seat], seat].forfeits += result.ending != "normal"
+            by_seat[(result.p1, result.p2)[seat], seat].forfeits += result.ending != "normal"
 
 
 def _time(

@@ -10,7 +10,7 @@ import msgspec
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
 ) -> None:
-    """The first `text_columns` columns are text; the rest are figures, set to the right."""
+    """Print a table. Columns after the first `text_columns` hold figures, set to the right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -28,13 +28,15 @@ def print_table(
 
 
 def print_json(figures: object) -> None:
-    """Dataclasses and paths may be among the figures."""
+    """Print figures as JSON. Dataclasses and paths may be among them."""
     print(msgspec.json.format(msgspec.json.encode(figures, enc_hook=str).decode()))
 
 
 @contextmanager
-def progress_bar(title: str, total: int | None, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the number of further steps done."""
+def progress_bar(
+    title: str, total: int | None, done: int = 0, relative: bool = True
+) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with the further steps done, or, if not `relative`, their total."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -42,4 +44,8 @@ def progress_bar(title: str, total: int | None, done: int = 0) -> Iterator[Calla
     console = Console(stderr=True)
     with Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=total, completed=done)
-        yield lambda steps: bar.advance(task, steps)
+        yield (
+            lambda steps: (
+                bar.advance(task, steps) if relative else bar.update(task, completed=steps)
+            )
+        )

@@ -8,14 +8,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sparring.bots.action_sequence.archive import Archive
-from sparring.core.files import replacing
-from sparring.tools.out_files import figure_label
-from sparring.tools.sequences.experiment import PAPER_WIN_RATE, PaperMatch, SequenceFindings
+from sparring.tools.common.out_files import save_figure
+from sparring.tools.papers.action_sequence.experiment import (
+    PAPER_WIN_RATE,
+    PaperMatch,
+    SequenceFindings,
+)
 
 OURS, BASELINE, PAPER = "#1f6fb2", "#d9822b", "#777777"
 SCORES, FITNESS = "figure-2.png", "fitness.png"
 BAR = 0.4
-DOTS_PER_INCH = 90
 
 
 def draw(findings: SequenceFindings) -> list[Path]:
@@ -30,10 +32,8 @@ def draw(findings: SequenceFindings) -> list[Path]:
     figures = {findings.folder / SCORES: scores, findings.folder / FITNESS: fitness}
     for file, figure in figures.items():
         for axes in figure.axes:
-            axes.spines[["top", "right"]].set_visible(False)
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        with replacing(file) as draft:
-            figure.savefig(draft, dpi=DOTS_PER_INCH, metadata=figure_label(file))
+        save_figure(figure, file)
     return list(figures)
 
 

@@ -20,7 +20,7 @@ class Resigned(Exception):
     """The person left a game for a new one."""
 
 
-class Frame(Struct, frozen=True):
+class ShownBoard(Struct, frozen=True):
     """A position as the page draws it."""
 
     rows: tuple[str, ...]
@@ -39,7 +39,7 @@ class PageState:
         self.seat = BLACK
         """The person's."""
         self._version = self._game = 0
-        self._frames: list[Frame] = []
+        self._frames: list[ShownBoard] = []
         self._asked: Board | None = None
         self._ending: dict[str, str] | None = None
         self._move: int | None = None
@@ -58,7 +58,7 @@ class PageState:
     def show(self, board: Board, played: int | None) -> None:
         """The game has moved on."""
         with self._changed:
-            self._frames.append(Frame(board.rows, board.scores, board.seat, played))
+            self._frames.append(ShownBoard(board.rows, board.scores, board.seat, played))
             self._announce()
 
     def ask(self, board: Board) -> int:

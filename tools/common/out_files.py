@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
 from sparring.core import InputError
+from sparring.core.files import replacing
 
 _HEAD_BYTES = 4096
 
@@ -36,38 +38,18 @@ def model_path(given: Path | None, usual: str, kind: str, force: bool) -> Path:
     return path
 
 
-def figure_label(path: Path) -> dict[str, str]:
-    """The metadata by which `check_figure` knows a figure of ours."""
-    return {"Title": f"sparring {path.name}"}
+def save_figure(figure: Any, path: Path) -> None:
+    """Save a matplotlib figure as a PNG file, with a title by which `check_figure` knows it."""
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=90, metadata={"Title": f"sparring {path.name}"})
 
 
 def check_figure(path: Path, force: bool) -> None:
-    """`check_out` for a PNG file that is saved with `figure_label`."""
-    label = "Title\0{Title}".format_map(figure_label(path)).encode()
+    """Do `check_out` for a file that `save_figure` will write."""
+    label = f"Title\0sparring {path.name}".encode()
     check_out(path, "figure that this command drew", lambda it: label in head_of(it), force)
-
-
-def check_results_folder(folder: Path) -> None:
-    """Raise an InputError if a run into `folder` would change a file that no run made."""
-    from sparring.core.store.database import DATABASE
-    from sparring.core.store.games_csv import GAMES_CSV
-    from sparring.tools.report.pages import is_report
-    from sparring.tools.runs import BOT_LOG, REPORT
-
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file: --out takes a folder.")
-    resumed = (folder / DATABASE).exists()
-    is_ours: dict[str, Callable[[Path], bool]] = {
-        GAMES_CSV: lambda file: resumed and head_of(file).startswith(b"number,p1,p2,seed,"),
-        BOT_LOG: lambda file: resumed,
-        REPORT: is_report,
-    }
-    for name, test in is_ours.items():
-        if (file := folder / name).exists() and not (file.is_file() and test(file)):
-            raise InputError(
-                f"{file} exists already, and is not from these results:"
-                " move it, or choose a new --out folder."
-            )
 
 
 def head_of(file: Path) -> bytes:

@@ -4,7 +4,7 @@ import numpy as np
 from boards import random_game
 
 from sparring.plugins.reversi.rules import PASS
-from sparring.tools.entertainment.review import Closeness, Count, review
+from sparring.tools.papers.entertainer.review import Closeness, Count, review
 
 CORNERS = {0, 5, 40, 45}
 

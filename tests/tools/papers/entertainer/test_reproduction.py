@@ -20,9 +20,9 @@ RATES = "negligence_at_once", "negligence_in_the_end"
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
-    from sparring.tools.entertainment.figure import draw_figure_1
-    from sparring.tools.entertainment.findings import EntertainerFindings
-    from sparring.tools.entertainment.paper import run_experiment
+    from sparring.tools.papers.entertainer.figure import draw_figure_1
+    from sparring.tools.papers.entertainer.findings import EntertainerFindings
+    from sparring.tools.papers.entertainer.paper import run_experiment
 
     runs, figure = run_experiment(20, seed=0), tmp_path_factory.mktemp("paper") / "figure.png"
     draw_figure_1(runs, figure)

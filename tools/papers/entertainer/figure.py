@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from sparring.core.files import replacing
-from sparring.tools.entertainment.findings import PAPER_SHARES
-from sparring.tools.entertainment.paper import Runs
-from sparring.tools.out_files import figure_label
+from sparring.tools.common.out_files import save_figure
+from sparring.tools.papers.entertainer.findings import PAPER_SHARES
+from sparring.tools.papers.entertainer.paper import Runs
 
 PANELS = {"(a) Rewards": ("R1", "R2"), "(b) Opponents": ("O1", "O2"), "(c) No learning": ("pr",)}
 ROWS = {"both": "Both colours", "white": "White only"}
@@ -26,10 +25,8 @@ def draw_figure_1(runs: Runs, file: Path) -> None:
                 axes.plot(curve, color=ink, marker=marker, markersize=3, label=player)
             axes.plot((0, 2, 4), [*PAPER_SHARES.values()], "kx", label="proposed, in the paper")
             axes.set(title=f"{title}, {words.lower()}", ylim=(0, 102), xticks=range(0, 17, 2))
-            axes.spines[["top", "right"]].set_visible(False)
             axes.grid(alpha=0.25)
             axes.legend(loc="lower right", frameon=False)
     figure.supxlabel("Difference in discs")
     figure.supylabel("Games within that difference (%)")
-    with replacing(file) as draft:
-        figure.savefig(draft, dpi=90, metadata=figure_label(file))
+    save_figure(figure, file)

@@ -8,31 +8,31 @@ from sparring.core.tournaments.forfeits import Forfeits
 from sparring.core.tournaments.leagues import Placing
 from sparring.core.tournaments.standings import Tally
 from sparring.core.tournaments.summaries import Summary
-from sparring.tools.output import print_table
+from sparring.tools.common.output import print_table
 
 MAX_FAULTS_PRINTED = 100
 MAX_CROSS_PRINTED = 8
 MAX_PAIRS_NAMED = 3
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Cells are text, ready to show."""
 
     headers: list[str]
     rows: list[list[str]]
 
 
-def placings_table(placings: Sequence[Placing]) -> Table:
+def placings_table(placings: Sequence[Placing]) -> TextTable:
     """Places, and the figures that decide them."""
     names = list(dict.fromkeys(name for placing in placings for name in placing.figures))
     rows = [
         [str(it.place), it.label, *(_figure(it.figures.get(name)) for name in names)]
         for it in placings
     ]
-    return Table(["#", "Bot", *names], rows)
+    return TextTable(["#", "Bot", *names], rows)
 
 
-def standings_table(summary: Summary) -> Table:
+def standings_table(summary: Summary) -> TextTable:
     """What every league has. An opponent has no place."""
     places = {placing.label: placing.place for placing in summary.placings}
     rows = [
@@ -47,7 +47,7 @@ def standings_table(summary: Summary) -> Table:
         ]
         for line in summary.standings
     ]
-    return Table(
+    return TextTable(
         ["#", "Bot", "Elo", "95% interval", "Won", "Drawn", "Lost", "Score", "Faults"], rows
     )
 
@@ -63,7 +63,7 @@ def cross_labels(summary: Summary) -> tuple[list[str], list[str]]:
     return labels[:ranked], labels[ranked:] or labels
 
 
-def times_table(summary: Summary) -> Table:
+def times_table(summary: Summary) -> TextTable:
     """Think times, and how they meet the game's budget if it has one."""
     lines = summary.standings
     columns = {
@@ -76,7 +76,7 @@ def times_table(summary: Summary) -> Table:
         columns[f"Over {summary.budget_ms:.2f} ms"] = [_figure(it.over_budget) for it in lines]
     if summary.budget_ms or any(line.missed for line in lines):
         columns["Missed frames"] = [_figure(line.missed) for line in lines]
-    return Table(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
+    return TextTable(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
 def record_of(tally: Tally) -> str:

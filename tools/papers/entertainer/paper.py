@@ -8,8 +8,8 @@ from sparring.bots.td_entertainer.settings import TdSettings
 from sparring.core import GameInfo
 from sparring.core.event import derive_seed
 from sparring.plugins.reversi.rules import rules_for
-from sparring.tools.entertainment.exact import SIZE, AllGames
-from sparring.tools.entertainment.review import COLOURS, Closeness, Floats
+from sparring.tools.papers.entertainer.exact import SIZE, AllGames
+from sparring.tools.papers.entertainer.review import COLOURS, Closeness, Floats
 
 Runs = dict[str, dict[str, list[Closeness]]]
 """By player, then by colour."""

@@ -7,7 +7,7 @@ from sparring.bots.action_sequence.archive import Archive, read_archive
 from sparring.bots.action_sequence.evolve import EvolutionPlan, checkpoint_of, evolve
 from sparring.core.errors import InputError
 from sparring.core.pool.cluster import Cluster
-from sparring.tools.output import print_table, progress_bar
+from sparring.tools.common.output import print_table, progress_bar
 
 log = logging.getLogger(__name__)
 
@@ -22,19 +22,12 @@ def is_archive(file: Path) -> bool:
 
 
 def evolve_with_progress(
-    job: EvolutionPlan, out: Path, workers: int | None, cluster: Cluster | None
+    plan: EvolutionPlan, out: Path, workers: int | None, cluster: Cluster | None
 ) -> Archive:
     """`evolve`, under a progress bar."""
-    shown = 0
-    with progress_bar("Evolving", job.settings.generations) as advance:
-
-        def show(done: int) -> None:
-            nonlocal shown
-            advance(done - shown)
-            shown = done
-
+    with progress_bar("Evolving", plan.settings.generations, relative=False) as show:
         try:
-            return evolve(job, out, workers=workers, cluster=cluster, on_generation=show)
+            return evolve(plan, out, workers=workers, cluster=cluster, on_generation=show)
         except KeyboardInterrupt:
             if checkpoint_of(out).exists():
                 log.info("To go on, run the same command again.")

@@ -8,8 +8,8 @@ import pytest
 
 from sparring.core import InputError
 from sparring.tools.cli import main
-from sparring.tools.out_files import check_results_folder
 from sparring.tools.report.pages import is_report
+from sparring.tools.runs import check_results_folder
 
 BROKEN = """
 import json

@@ -14,7 +14,7 @@ import setting.*;
 import struct.*;
 
 /** Engine 4.5's own classes in lockstep, with no display and one py4j call a frame. */
-public class Referee {
+public class LockstepServer {
     private static final int DELAY = 14;
     private static final int NOBODY = -1;
     private static final Action[] ACTIONS = Action.values();
@@ -35,7 +35,7 @@ public class Referee {
     public static void main(String[] arguments) {
         FlagSetting.enableWindow = false;
         FlagSetting.muteFlag = true;
-        PyGatewayServer.listen(new Referee(), Integer.parseInt(arguments[0]));
+        PyGatewayServer.listen(new LockstepServer(), Integer.parseInt(arguments[0]));
     }
 
     /** The seat whose entry is being called: who is to blame for a silence. */
@@ -185,7 +185,7 @@ public class Referee {
         }
     }
 
-    /** In the order of the records in reports.py. */
+    /** In the order of the records in frame_reports.py. */
     private static void report(ByteBuffer out, FrameData frame, Deque<AttackData> projectiles) {
         put(out, frame.getRound(), frame.getFramesNumber(), projectiles.size());
         for (int seat = 0; seat < 2; seat++) {

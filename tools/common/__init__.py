@@ -1,0 +1,1 @@
+"""What several commands share: flags, printing, and checks on the files that they write."""

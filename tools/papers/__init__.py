@@ -1,0 +1,1 @@
+"""The experiments of published papers, with a folder for each paper."""

@@ -1,0 +1,1 @@
+"""Checking and watching stored games, for `sparring replay`."""
