@@ -16,7 +16,7 @@ class RoundRobin(League):
     def merits(
         self, store: "Store", game: Game, standings: "Sequence[Standing]"
     ) -> dict[str, Merit]:
-        """A draw counts half."""
+        """Each bot's share of wins, in which a draw counts half, and then its lead in score."""
         return {line.label: Merit((line.share, line.score - line.conceded)) for line in standings}
 
 

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def new_results_folder() -> Path:
-    """A folder that no other run has, named by the time."""
+    """Make a folder that no other run has, named by the time."""
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     for attempt in count(1):
         folder = RESULTS / (stamp if attempt == 1 else f"{stamp}-{attempt}")

@@ -71,22 +71,22 @@ def imports_in(source: bytes, package: str, late_too: bool) -> list[str]:
     rest = _DEFINITION.search(source, source.rfind(b"import") + 1)
     for text in (source[: rest.start()], source) if rest else (source,):
         with suppress(SyntaxError, ValueError):
-            tree = ast.parse(text)
-            nodes = ast.walk(tree) if late_too else _run_on_import(tree)
+            nodes = _runnable(ast.parse(text), late_too)
             return [name for node in nodes for name in _names_imported(node, package)]
     return []  # a neighbour that is never really imported
 
 
-def _run_on_import(parent: ast.AST) -> Iterator[ast.AST]:
-    for node in ast.iter_child_nodes(parent):
-        match node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+def _runnable(tree: ast.AST, late_too: bool) -> Iterator[ast.AST]:
+    pending = [tree]
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda() if not late_too:
                 pass
             case ast.If(test=ast.Name(id="TYPE_CHECKING"), orelse=otherwise):
-                yield from _run_on_import(ast.Module(otherwise, []))
+                pending += reversed(otherwise)
             case _:
                 yield node
-                yield from _run_on_import(node)
+                pending += reversed([*ast.iter_child_nodes(node)])
 
 
 def _names_imported(node: ast.AST, package: str) -> Iterator[str]:

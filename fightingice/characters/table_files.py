@@ -66,7 +66,7 @@ def read_tables(folder: Path) -> Tables:
 
 
 def write_tables(folder: Path, tables: Tables) -> None:
-    """As `read_tables` and the engine read them."""
+    """Write a character's two files, in the form that `read_tables` and the engine read."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MOTION_FILE).write_text(tables.motions)
     (folder / SETTING_FILE).write_text(tables.settings)
@@ -207,7 +207,7 @@ def _state(cell: str) -> int:
 
 
 def _motion(values: list[int]) -> Motion:
-    """The records' fields are in the order of the columns."""
+    """Make a Motion from one row. The records' fields are in the order of the columns."""
     attack = Attack(Box(*values[8:12]), *values[12:27])
     return Motion(*values[:3], Box(*values[3:7]), values[7], attack, *values[27:])
 

@@ -9,7 +9,7 @@ from sparring.fightingice.rules.tables import Rules
 
 
 class Terms(msgspec.Struct, frozen=True):
-    """Pairs are in seat order."""
+    """The characters, rules, HP and rounds of a game. Each pair is in seat order."""
 
     tables: tuple[Tables, Tables]
     rule_set: str = "4.5"
@@ -18,7 +18,7 @@ class Terms(msgspec.Struct, frozen=True):
     rounds: int = 3
 
     def rules(self) -> Rules:
-        """A fresh copy, which its holder may do with as it likes."""
+        """The simulator's rules for these terms, as a new copy that the caller may change."""
         return _rules_of(self).copy()
 
 

@@ -1,1 +1,1 @@
-"""The referees of a fight: our simulator, and the official Java engines."""
+"""The engines that run a fight: our simulator, and the official Java engines."""

@@ -13,7 +13,7 @@ class Engine(ABC):
     """LockstepServers games. Making one starts nothing, and needs nothing installed."""
 
     rule_sets: tuple[str, ...]
-    """Those that it can play, the default first."""
+    """The rule sets that it can play, with the default first."""
 
     @abstractmethod
     def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:

@@ -13,7 +13,7 @@ ENGINES = ("native", *VERSIONS)
 
 
 def make_engine(name: str, realtime: bool = False, window: bool = False) -> Engine:
-    """An engine, not yet started."""
+    """Make the engine of this name. It is not started yet."""
     if name not in ENGINES:
         raise unknown("engine", name, ENGINES)
     uses_py4j = name in VERSIONS and VERSIONS[name].protocol == "py4j"

@@ -20,7 +20,7 @@ _REMEMBERED = 4096
 
 @record
 class AttackReport(Record):
-    """It does not name its action. No attack at all has a box of zeros."""
+    """An attack, without the action that made it. A box of zeros means that there is none."""
 
     by_first: int
     age: int
@@ -33,7 +33,7 @@ class AttackReport(Record):
 
 @record
 class FighterReport(Record):
-    """7.x sends no `x` and `y`, so they come from the body's corner on every engine."""
+    """A fighter. Engines 7.x send no `x` and `y`, so those are derived from the body's box."""
 
     hp: int
     energy: int
@@ -70,26 +70,26 @@ class Past(Record):
 
 
 def pack_report(numbers: Sequence[int]) -> bytes:
-    """The start of a FrameReport."""
+    """Pack numbers as the first fields of a FrameReport."""
     return struct.pack(f"{len(numbers)}i", *numbers)
 
 
 @inlined
 def read_report(rules: Rules, report: FrameReport, past: Past, fight: Fight) -> None:
-    """Fill `fight`, all but its pads."""
+    """Fill `fight` from a report. Its key histories are left alone, as no engine sends them."""
     fight.frame = report.frame
     for frame in range(min(past.frames, report.frame), report.frame + 1):
         for seat in range(2):
             past.actions[frame % _REMEMBERED, seat] = report.fighters[seat].action  # type: ignore[call-overload]
     past.frames = report.frame + 1
     for seat in range(2):
-        reported, fighter = report.fighters[seat], fight.fighters[seat]
-        _read_fighter(rules.characters[seat], reported, fighter)
-        box = reported.attack.box
+        source, fighter = report.fighters[seat], fight.fighters[seat]
+        _read_fighter(rules.characters[seat], source, fighter)
+        box = source.attack.box
         fighter.attacking = (box.left | box.right | box.top | box.bottom) != 0
         if fighter.attacking:
-            fighter.attack_action = _origin(rules, past, seat, reported.attack)
-            fighter.attack_age = reported.attack.age
+            fighter.attack_action = _origin(rules, past, seat, source.attack)
+            fighter.attack_age = source.attack.age
             assign(fighter.attack_box, box)
     fight.projectile_count = min(report.projectile_count, MAX_PROJECTILES)
     for index in range(fight.projectile_count):
@@ -101,25 +101,22 @@ def read_report(rules: Rules, report: FrameReport, past: Past, fight: Fight) -> 
 
 
 @inlined
-def _read_fighter(character: Character, reported: FighterReport, fighter: Fighter) -> None:
-    motion = character.motions[reported.action]
-    fighter.hp, fighter.energy = reported.hp, reported.energy
-    fighter.speed_x, fighter.speed_y = reported.speed_x, reported.speed_y
-    fighter.action, fighter.remaining = reported.action, reported.remaining  # type: ignore[assignment]
+def _read_fighter(character: Character, source: FighterReport, fighter: Fighter) -> None:
+    motion = character.motions[source.action]
+    fighter.hp, fighter.energy = source.hp, source.energy
+    fighter.speed_x, fighter.speed_y = source.speed_x, source.speed_y
+    fighter.action, fighter.remaining = source.action, source.remaining  # type: ignore[assignment]
     fighter.state, fighter.control = motion.state, motion.control
-    fighter.facing_right, fighter.hit_confirm = (
-        reported.facing_right != 0,
-        reported.hit_confirm != 0,
-    )
-    fighter.hit_count, fighter.last_hit_frame = reported.hit_count, reported.last_hit_frame
+    fighter.facing_right, fighter.hit_confirm = source.facing_right != 0, source.hit_confirm != 0
+    fighter.hit_count, fighter.last_hit_frame = source.hit_count, source.last_hit_frame
     inset = motion.body.left if fighter.facing_right else character.width - motion.body.right
-    fighter.x, fighter.y = reported.left - inset, reported.top - motion.body.top
+    fighter.x, fighter.y = source.left - inset, source.top - motion.body.top
     place(fighter.body, motion.body, fighter, character.width)
 
 
 @inlined
 def _origin(rules: Rules, past: Past, seat: int, attack: AttackReport) -> Action:
-    """Its owner's action when it was born; or, if a late bot missed that frame, one like it."""
+    """The action that made an attack. If a late bot missed that frame, one with the same data."""
     motions = rules.characters[seat].motions
     action = int(past.actions[(past.frames - 1 - attack.age) % _REMEMBERED, seat])  # type: ignore[call-overload]
     if not _alike(motions[action].attack, attack):

@@ -10,13 +10,13 @@ JAVA = "java:"
 
 @hookimpl
 def sparring_games() -> list[GameEntry]:
-    """The adapter."""
+    """Offer the game."""
     return [GameEntry(GAME, "sparring.plugins.fightingice.game:Fighting")]
 
 
 @hookimpl
 def sparring_game_options() -> list[GameOption]:
-    """Its flags."""
+    """Offer the game's flags."""
     return [
         GameOption(
             GAME, "engine", "native (the default), or an official version, as in 7.1", "NAME"

@@ -7,11 +7,10 @@ from typing import Any
 from sparring.core import Fault, Game, InputError, Outcome, Player, Seat, Verdict
 from sparring.core.errors import unknown
 from sparring.core.stats.timing import settle_heap
+from sparring.fightingice import Terms, View
 from sparring.fightingice.bot_api.round_loop import first_view
-from sparring.fightingice.bot_api.view import View
 from sparring.fightingice.characters.roster import character_folders, find_tables
 from sparring.fightingice.characters.table_files import Tables
-from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import round_of, scores_of
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
 from sparring.fightingice.engines.warm_up import warm_up_view

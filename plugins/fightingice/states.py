@@ -6,19 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.jit import entry_point
+from sparring.fightingice import Fight, Rules
 from sparring.fightingice.replays.recording import Recording
-from sparring.fightingice.rules.state import Fight
 from sparring.fightingice.rules.step import start_round, step
-from sparring.fightingice.rules.tables import Rules
 
 
 def round_states(recording: Recording) -> Iterator[NDArray[np.void]]:
     """For each round, an array of Fights: the state after each frame's keys."""
     # Matches have compiled these two already. A compiled loop would be one more thing to wait for.
-    begin, advance = (
-        entry_point(start_round, Rules, Fight),
-        entry_point(step, Rules, Fight, int, int),
-    )
+    begin = entry_point(start_round, Rules, Fight)
+    advance = entry_point(step, Rules, Fight, int, int)
     rules, fight, size = recording.terms.rules(), Fight(), Fight.dtype.itemsize
     now = memoryview(fight).cast("B")
     for recorded in recording.rounds:

@@ -61,12 +61,12 @@ class PyftgBot(Bot):
 
     @classmethod
     def files(cls, **options: Any) -> Iterable[Path]:
-        """Those that the user's class takes as options, such as weights."""
+        """The files that the user's class takes as options, such as weights."""
         arguments = _arguments(load_ai(options["ai_file"], options["ai_class"]), options)
         return [it for it in arguments.values() if isinstance(it, Path) and it.is_file()]
 
     def on_game_start(self, info: GameInfo) -> None:
-        """`initialize`. A bot is not told who its opponent is."""
+        """Call `initialize`. The bot is not told who its opponent is."""
         self._translator, self._silence = Translator(info.rules), silence()
         names = ["Opponent", "Opponent"]
         names[info.seat] = self.ai.name()
@@ -76,7 +76,7 @@ class PyftgBot(Bot):
         self.ai.initialize(game, info.seat == 0)
 
     def act(self, view: View) -> Reply:
-        """Its raw keys."""
+        """Show the bot a frame, and return its raw keys."""
         if view.round != self._round:
             self._round = view.round
             # Bots take these as the sign of a new round, and run out of old commands on them.
@@ -85,11 +85,11 @@ class PyftgBot(Bot):
         return self._keys(self._translator.frame(view), view.control)
 
     def on_round_end(self, result: Round) -> None:
-        """`round_end`."""
+        """Call `round_end`."""
         self.ai.round_end(RoundResult(self._round, list(result.points), result.steps))
 
     def on_game_end(self, outcome: Outcome) -> None:
-        """`game_end` and `close`."""
+        """Call `game_end` and `close`."""
         self.ai.game_end()
         self.ai.close()
 
@@ -110,7 +110,7 @@ class PyftgBot(Bot):
 
 
 def _arguments(kind: type, options: dict[str, Any]) -> dict[str, Any]:
-    """For the user's constructor. Numbers become text again, in case that is what it wants."""
+    """The arguments of the user's constructor. Numbers become text again, as it may want text."""
     given = {
         name: json.dumps(value) if isinstance(value, int | float) else value
         for name, value in options.items()

@@ -45,7 +45,6 @@ class Translator:
     def _character(self, seat: int, fighter: Fighter, flying: list[Projectile]) -> CharacterData:
         body = fighter.body
         left, right, top, bottom = body.left, body.right, body.top, body.bottom
-        width, height, pivot = self._sprites[seat]
         slots = [self._no_attack] * PROJECTILE_SLOTS
         if flying:
             slots = [*self._sound_sources(seat, flying), *slots][:PROJECTILE_SLOTS]
@@ -68,9 +67,7 @@ class Translator:
             self._live_attack(seat, fighter) if fighter.attacking else self._no_attack,
             fighter.remaining,
             fighter.hit_confirm,
-            width,
-            height,
-            pivot,
+            *self._sprites[seat],
             fighter.hit_count,
             fighter.last_hit_frame,
             slots,

@@ -60,7 +60,7 @@ def check_senses(kind: type, path: Path) -> None:
 
 
 def starts_threads(kind: type, path: Path) -> bool:
-    """Whether its source mentions any."""
+    """Whether the source of a class mentions threads."""
     return any(name in _THREADS for name, _ in _names_read(sources_of(kind, path)))
 
 

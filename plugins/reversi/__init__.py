@@ -7,11 +7,11 @@ GAME = "reversi"
 
 @hookimpl
 def sparring_games() -> list[GameEntry]:
-    """The adapter."""
+    """Offer the game."""
     return [GameEntry(GAME, "sparring.plugins.reversi.game:Reversi")]
 
 
 @hookimpl
 def sparring_game_options() -> list[GameOption]:
-    """Its flags."""
+    """Offer the game's flags."""
     return [GameOption(GAME, "size", "squares along a side (default: 8)", "4|6|8")]

@@ -31,7 +31,7 @@ _BATCH = 12
 
 @compiled
 def legal(state: State, out: Actions) -> int:
-    """A seat with no move must pass, unless the other has none either."""
+    """List the legal actions. A seat with no move must pass, unless the other has none either."""
     moves = state[MOVES]
     count: int = count_bits(moves)
     if not moves:
@@ -76,12 +76,12 @@ def play_out(state: State, rng: Rng) -> int:
 
 @compiled
 def score(state: State, seat: int) -> int:
-    """Discs. Squares left empty count for nobody."""
+    """Count a seat's discs. Squares that are left empty count for nobody."""
     return count_bits(state[MINE] if seat == state[SEAT] else state[THEIRS])  # type: ignore[no-any-return]
 
 
 def name_of(action: int) -> str:
-    """Such as `d3`, for the fourth column and the third row from the top, or `pass`."""
+    """An action's name: `pass`, or a square such as `d3`, in column 4 and row 3 from the top."""
     row, column = divmod(action, STRIDE)
     return "pass" if action == PASS else f"{'abcdefgh'[column]}{row + 1}"
 

@@ -7,8 +7,7 @@ from contextlib import ExitStack, closing
 from functools import wraps
 from pathlib import Path
 
-from sparring.core import InputError
-from sparring.core.errors import require
+from sparring.core.errors import InputError, require
 from sparring.fightingice import Key, Terms, find_tables
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.jars import find_jar

@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 from sparring.core import EngineError
 from sparring.core.store import read_store
 
+COMMAND = sys.executable, "-m", "sparring.tools"
+
 
 def time_command(*arguments: object) -> float:
     """Seconds from start to exit."""
     began = time.perf_counter()
-    command = [sys.executable, "-m", "sparring.tools", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         raise EngineError(f"sparring {arguments[0]} failed:\n{done.stderr}")
     return time.perf_counter() - began

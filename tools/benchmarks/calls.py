@@ -13,7 +13,7 @@ from sparring.tools.benchmarks import Figure, rate
 
 
 def measure() -> Iterator[Figure]:
-    """Each includes the Python call that times it."""
+    """Each figure includes the Python call that times it."""
     tables = find_tables("BASALT")
     terms = Terms((tables, tables), "7.1")
     view = first_view(terms.rules())

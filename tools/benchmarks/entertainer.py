@@ -9,7 +9,7 @@ from sparring.tools.benchmarks._tournament import time_command
 
 
 def measure() -> Iterator[Figure]:
-    """From start to exit. It needs matplotlib, and is left out without it."""
+    """The time from start to exit. It needs matplotlib, and is left out without it."""
     if find_spec("matplotlib"):
         with TemporaryDirectory() as folder:
             command = "reproduce", "entertainer", "--out", folder

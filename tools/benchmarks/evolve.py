@@ -11,7 +11,7 @@ from sparring.tools.benchmarks._tournament import time_command
 
 
 def measure() -> Iterator[Figure]:
-    """On all cores."""
+    """The evolution runs on all cores."""
     require("evolve", "deap")
     with TemporaryDirectory() as folder:
         command = "evolve", "--character", bench_character(), "--out", Path(folder, "archive.json")

@@ -29,7 +29,7 @@ def measure() -> Iterator[Figure]:
 def frames_per_second(
     first: str, second: str, games: int, workers: int = 1, engine: str = "native"
 ) -> float:
-    """Over a whole tournament."""
+    """Frames a second over a whole tournament."""
     seconds, frames = time_tournament(
         *("--bots", first, second, "--games", games, "--workers", workers),
         *("--character", bench_character(), "--engine", engine),

@@ -1,7 +1,6 @@
 """Time and memory of whole tournaments, at one size and at ten times that."""
 
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import psutil
 
 from sparring.core import EngineError
 from sparring.tools.benchmarks import Figure
-from sparring.tools.benchmarks._tournament import time_tournament
+from sparring.tools.benchmarks._tournament import COMMAND, time_tournament
 
 EVENTS = {
     "fights": ("--bots random rules", 1_000),
@@ -35,7 +34,7 @@ def _watch(*flags: str) -> tuple[float, float, float]:
     peaks: dict[int, float] = defaultdict(float)
     with TemporaryDirectory() as folder:
         began = time.perf_counter()
-        command = [sys.executable, "-m", "sparring.tools", "tournament", "--workers", "2", *flags]
+        command = [*COMMAND, "tournament", "--workers", "2", *flags]
         quiet = subprocess.DEVNULL
         runner = psutil.Popen([*command, "--out", folder], stdout=quiet, stderr=quiet)
         while runner.poll() is None:

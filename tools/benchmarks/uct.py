@@ -20,7 +20,7 @@ CASES = {
 
 
 def measure() -> Iterator[Figure]:
-    """Through the bot's `act`, as in a game."""
+    """The search runs through the bot's `act`, as in a game."""
     for name, (plies, simulations) in CASES.items():
         board, rng = rules_for(8).first, Random(0)
         for _ in range(plies):
@@ -41,7 +41,7 @@ def _ours(board: Board, simulations: int) -> float:
 
 
 def _peer(board: Board, simulations: int) -> float:
-    """With the settings that its manual suggests: it expands a node only after ten visits."""
+    """The peer's rate. As its manual suggests, it expands a node only after ten visits."""
     rust = import_module("rust_reversi")
     theirs, search = rust.Board(), rust.MctsSearch(simulations, 1.0, 10)
     turn = rust.Turn.WHITE if board.seat else rust.Turn.BLACK

@@ -101,9 +101,8 @@ def _print(reports: list["MatchReport"]) -> None:
         )
         for report in reports
     ]
-    print_table(
-        ["Match", "Result", "Won", "Drawn", "Lost", "ms: 99%", "worst"], rows, text_columns=2
-    )
+    headers = ["Match", "Result", "Won", "Drawn", "Lost", "ms: 99%", "worst"]
+    print_table(headers, rows, text_columns=2)
     failed = [report for report in reports if report.failures]
     for report in failed:
         print(f"\nFAILED {report.name}", *report.failures, sep="\n")

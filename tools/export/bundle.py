@@ -35,7 +35,7 @@ class Bundle:
         self.files = {} if package is None else _with_contents(package, allowed)
         needed = files_of(player)
         self.modules = [name for path in (*needed, *includes) if (name := module_name(path))]
-        """Those of sparring's that decide the bot's play."""
+        """The modules of sparring that decide the bot's play."""
         named = [it for it in _paths_in(player.options) if it.exists()]
         mains = [it for it in named if it.suffix == ".py"]
         mains += [] if module.__package__ else [Path(str(module.__file__))]
@@ -106,7 +106,7 @@ def _comes_otherwise(file: Path, package: Path | None, homes: Collection[Path]) 
 def _refuse_hidden(
     paths: Sequence[Path], includes: Sequence[Path], homes: Sequence[Path], allowed: Collection[str]
 ) -> None:
-    """Leaving out a file that the bot needs might change its play, so the user must decide."""
+    """Refuse hidden files that are not allowed. To leave them out might change the bot's play."""
     starts = [Path.cwd(), *homes]
     # To include a hidden file by name is to ask for it. To include a link to one is not.
     asked = [it for it in includes if it.name.startswith(".") or not it.is_symlink()]

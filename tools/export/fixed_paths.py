@@ -15,7 +15,7 @@ _ON_ANY_MACHINE = ("/bin/", "/dev/", "/etc/", "/proc/", "/sys/", "/usr/")
 
 
 def refuse_local_paths(files: Collection[Path], allowed: Collection[str]) -> None:
-    """Such a path would pass the trial load here, and then fail on the organisers' machine."""
+    """Refuse files that name this machine's folders: they would fail on the organisers'."""
     folders = {Path.cwd(), Path.home(), *(file.parent for file in files)}
     folders = {it for it in folders if len(it.parts) > 2 or (it.name and it == Path.home())}
     tops = [it for it in folders if folders.isdisjoint(it.parents)]

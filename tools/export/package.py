@@ -15,14 +15,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import jinja2
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from sparring.core import InputError
 from sparring.core.contracts.schedule import Entrant
 from sparring.core.contracts.seat import LOADING_SECONDS
-from sparring.core.errors import unknown
+from sparring.core.errors import InputError, unknown
 from sparring.core.files import replacing, shown
 from sparring.core.files.credentials import refuse_credentials, refuse_credentials_in
 from sparring.core.pool.inspection import with_player
@@ -32,19 +30,13 @@ from sparring.core.registry.bot_files import files_of
 from sparring.fightingice.versions import VERSIONS
 from sparring.plugins.fightingice import GAME
 from sparring.tools.common.out_files import check_out
+from sparring.tools.common.templates import render
 from sparring.tools.export import needs
 from sparring.tools.export.bundle import Bundle
 from sparring.tools.export.fixed_paths import refuse_local_paths
 
 LAUNCHER = "Main"
 _PLUGINS = "sparring-0.dist-info"
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
-    undefined=jinja2.StrictUndefined,
-    keep_trailing_newline=True,
-    trim_blocks=True,
-)
-_TEMPLATES.filters["literal"] = repr
 log = logging.getLogger(__name__)
 
 
@@ -120,7 +112,7 @@ def _lay_out(folder: Path, bundle: Bundle, facts: dict[str, Any], requires: Sequ
     launcher = f"{facts['engine'].protocol}_launcher.py"
     made = {f"{facts['name']}.py": "entry.py", f"{LAUNCHER}.py": launcher, "README.md": "README.md"}
     for file, template in made.items():
-        text = _TEMPLATES.get_template(f"{template}.jinja").render(facts, bundle=bundle)
+        text = render(Path(__file__).parent, template, **facts, bundle=bundle)
         (folder / file).write_text(text, encoding="utf-8")
     theirs = {place: file for place, file in bundle.files.items() if place.suffix == ".py"}
     sources = [(file, ".".join(place.parent.parts)) for place, file in theirs.items()]
@@ -149,7 +141,7 @@ def _list_plugins(folder: Path) -> None:
 
 
 def _requirements(found: set[str], given: Sequence[str]) -> list[str]:
-    """What the user gives replaces what was found."""
+    """The lines of requirements.txt. What the user gives replaces what was found."""
     by_name = {}
     for line in [*sorted(found), *given]:
         try:

@@ -37,7 +37,7 @@ class PageState:
         self._names = {"person": person, "bot": bot}
         self._changed = threading.Condition()
         self.seat = BLACK
-        """The person's."""
+        """The person's seat."""
         self._version = self._game = 0
         self._frames: list[ShownBoard] = []
         self._asked: Board | None = None
@@ -48,7 +48,7 @@ class PageState:
     # For the thread that plays the games.
 
     def begin(self, seat: int, first: Board) -> None:
-        """A new game, with the person in this seat."""
+        """Start a new game, with the person in this seat."""
         with self._changed:
             self._game += 1
             self.seat, self._frames = seat, []
@@ -56,7 +56,7 @@ class PageState:
             self.show(first, None)
 
     def show(self, board: Board, played: int | None) -> None:
-        """The game has moved on."""
+        """Add a position to those that the page shows."""
         with self._changed:
             self._frames.append(ShownBoard(board.rows, board.scores, board.seat, played))
             self._announce()

@@ -38,7 +38,7 @@ class Person(Bot):
         self._page: PageState = page
 
     def act(self, view: Board) -> int:
-        """Whatever they click."""
+        """Wait for the move that the person clicks."""
         return self._page.ask(view)
 
 
@@ -49,7 +49,7 @@ def sparring_bots() -> list[BotEntry]:
 
 
 class PlaySession:
-    """Checks its arguments when it is made."""
+    """A person's games against one bot. Its arguments are checked when it is made."""
 
     def __init__(
         self, name: str, bot: str, options: Mapping[str, Any], folder: Path | None, seed: int | None
@@ -135,7 +135,7 @@ class _PageSeat(Seat):
     interrupted = False
 
     def __init__(self, index: int, label: str, bot: Seat | None, page: PageState) -> None:
-        """Without a `bot`, it is the person's."""
+        """Wrap a bot's seat. If `bot` is None, this is the person's seat."""
         super().__init__(index, label, Player(Person, {"page": page}), 0)
         self._seat, self._page = bot or _PersonSeat(index, label, self.player, 0), page
         self.think_times = self._seat.think_times

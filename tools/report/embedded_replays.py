@@ -21,7 +21,7 @@ MAX_FAULTS = 8
 MAX_GAMES = 16
 GAMES_PER_PAIR = 4
 MAX_STEPS = 250_000
-"""Of all games in a report together, which bounds its size and the time to write it."""
+"""The most steps in all of a report's replays. It bounds its size and the time to write it."""
 log = logging.getLogger(__name__)
 
 
@@ -55,15 +55,14 @@ def embed_film(film: Film, number: int, title: str, labels: tuple[str, str]) -> 
 
 
 def embed_game(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
-    """One game of a results database."""
+    """Pack one game of a results database."""
     if not (result.replay and result.steps):
         raise InputError(f"Game {result.number} has nothing to watch (ending: {result.ending}).")
     title = f"Game {result.number}: {result.p1} {result.p1_score}:{result.p2_score} {result.p2}"
     if result.culprit:
         title += f" ({result.ending} by {result.culprit})"
-    return embed_film(
-        drawing.film(game, result.replay), result.number, title, (result.p1, result.p2)
-    )
+    film = drawing.film(game, result.replay)
+    return embed_film(film, result.number, title, (result.p1, result.p2))
 
 
 def embed_examples(
@@ -89,8 +88,7 @@ def _examples(summary: Summary, played: Sequence[Series]) -> Iterator[int]:
     pairs: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for series in played:
         if not series.culprit:
-            pairs[tuple(sorted((places[series.p1], places[series.p2]), reverse=True))] += (
-                series.examples
-            )
+            pair = sorted((places[series.p1], places[series.p2]), reverse=True)
+            pairs[tuple(pair)] += series.examples
     turns = zip_longest(*(sorted(pairs[pair])[:GAMES_PER_PAIR] for pair in sorted(pairs)))
     return (number for number in chain.from_iterable(turns) if number is not None)

@@ -57,7 +57,7 @@ def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) ->
 
 
 def replay_page(drawing: Drawing, replay: EmbeddedReplay, note: str | None = None) -> str:
-    """The viewer alone."""
+    """A page that holds only the viewer and one replay."""
     return _render("replay", replay.labels, drawing=drawing, replays=[replay], note=note)
 
 
@@ -95,7 +95,7 @@ def _drawing_if_any(game: str) -> Drawing | None:
 
 
 def _is_plain(setting: object) -> bool:
-    """Not a character's tables, say."""
+    """Whether a setting is simple enough to show, unlike a character's tables."""
     values = setting.values() if isinstance(setting, dict) else [setting]
     return all(isinstance(value, str | int | float) for value in values)
 
@@ -121,7 +121,7 @@ def _render(template: str, labels: Iterable[str], **values: Any) -> str:
 
 @jinja2.pass_context
 def _without_local_paths(context: jinja2.runtime.Context, value: object) -> object:
-    """Every value passes through here. Markup is made of values that have passed already."""
+    """Shorten the paths in a value. Markup is skipped, as its values were shortened already."""
     is_text = isinstance(value, str | Path) and not hasattr(value, "__html__")
     return context["shorten"](str(value)) if is_text else value
 

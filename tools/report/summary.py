@@ -16,7 +16,7 @@ MAX_PAIRS_NAMED = 3
 
 
 class TextTable(NamedTuple):
-    """Cells are text, ready to show."""
+    """A table whose cells are text, ready to show."""
 
     headers: list[str]
     rows: list[list[str]]
@@ -33,7 +33,7 @@ def placings_table(placings: Sequence[Placing]) -> TextTable:
 
 
 def standings_table(summary: Summary) -> TextTable:
-    """What every league has. An opponent has no place."""
+    """The ratings and records that every league shows. A gauntlet's opponent has no place."""
     places = {placing.label: placing.place for placing in summary.placings}
     rows = [
         [
@@ -134,5 +134,5 @@ def _figure(value: float | None) -> str:
 
 
 def _milliseconds(time: float) -> str:
-    """Two digits that count, however small it is. A bot that never acted has no times."""
+    """A time with at least two significant digits, or a dash for a bot that never acted."""
     return f"{time:,.{max(0, 1 - math.floor(math.log10(time)))}f}" if time >= 1e-6 else "-"

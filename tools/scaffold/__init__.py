@@ -3,26 +3,20 @@
 import keyword
 import re
 import shutil
+from functools import partial
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sparring.core.errors import InputError
 from sparring.core.registry import installed
 from sparring.core.turns import TurnGame
 from sparring.tools.common.arguments import DEFAULT_GAME
+from sparring.tools.common.templates import render
 
 MAX_NAME = 30
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 # What the templates import or define, which the new class must not hide.
 _TAKEN = {"Action", "Actions", "Any", "Bot", "InputError", "Position", "State", "View"}
 _TAKEN |= {"Perfect", "TurnGame", "TurnRules", "PILE", "SEAT"}
-_TEMPLATES = Environment(
-    loader=PackageLoader(__name__, ""),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    keep_trailing_newline=True,
-)
 
 
 def new_bot(name: str, game: str) -> str:
@@ -58,14 +52,8 @@ def _write(kind: str, name: str, game: str, modules: dict[str, str]) -> str:
     title = "".join(word[0].upper() + word[1:] for word in words)
     # The prefix keeps a bot called `json` or `numpy` from replacing that library.
     package = f"sparring_{stem}"
-    values = {
-        "kind": kind,
-        "name": name,
-        "game": game,
-        "stem": stem,
-        "package": package,
-        "title": f"My{title}" if title in _TAKEN or keyword.iskeyword(title) else title,
-    }
+    title = f"My{title}" if title in _TAKEN or keyword.iskeyword(title) else title
+    names = {"name": name, "game": game, "stem": stem, "package": package, "title": title}
     templates = {
         "pyproject.toml": "pyproject.toml",
         "README.md": "README.md",
@@ -75,17 +63,14 @@ def _write(kind: str, name: str, game: str, modules: dict[str, str]) -> str:
         f"tests/test_{stem}.py": f"{kind}_test.py",
         f"tests/{stem}.regress.toml": f"{kind}_suite.toml",
     }
-
-    def render(template: str) -> str:
-        return _TEMPLATES.get_template(f"{template}.jinja").render(values, files=templates)
-
+    fill = partial(render, Path(__file__).parent, kind=kind, files=templates, **names)
     folder = Path(name)
     folder.mkdir()
     try:
         for path, template in templates.items():
             (folder / path).parent.mkdir(exist_ok=True)
-            (folder / path).write_text(render(template), encoding="utf-8")
+            (folder / path).write_text(fill(template), encoding="utf-8")
     except BaseException:
         shutil.rmtree(folder)
         raise
-    return render("welcome.txt").rstrip()
+    return fill("welcome.txt").rstrip()

@@ -17,7 +17,7 @@ RESULT_SCREEN_SECONDS = 8
 
 
 class Py4jEntry(Py4jPlayer):
-    """Made from the gateway alone, as the official samples are."""
+    """An exported bot on engine 4.5. It takes only the gateway, as the official samples do."""
 
     entry: ClassVar[Entry]
 
@@ -43,7 +43,7 @@ class Py4jEntry(Py4jPlayer):
         self._screens += 1
 
     def play(self, game: Any, games: int) -> bool:
-        """The entry point's `runGame`, and whether all its games were played.
+        """Call the entry point's `runGame`, and return whether all its games were played.
 
         That call may fail or never return, as the engine closes its gateway while it answers.
         """

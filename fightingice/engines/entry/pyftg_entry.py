@@ -20,7 +20,7 @@ ENGINE_FOLDER = "FIGHTINGICE_HOME"
 
 
 class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
-    """Made without arguments, as the official samples are."""
+    """An exported bot on an engine 7.x. It takes no arguments, like the official samples."""
 
     entry: ClassVar[Entry]
 
@@ -36,15 +36,15 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
         return self._driver is not None
 
     def name(self) -> str:
-        """The engine shows it."""
+        """The name that the engine shows."""
         return type(self).__name__
 
     def is_blind(self) -> bool:
-        """It plays from frames."""
+        """False, because the bot plays from frames."""
         return False
 
     def initialize(self, game_data: Any, player_number: bool) -> None:
-        """The engine names the characters, and sends no tables."""
+        """Start a game. The engine names the characters but sends no tables, so we read them."""
         began = time.perf_counter()
         first, second = (read_tables(self._characters / name) for name in game_data.character_names)
         terms = Terms((first, second), self.entry.version.rule_set, tuple(game_data.max_hps))
@@ -52,11 +52,11 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
         self._runner.ready(began)
 
     def get_non_delay_frame_data(self, frame_data: Any) -> None:
-        """The first news of a frame. The bot never sees it."""
+        """Note when a frame arrived. The bot never sees this undelayed frame."""
         self._present, self._arrived = frame_data, clock_ns()
 
     def get_information(self, frame_data: Any, is_control: bool) -> None:
-        """The delayed frame."""
+        """Keep the delayed frame for `processing`."""
         self._delayed, self._control = frame_data, is_control
 
     def get_screen_data(self, screen_data: Any) -> None:
@@ -77,7 +77,7 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
                 self._key = answer_frame(self._driver, *frames, self._control, self._arrived)
 
     def input(self) -> Any:
-        """Its keys."""
+        """The keys that the bot has chosen."""
         return pyftg.Key(**key_fields(self._key))
 
     def round_end(self, round_result: Any) -> None:
@@ -92,7 +92,7 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
         self._runner.end_game()
 
     def close(self) -> None:
-        """The engine tells a bot that is late on the last frame nothing more than this."""
+        """End the game too: a bot that is late on the last frame gets no `game_end`."""
         self._runner.end_game()
 
 

@@ -51,7 +51,7 @@ def release(target: str) -> str:
 
 
 class Pipeline:
-    """Answers are numbers, booleans and text; an object is given as its id."""
+    """Sends py4j commands in batches. An answer is a number, a boolean, text or an object's id."""
 
     def __init__(self, host: str, port: int, timeout: float, token: str | None) -> None:
         """`token` is None for a gateway that demands none."""

@@ -44,7 +44,7 @@ def close_gateway(gateway: Any) -> None:
 
 
 class Py4jPlayer:
-    """The engine names these methods. It calls four of them on each frame."""
+    """A bot behind the methods that engine 4.5 calls. Four of them are called on each frame."""
 
     def __init__(
         self, gateway: Any, start_bot: DriverFactory, fail: Callable[[Exception], None]
@@ -59,13 +59,12 @@ class Py4jPlayer:
         self._key = self._rounds = 0
 
     def initialize(self, game_data: Any, first: bool) -> int:
-        """The tables come from the running game."""
+        """Start the bot, with the tables of the running game."""
         self._rounds = 0
         with reporting(self._fail):
             self._reader = FrameReader(_open_pipeline(self._gateway))
-            self._driver = self._start_bot(
-                int(not first), self._terms(game_data, self._reader).rules()
-            )
+            rules = self._terms(game_data, self._reader).rules()
+            self._driver = self._start_bot(int(not first), rules)
         return 0
 
     def getInformation(self, frame: Any, control: bool) -> None:
@@ -86,18 +85,18 @@ class Py4jPlayer:
                 self._key = self._driver.answer_report(*self._frame)
 
     def input(self) -> Any:
-        """Its keys."""
+        """The keys that the bot has chosen."""
         return self._keys[self._key]
 
     def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
-        """This comes from the game's own thread, which waits for it."""
+        """End a round. The game's own thread makes this call, and waits for it."""
         self._rounds += 1
         with reporting(self._fail):
             if self._driver:
                 self._driver.end_round(self._rounds, Round((first_hp, second_hp), frames))
 
     def close(self) -> None:
-        """The engine wakes the bot's thread once more after this."""
+        """Stop reading frames. The engine wakes the bot's thread once more after this."""
         with self._reading:
             if self._reader:
                 self._reader.close()
@@ -128,7 +127,7 @@ def _java_key(gateway: Any, keys: Key) -> Any:
 
 
 def _open_pipeline(gateway: Any) -> Pipeline:
-    """Java's end must send each answer at once, or a batch stalls for TCP's 40 ms."""
+    """Open a pipeline whose Java end answers at once, or each batch would stall for 40 ms."""
     server, listener = gateway.java_gateway_server, _Listener()
     server.addListener(listener)
     where = gateway.gateway_parameters

@@ -32,7 +32,7 @@ _MOTION = _getters(
 
 
 class FrameReader:
-    """Java keeps each object that it has handed out until it is released."""
+    """Reads frames and tables. It releases each object that it has read, or Java would keep it."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline

@@ -31,7 +31,7 @@ class HeadlessReferee:
             self.close = stack.pop_all().close
 
     def open_game(self, terms: Terms, names: list[str], jars: list[Path | None]) -> None:
-        """A seat without a jar is given its keys by `step`."""
+        """Start a game. A seat without a jar is given its keys by `step`."""
         self.workdir.add_entries([jar for jar in jars if jar])
         for seat, (name, tables, hp) in enumerate(zip(names, terms.tables, terms.hp, strict=True)):
             self.workdir.add_character(tables)

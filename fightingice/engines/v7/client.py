@@ -7,7 +7,7 @@ decodes sound that nobody hears, and misses the engine's refusal of a game.
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
 from pyftg.protoc import enum_pb2, message_pb2, service_pb2
@@ -24,12 +24,13 @@ _KEYS = [message_pb2.GrpcKey(**key_fields(bits)) for bits in range(KEYS + 1)]
 
 
 class _Connection:
-    """A connection. Each message goes after its length."""
+    """A connection that closes with its session. Each message is sent after its length."""
 
-    def __init__(self, port: int, purpose: bytes, request: Any) -> None:
-        self.socket = socket.create_connection((LOOPBACK, port), SILENCE_SECONDS)
+    def __init__(self, session: EngineSession, purpose: bytes, request: Any) -> None:
+        self.socket = socket.create_connection((LOOPBACK, session.port), SILENCE_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self._incoming = self.socket.makefile("rb")
+        session.stack.callback(self.close)
         self.socket.sendall(purpose)
         self.send(request)
 
@@ -55,16 +56,13 @@ class _Connection:
 class _SocketClient:
     def __init__(self, session: EngineSession, seat: int, start_bot: DriverFactory) -> None:
         self._session, self._seat, self._start_bot = session, seat, start_bot
-        join = service_pb2.InitializeRequest(
-            player_number=not seat, player_name=session.names[seat]
-        )
-        self._connection = session.stack.enter_context(
-            closing(_Connection(session.port, _JOIN, join))
-        )
+        name = session.names[seat]
+        join = service_pb2.InitializeRequest(player_number=not seat, player_name=name)
+        self._connection = _Connection(session, _JOIN, join)
         self._connection.socket.settimeout(None)  # the session keeps the deadline
 
     def take_message(self) -> bool:
-        """Whether more will come."""
+        """Handle one message from the engine, and return whether more will come."""
         if self._connection.read(1) != _STATE_FOLLOWS:
             return False
         arrived = clock_ns()
@@ -73,9 +71,8 @@ class _SocketClient:
             self._driver = self._start_bot(self._seat, self._session.terms.rules())
         elif state.state_flag == enum_pb2.PROCESSING:
             frames = state.frame_data, state.non_delay_frame_data
-            self._connection.send(
-                _KEYS[answer_frame(self._driver, *frames, state.is_control, arrived)]
-            )
+            key = answer_frame(self._driver, *frames, state.is_control, arrived)
+            self._connection.send(_KEYS[key])
         else:
             self._driver.end_round(state.round_result.current_round, round_from(state.round_result))
         return bool(state.state_flag != enum_pb2.GAME_END)
@@ -92,7 +89,7 @@ def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: b
         player_2=names[1],
         game_number=1,
     )
-    connection = session.stack.enter_context(closing(_Connection(session.port, _RUN_GAME, request)))
+    connection = _Connection(session, _RUN_GAME, request)
     response = connection.receive(service_pb2.RunGameResponse)
     if response.status_code != enum_pb2.SUCCESS:
         raise session.jvm.failure(f"refused the game ({response.response_message})")

@@ -23,7 +23,8 @@ _ATTACK = attrgetter(
 def answer_frame(driver: BotDriver, delayed: Any, present: Any, control: bool, arrived: int) -> int:
     """The keys for the next frame. The bot is shown nothing of `present`.
 
-    That only tells when a round is over: the engine would hold an answer into the next one.
+    `present` only tells when a round is over, since the engine would apply a later answer to the
+    next round.
     """
     beaten = any(fighter.hp <= 0 for fighter in present.character_data) and not driver.time_mode
     if delayed.empty_flag or beaten or present.current_frame_number == ROUND_FRAMES - 1:

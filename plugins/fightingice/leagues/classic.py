@@ -40,7 +40,7 @@ class Speedrunning(League):
     has_opponents = True
 
     def game_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Nobody is knocked out in time mode."""
+        """Refuse time mode, in which nobody is knocked out."""
         if str(given.get("hp")) == "0":
             raise InputError("Speedrunning needs knock-outs: set hp above 0.")
         return dict(given)

@@ -78,7 +78,7 @@ class StyleLeague(League):
         return STYLES[character.upper()]
 
     def game_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The simulator plays it by 7.1's rules."""
+        """Check the character. The native engine plays this league by the rules of 7.1."""
         character = given.get("character")
         alone = isinstance(character, list) and len(character) == 1
         self.counting(given["character"][0] if alone else character)
@@ -113,7 +113,7 @@ class Rushdown(StyleLeague):
     """Ranked by the mean place on the rushdown counters, each averaged over the rounds."""
 
     def counting(self, character: object) -> Counting:
-        """GARNET's, whoever fights."""
+        """The rushdown counters, whichever character fights."""
         return rushdown
 
 
@@ -121,7 +121,7 @@ class Zoning(StyleLeague):
     """Ranked by the mean place on the zoning counters, each averaged over the rounds."""
 
     def counting(self, character: object) -> Counting:
-        """NEZ's, whoever fights."""
+        """The zoning counters, whichever character fights."""
         return zoning
 
 

@@ -17,7 +17,7 @@ class BoardDrawing(Drawing):
     size = 600, 660
 
     def film(self, game: Game, replay: bytes) -> Film:
-        """Squares go by their names, such as d3."""
+        """The board at each ply. Squares are given by name, such as d3."""
         reversi = cast("Reversi", game)
         name = reversi.rules.name
         boards = [
@@ -34,5 +34,5 @@ class BoardDrawing(Drawing):
 
 @hookimpl
 def sparring_drawings() -> list[DrawingEntry]:
-    """The board."""
+    """Offer the drawing of the board."""
     return [DrawingEntry(GAME, BoardDrawing)]

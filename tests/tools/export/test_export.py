@@ -61,10 +61,11 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
     own = {name.removeprefix("bot/") for name in names if name.startswith("bot/")}
     assert own == {"agents/mine.py", "agents/tactics.py", "weights/move.txt", "motto.txt"}
     assert {"Champ.py", "Main.py", "README.md", "sparring/fightingice/rules/step.py"} < names
-    assert not [name for name in names if name.startswith(("sparring/bots", "sparring/tools"))]
+    unneeded = "sparring/bots", "sparring/tools", "sparring/core/pool", "sparring/core/store"
+    assert not [name for name in names if name.startswith(unneeded)]
     packages = {line.partition("==")[0] for line in requirements}
     assert {"numba", "filelock", "py4j", "rich", "numpy<3", "tqdm"} < packages
-    assert not {"numpy", "pyftg", "jinja2", "sparring"} & packages
+    assert not {"numpy", "pyftg", "jinja2", "cloudpickle", "sparring"} & packages
 
 
 @pytest.mark.parametrize(

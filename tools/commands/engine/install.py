@@ -40,11 +40,10 @@ def run(args: Namespace) -> int:
     from sparring.fightingice.engines.java.jvm import check_java
 
     folder = versions.folder_for(args.version)
+    installed = args.version in versions.VERSIONS and versions.is_installed(args.version)
     if args.sources:
         install(args.version, args.sources)
-    elif (
-        args.version in versions.VERSIONS and versions.is_installed(args.version) and not args.again
-    ):
+    elif installed and not args.again:
         log.info("It is installed already. To download it anew, add --again.")
     else:
         with progress_bar("Downloading (kB)", None) as advance:

@@ -9,8 +9,7 @@ With --bot, that bot plays the same opponents in real games, on any board.
 
 from argparse import ArgumentParser, Namespace
 
-from sparring.core import InputError
-from sparring.core.errors import require
+from sparring.core.errors import InputError, require
 from sparring.core.event import Entrant, plan_event
 from sparring.tools.common import arguments
 from sparring.tools.common.out_files import check_figure

@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import get_args
 
 from sparring.bots.champion.training.settings import Against, TrainingSettings
-from sparring.core import InputError
-from sparring.core.errors import require
+from sparring.core.errors import InputError, require
 from sparring.tools.common import arguments
 from sparring.tools.common.output import progress_bar
 

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def is_archive(file: Path) -> bool:
-    """A damaged one does not count: it may be someone's edit, with a slip to mend."""
+    """Whether a file is an archive. A damaged one is not, as it may hold someone's edits."""
     try:
         read_archive(file)
     except InputError:
@@ -24,7 +24,7 @@ def is_archive(file: Path) -> bool:
 def evolve_with_progress(
     plan: EvolutionPlan, out: Path, workers: int | None, cluster: Cluster | None
 ) -> Archive:
-    """`evolve`, under a progress bar."""
+    """Run `evolve` under a progress bar."""
     with progress_bar("Evolving", plan.settings.generations, relative=False) as show:
         try:
             return evolve(plan, out, workers=workers, cluster=cluster, on_generation=show)
@@ -35,7 +35,7 @@ def evolve_with_progress(
 
 
 def print_archive(archive: Archive, file: Path) -> None:
-    """Its sequences, and how to play them."""
+    """Print an archive's sequences, and how to play them."""
     rows = (
         ("chosen" * (each in archive.chosen), " ".join(each.actions), f"{each.fitness:.1f}")
         for each in (*archive.chosen, *archive.others)

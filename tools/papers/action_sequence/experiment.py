@@ -33,7 +33,7 @@ class ExperimentSize(NamedTuple):
     evolution: dict[str, Any]
     """Changes to the paper's settings."""
     rounds: int
-    """Of each match against the baseline."""
+    """The rounds in each match against the baseline."""
 
 
 FULL = ExperimentSize({}, 100)
@@ -45,22 +45,22 @@ class PaperMatch:
     """Some sequences, mounted, against the baseline."""
 
     mounted: tuple[str, ...]
-    """Their first genes."""
+    """The first gene of each mounted sequence."""
     leads: tuple[int, ...]
-    """In HP, at the end of each round."""
+    """The lead in HP at the end of each round."""
 
     @property
     def won(self) -> int:
-        """Rounds."""
+        """The number of rounds won."""
         return sum(lead > 0 for lead in self.leads)
 
     @property
     def lost(self) -> int:
-        """Rounds."""
+        """The number of rounds lost."""
         return sum(lead < 0 for lead in self.leads)
 
     def summary(self) -> dict[str, Any]:
-        """A draw counts as not won."""
+        """The match's figures, for `--json`. A draw counts as not won."""
         return {
             "mounted": self.mounted,
             "rounds": len(self.leads),
@@ -161,7 +161,7 @@ def winners_of(alone: list[PaperMatch]) -> tuple[str, ...]:
 
 
 def print_findings(findings: SequenceFindings) -> None:
-    """Ours, beside the paper's."""
+    """Print our figures beside the paper's."""
     summary = findings.summary()
     rows = [
         (" ".join(sequence.actions), f"{sequence.fitness:.1f}", *_cells(match))

@@ -1,6 +1,6 @@
 """Exact results on 4x4: all 60,060 games, each weighted by how likely two players make it.
 
-A player is its odds: for each move of the game's graph, the probability of playing it.
+A player is described by its policy: for each move of the graph, the probability of playing it.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,16 +40,16 @@ class AllGames:
         chosen = (np.sort(np.where(chooser == seat, moves, -1)).T for seat in (0, 1))
         self._decisions = [each[(each >= 0).any(axis=1)] for each in chosen]
 
-    def against_novices(self, odds: Floats) -> Floats:
+    def against_novices(self, policy: Floats) -> Floats:
         """By the player's seat, the probability of each game against one of the 121 at random."""
-        return self._likelihood(odds) * self._mean_novice
+        return self._likelihood(policy) * self._mean_novice
 
     def predictor_against_novices(self) -> Floats:
-        """The same for `pr`, which is told which one it faces."""
+        """As `against_novices`, for `pr`, which is told which novice it faces."""
         weights = np.zeros(self.reviews.shape[:2])
         for (p1, p2), novice in zip(PAPER_NOVICES, self._novices(), strict=True):
-            odds = self._odds_among(_levelling_moves(self._boards, p1, p2))
-            weights += self._likelihood(odds) * novice
+            policy = self._policy_among(_levelling_moves(self._boards, p1, p2))
+            weights += self._likelihood(policy) * novice
         return weights / len(PAPER_NOVICES)
 
     def closeness(self, weights: Floats, colour: str) -> Closeness:
@@ -60,20 +60,20 @@ class AllGames:
 
     @cached_property
     def random(self) -> Floats:
-        """The odds of the random player."""
+        """The policy of the random player."""
         return 1 / self._choices[self._source]
 
     def greedy(self, values: Floats) -> Floats:
-        """The odds of one that moves to its best position, by each seat's values."""
+        """The policy of one that moves to its best position, by each seat's values."""
         worth = values[self._mover, self.graph.target]
         return self._evenly(worth >= self._each(np.maximum, worth) - _ROUNDING)
 
     def choosing(self, best_moves: Callable[[int, int, int], int]) -> Floats:
-        """The odds of one that picks from the bitboard which a function gives for `bitboards`."""
-        return self._odds_among([best_moves(*board) for board in self._boards.tolist()])
+        """The policy of one that picks from the bitboard which a function gives for `bitboards`."""
+        return self._policy_among([best_moves(*board) for board in self._boards.tolist()])
 
     def optimum(self) -> Floats:
-        """The odds that earn the most of the paper's reward against a random opponent."""
+        """The policy that earns the most of the paper's reward against a random opponent."""
         graph = self.graph
         values = np.tile(rewards_for(graph.scores[:, 0] - graph.scores[:, 1], TdSettings()), (2, 1))
         for seat, own in enumerate(values):
@@ -89,21 +89,21 @@ class AllGames:
         return sum(self._novices(), np.zeros(1)) / len(PAPER_NOVICES)
 
     def _novices(self) -> Iterator[Floats]:
-        """Each one's part in each game's probability, by the seat of its opponent."""
+        """Each novice's factor in each game's probability, by the seat of its opponent."""
         # With these arguments, the chance that comes back tells which habit is at work.
         habits = [habit(mine, theirs, on, 1.0, 0.0) for mine, theirs, on in self._boards.tolist()]
         favourites, cornering = zip(*habits, strict=True)
-        leaning = self._odds_among(favourites) - self.random
+        leaning = self._policy_among(favourites) - self.random
         at_corner = self._by_move(cornering) > 0
         for p1, p2 in PAPER_NOVICES:
             yield self._likelihood(self.random + np.where(at_corner, p1, p2) * leaning)[::-1]
 
-    def _likelihood(self, odds: Floats) -> Floats:
+    def _likelihood(self, policy: Floats) -> Floats:
         """By seat, the probability that a player makes that seat's moves of each game."""
-        filled = np.append(odds, 1.0)
+        filled = np.append(policy, 1.0)
         return np.array([filled[each].prod(axis=0) for each in self._decisions])
 
-    def _odds_among(self, bitboards: ArrayLike) -> Floats:
+    def _policy_among(self, bitboards: ArrayLike) -> Floats:
         allowed = self._by_move(bitboards) >> self.graph.action & 1
         return self._evenly((allowed == 1) | ~self._open[self._source])
 

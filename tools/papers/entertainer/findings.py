@@ -24,13 +24,13 @@ class Estimate:
 
     mean: float
     deviation: float
-    """Of one run."""
+    """The standard deviation of one run."""
     error: float
     """The standard error of the mean."""
 
     @classmethod
     def of(cls, runs: list[Closeness], figure: str) -> Self:
-        """The figure is a field of Closeness."""
+        """Estimate one field of Closeness from the runs."""
         values = [getattr(run, figure) or 0.0 for run in runs]
         deviation = stdev(values) if len(values) > 1 else 0.0
         return cls(fmean(values), deviation, deviation / math.sqrt(len(values)))
@@ -88,7 +88,7 @@ def _share(estimate: Estimate) -> str:
 
 
 def _judge(players: dict[str, dict[str, Estimate]]) -> Iterator[tuple[str, str]]:
-    """A difference counts if it is over two standard errors."""
+    """Each claim, with its verdict. A difference counts if it is over two standard errors."""
     proposed = players["proposed"]
     reached = all(
         proposed[name].mean + max(ABOUT, 2 * proposed[name].error) >= share

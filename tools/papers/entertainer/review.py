@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 COLOURS = {"both": (0, 1), "black": (0,), "white": (1,)}
 _SHOWN = 16
 MAX_SOLVED = 14
-"""With more empty squares, as before a wipeout, a move counts as worse in the end unseen."""
+"""The most empty squares that are solved. With more, a move is assumed to be worse in the end."""
 
 
 class Count(IntEnum):
@@ -71,13 +71,8 @@ class Closeness:
         )
 
 
-def shown_rate(rate: float | None, digits: int = 3) -> str:
-    """For a table."""
-    return "-" if rate is None else f"{rate:.{digits}f}"
-
-
 def review(size: int, games: Integers) -> Integers:
-    """By seat, game and Count. A game is a row of actions, filled up with passes."""
+    """Counts, indexed by seat, game and Count. A game is a row of actions, padded with passes."""
     counts = np.zeros((2, len(games), len(Count)), np.int64)
     black, white, inside = rules_for(size).first.bitboards
     _review(black, white, inside, games, counts)

@@ -2,28 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from sparring.core import InputError
 from sparring.core.contracts.result import Result
-from sparring.core.errors import unknown
+from sparring.core.errors import InputError, unknown
 from sparring.core.stats.timing import ThinkTimes, TimeHistogram
 from sparring.core.store import read_store
 from sparring.core.turns import unpack_replay
 from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.rules import PASS
 from sparring.tools.common.output import print_table
-from sparring.tools.papers.entertainer.review import (
-    COLOURS,
-    Closeness,
-    Integers,
-    review,
-    shown_rate,
-)
+from sparring.tools.papers.entertainer.review import COLOURS, Closeness, Integers, review
 
 _BATCH = 10_000
 
@@ -41,19 +34,16 @@ class PlayerCloseness:
     think_ms: ThinkTimes
 
 
-@dataclass
-class _SeatReviews:
-    """A player's games in one seat."""
-
-    reviews: Counter[tuple[int, ...]] = field(default_factory=Counter)
-    forfeits: int = 0
+_Reviews = defaultdict[tuple[str, int], Counter[tuple[int, ...]]]
+"""By player and seat, how many games had each review."""
 
 
 def closeness_in(
     folders: Sequence[Path], labels: Collection[str] = (), margin: int = 0
 ) -> list[PlayerCloseness]:
-    """For some labels, or all, over the results in some folders."""
-    by_seat: defaultdict[tuple[str, int], _SeatReviews] = defaultdict(_SeatReviews)
+    """The figures of some players, or of all, over the results in some folders."""
+    reviewed: _Reviews = defaultdict(Counter)
+    forfeits: Counter[tuple[str, int]] = Counter()
     times: defaultdict[tuple[str, str], TimeHistogram] = defaultdict(TimeHistogram)
     players: dict[str, None] = {}
     sizes = set()
@@ -67,7 +57,7 @@ def closeness_in(
             players |= dict.fromkeys(entrant.label for entrant in store.event.entrants)
             results = store.results()
             while batch := list(islice(results, _BATCH)):
-                _count(batch, size, by_seat)
+                _count(batch, size, reviewed, forfeits)
                 _time(batch, labels or players, times)
     for label in labels:
         if label not in players:
@@ -75,25 +65,22 @@ def closeness_in(
     lines = []
     for label in labels or players:
         for colour, seats in COLOURS.items():
-            own = [by_seat[label, seat] for seat in seats]
-            reviews = sum((each.reviews for each in own), Counter[tuple[int, ...]]())
+            reviews = sum((reviewed[label, seat] for seat in seats), Counter[tuple[int, ...]]())
             arrays = np.array([*reviews]), np.array([*reviews.values()], float)
             closeness = Closeness.of(*arrays, margin) if reviews else None
-            forfeits, think = sum(each.forfeits for each in own), times[label, colour].summary()
-            lines.append(
-                PlayerCloseness(label, colour, reviews.total(), forfeits, closeness, think)
-            )
+            lost, think = sum(forfeits[label, it] for it in seats), times[label, colour].summary()
+            lines.append(PlayerCloseness(label, colour, reviews.total(), lost, closeness, think))
     return lines
 
 
 def print_closeness(lines: Iterable[PlayerCloseness]) -> None:
-    """As a table."""
+    """Print the players' figures as a table."""
     rows = [
         (
             *(line.player, line.colour, line.games, line.forfeits),
             *(f"{share:.1f}" for share in (it.ties, it.under_3, it.under_5)),
-            *map(shown_rate, (it.negligence_at_once, it.negligence_in_the_end)),
-            shown_rate(it.corners_declined, 2),
+            *map(_shown_rate, (it.negligence_at_once, it.negligence_in_the_end)),
+            _shown_rate(it.corners_declined, 2),
             *(f"{ms:.2f}" for ms in (line.think_ms.median, line.think_ms.p99)),
         )
         for line in lines
@@ -108,14 +95,13 @@ def print_closeness(lines: Iterable[PlayerCloseness]) -> None:
 
 
 def _count(
-    results: list[Result], size: int, by_seat: defaultdict[tuple[str, int], _SeatReviews]
+    results: list[Result], size: int, reviewed: _Reviews, forfeits: Counter[tuple[str, int]]
 ) -> None:
     finished = [result for result in results if result.ending == "normal"]
     for seat, reviews in enumerate(review(size, _actions(finished)).tolist()):
         for result, counts in zip(finished, reviews, strict=True):
-            by_seat[(result.p1, result.p2)[seat], seat].reviews[tuple(counts)] += 1
-        for result in results:
-            by_seat[(result.p1, result.p2)[seat], seat].forfeits += result.ending != "normal"
+            reviewed[(result.p1, result.p2)[seat], seat][tuple(counts)] += 1
+        forfeits.update(((it.p1, it.p2)[seat], seat) for it in results if it.ending != "normal")
 
 
 def _time(
@@ -138,3 +124,8 @@ def _actions(results: list[Result]) -> Integers:
     if ((games < 0) | (games > PASS)).any():
         raise InputError("These results are damaged: a replay has a move that is off the board.")
     return games
+
+
+def _shown_rate(rate: float | None, digits: int = 3) -> str:
+    """A rate as a table shows it."""
+    return "-" if rate is None else f"{rate:.{digits}f}"
