@@ -10,7 +10,7 @@ from sparring.fightingice.replays.log import RoundLog
 
 
 class Engine(ABC):
-    """LockstepServers games. Making one starts nothing, and needs nothing installed."""
+    """Plays games. Making an engine starts nothing, and needs nothing installed."""
 
     rule_sets: tuple[str, ...]
     """The rule sets that it can play, with the default first."""

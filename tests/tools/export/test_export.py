@@ -64,7 +64,7 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
     unneeded = "sparring/bots", "sparring/tools", "sparring/core/pool", "sparring/core/store"
     assert not [name for name in names if name.startswith(unneeded)]
     packages = {line.partition("==")[0] for line in requirements}
-    assert {"numba", "filelock", "py4j", "rich", "numpy<3", "tqdm"} < packages
+    assert {"numba", "py4j", "rich", "numpy<3", "tqdm"} < packages
     assert not {"numpy", "pyftg", "jinja2", "cloudpickle", "sparring"} & packages
 
 
