@@ -58,8 +58,7 @@ def _run(command: ModuleType, name: str, arguments: list[str]) -> int:
     if hasattr(command, "__path__"):
         return _run_group(command, parser, arguments)
     command.configure(parser)
-    code: int = command.run(_parse(parser, arguments))
-    return code
+    return int(command.run(_parse(parser, arguments)))
 
 
 def _run_group(group: ModuleType, parser: argparse.ArgumentParser, arguments: list[str]) -> int:

@@ -14,13 +14,11 @@ class Figure:
     """A rate, such as "frames/s", or else a cost, such as "s"."""
     ours: float
     peer: float | None = None
-    ratio: float | None = field(init=False)
+    ratio: float | None = field(init=False, default=None)
     """How many times better ours is."""
 
     def __post_init__(self) -> None:
-        if self.peer is None:
-            self.ratio = None
-        else:
+        if self.peer is not None:
             self.ratio = self.ours / self.peer if "/s" in self.unit else self.peer / self.ours
 
 

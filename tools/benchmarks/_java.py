@@ -1,43 +1,39 @@
-"""The peers in engine 4.5. Each gives None where that engine cannot run."""
+"""The peers in engine 4.5."""
 
 import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import wraps
 from pathlib import Path
 
-from sparring.core.errors import InputError, require
+from sparring.core import InputError
 from sparring.fightingice import Key, Terms, find_tables
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.jars import find_jar
 from sparring.fightingice.engines.java.workdir import Workdir
 from sparring.fightingice.engines.v45.display import QUIET_GRAPHICS, check_display, display
+from sparring.fightingice.engines.v45.gateway import VERSION
+from sparring.fightingice.versions import VERSIONS
 from sparring.tools.benchmarks import rate
 from sparring.tools.benchmarks._fighters import ROLLOUT_FRAMES, close_range
 
-VERSION = "4.5"
 WARM_UP_SECONDS, SECONDS = 3, 5
 _SAMPLE_SECONDS = 0.05
 _FRAME_BYTES = 40
 log = logging.getLogger(__name__)
 
 
-def _peer(measure: Callable[..., float]) -> Callable[..., float | None]:
-    @wraps(measure)
-    def where_possible(**options: bool) -> float | None:
-        try:
-            java.check_java(VERSION)
-            require("java", "py4j")
-            return measure(**options)
-        except InputError as error:
-            log.info("No Java peer. %s", error)
-            return None
-
-    return where_possible
+def if_it_runs(measure: Callable[[], float]) -> float | None:
+    """A peer's rate, or None where engine 4.5 cannot run."""
+    try:
+        java.check_java(VERSION)
+        VERSIONS[VERSION].require_library()
+        return measure()
+    except InputError as error:
+        log.info("No Java peer. %s", error)
+        return None
 
 
-@_peer
 def simulator_rate() -> float:
     """Frames a second of the engine's Simulator, warm, inside the JVM."""
     from sparring.fightingice.engines.v45.referee import HeadlessReferee
@@ -57,7 +53,6 @@ def simulator_rate() -> float:
         return rate(rollouts, SECONDS)
 
 
-@_peer
 def fast_mode_rate(tuned: bool = False) -> float:
     """Frames a second of the stock `--fastmode` with two random Java bots.
 

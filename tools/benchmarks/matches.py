@@ -4,21 +4,20 @@ from collections.abc import Iterator
 
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._fighters import PYTHON_FIGHTER, bench_character
-from sparring.tools.benchmarks._java import fast_mode_rate
+from sparring.tools.benchmarks._java import fast_mode_rate, if_it_runs
 from sparring.tools.benchmarks._tournament import time_tournament
 
 
 def measure() -> Iterator[Figure]:
     """The peer is the stock engine's fast mode; for two workers, it is one worker."""
     frames_per_second("random", "rules", games=1)  # fills the cache
-    stock = fast_mode_rate()
+    stock = if_it_runs(fast_mode_rate)
     one = frames_per_second(PYTHON_FIGHTER, PYTHON_FIGHTER, games=2000)
     two = frames_per_second(PYTHON_FIGHTER, PYTHON_FIGHTER, games=2000, workers=2)
     yield Figure("match, Python bots", "frames/s", one, stock)
     yield Figure("match, Python bots, two workers", "frames/s", two, one)
-    yield Figure(
-        "match, compiled bots", "frames/s", frames_per_second("random", "rules", 4000), stock
-    )
+    compiled = frames_per_second("random", "rules", games=4000)
+    yield Figure("match, compiled bots", "frames/s", compiled, stock)
     if stock:
         frames_per_second(PYTHON_FIGHTER, PYTHON_FIGHTER, games=1, engine="4.5")
         headless = frames_per_second(PYTHON_FIGHTER, PYTHON_FIGHTER, games=100, engine="4.5")

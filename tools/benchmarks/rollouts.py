@@ -6,7 +6,7 @@ from random import Random
 from sparring.fightingice import Action
 from sparring.tools.benchmarks import Figure, rate
 from sparring.tools.benchmarks._fighters import ROLLOUT_FRAMES, close_range
-from sparring.tools.benchmarks._java import simulator_rate
+from sparring.tools.benchmarks._java import if_it_runs, simulator_rate
 
 
 def measure() -> Iterator[Figure]:
@@ -23,7 +23,7 @@ def measure() -> Iterator[Figure]:
             simulation.step(Action.STAND_B, Action.CROUCH_A)
         return ROLLOUT_FRAMES
 
-    peer = simulator_rate()
+    peer = if_it_runs(simulator_rate)
     yield Figure("rollouts", "frames/s", rate(lambda: rollouts(10_000)), peer)
     yield Figure("rollouts, one a call", "frames/s", rate(lambda: rollouts(1)), peer)
     yield Figure("steps, one a call", "frames/s", rate(steps))

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sparring.core.errors import InputError, unknown
 from sparring.core.registry import installed
@@ -67,11 +67,7 @@ def run(args: Namespace) -> int:
 def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[..., "Report"]]:
     from sparring.core.conformance import check_bot, check_game
 
-    common: dict[str, Any] = {
-        "options": arguments.game_options(args),
-        "seed": args.seed or 0,
-        "limits": arguments.limits(args),
-    }
+    common = arguments.event_keywords(args)
     games = {entry.name for _, entry in installed().games}
     bots = {entry.name for _, entry in installed().bots}
     base = split_options(name)[0]

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sparring.core.event import plan_event
-from sparring.core.pool.cluster import Cluster
 from sparring.core.stats.sprt import MAX_ELO, Sprt, estimate_elo
 from sparring.tools.common import arguments
 from sparring.tools.common.output import print_json, progress_bar
@@ -49,11 +48,7 @@ def configure(parser: ArgumentParser) -> None:
     arguments.add_settings_arguments(parser, usual, _TEST_FLAGS)
     usage = f'then it is "inconclusive" (default: {MAX_GAMES})'
     parser.add_argument("--max-games", type=int, default=MAX_GAMES, metavar="N", help=usage)
-    arguments.add_results_argument(parser)
-    arguments.add_run_arguments(parser)
-    arguments.add_cluster_argument(parser)
-    arguments.add_json_argument(parser)
-    arguments.add_game_arguments(parser)
+    arguments.add_event_arguments(parser)
 
 
 def run(args: Namespace) -> int:
@@ -68,22 +63,15 @@ def run(args: Namespace) -> int:
     test = Sprt(args.elo[0], args.elo[1], **arguments.given(args, _TEST_FLAGS))
     checked_workers(args.workers)
     pairs, games = schedule_for(len(args.pool), args.max_games)
-    event = plan_event(
-        args.game or arguments.DEFAULT_GAME,
-        [args.new, args.old, *args.pool],
-        options=arguments.game_options(args),
-        pairs=pairs,
-        games=games,
-        seed=args.seed or 0,
-        limits=arguments.limits(args),
-    )
+    game, bots = args.game or arguments.DEFAULT_GAME, [args.new, args.old, *args.pool]
+    event = plan_event(game, bots, pairs=pairs, games=games, **arguments.event_keywords(args))
     comparison = Comparison(event, test)
     folder = args.out or new_results_folder()
     check_results_folder(folder)
     with write_store(folder, event, outputs=[GAMES_CSV]) as store:
         comparison.add(store.results())
         if not comparison.finished:
-            _play_on(comparison, store, args.workers, arguments.cluster_of(args))
+            _play_on(comparison, store, args)
         write_games_csv(store, store.path.parent / GAMES_CSV)
         faults = stored_forfeits(store)
     if not comparison.forfeited:
@@ -97,25 +85,21 @@ def _warn(comparison: "Comparison", faults: list["Forfeits"]) -> None:
     """Name the games that were played but are no part of the verdict."""
     if alike := [matchup.opponent for matchup in comparison.matchups if matchup.held]:
         log.warning(
-            "Against %s, every pair of games was the same: the bots are deterministic."
-            " %d duplicate games do not count. Try a --pool of bots that vary, such as random.",
-            " and ".join(alike),
-            comparison.duplicates,
+            f"Against {' and '.join(alike)}, every pair of games was the same: the bots are"
+            f" deterministic. {comparison.duplicates} duplicate games do not count."
+            " Try a --pool of bots that vary, such as random."
         )
     for fault in faults:
         log.warning("After the games that the verdict rests on, %s", fault)
 
 
-def _play_on(
-    comparison: "Comparison", store: "Store", workers: int | None, cluster: Cluster | None
-) -> None:
+def _play_on(comparison: "Comparison", store: "Store", args: Namespace) -> None:
     from sparring.core.runner import play
     from sparring.tools.runs import BOT_LOG
 
-    event, folder = store.event, store.path.parent
-    games = play(
-        event, store.missing(), workers=workers, log_file=folder / BOT_LOG, cluster=cluster
-    )
+    event, folder, cluster = store.event, store.path.parent, arguments.cluster_of(args)
+    left, log_file = store.missing(), folder / BOT_LOG
+    games = play(event, left, workers=args.workers, log_file=log_file, cluster=cluster)
     lower, upper = comparison.test.bounds
     try:
         with closing(games), progress_bar("Evidence", 100, relative=False) as show:

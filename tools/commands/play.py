@@ -5,7 +5,10 @@ examples:
   sparring play --bot entertainer:margin=2 --size 6 --name Ada --out study/ada
 """
 
+import threading
+import webbrowser
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from sparring.core import InputError
@@ -33,10 +36,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Serve the page until Ctrl-C."""
-    import threading
-    import webbrowser
-    from contextlib import suppress
-
     from sparring.tools.play.page_state import SEATS
     from sparring.tools.play.server import serving
     from sparring.tools.play.session import PlaySession

@@ -47,11 +47,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--games", type=int, metavar="N", help="for each pair (default: 10, or the league's rule)"
     )
-    arguments.add_results_argument(parser)
-    arguments.add_run_arguments(parser)
-    arguments.add_cluster_argument(parser)
-    arguments.add_json_argument(parser)
-    arguments.add_game_arguments(parser)
+    arguments.add_event_arguments(parser)
 
 
 def run(args: Namespace) -> int:

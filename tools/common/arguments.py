@@ -68,6 +68,15 @@ def add_settings_arguments(
         parser.add_argument(f"--{name}", type=kind, metavar=metavar, help=usage)
 
 
+def add_event_arguments(parser: ArgumentParser) -> None:
+    """Add the flags of a command that plays any game into a results folder."""
+    add_results_argument(parser)
+    add_run_arguments(parser)
+    add_cluster_argument(parser)
+    add_json_argument(parser)
+    add_game_arguments(parser)
+
+
 def add_run_arguments(parser: ArgumentParser, workers: bool = True) -> None:
     """Add `--seed`, `--workers` and the limits. Each is None if it is not given."""
     parser.add_argument("--seed", type=int, metavar="S", help="default: 0")
@@ -82,6 +91,11 @@ def add_run_arguments(parser: ArgumentParser, workers: bool = True) -> None:
 def limits(args: Namespace, usual: Limits | None = None) -> Limits:
     """The limits that were given, and the usual ones for the rest."""
     return Limits(**structs.asdict(usual or Limits()) | given(args, Limits.__struct_fields__))
+
+
+def event_keywords(args: Namespace) -> dict[str, Any]:
+    """The game's options, the seed and the limits, as `plan_event` and the checks take them."""
+    return {"options": game_options(args), "seed": args.seed or 0, "limits": limits(args)}
 
 
 def add_workers_argument(parser: ArgumentParser) -> None:

@@ -45,6 +45,5 @@ def _leads_outside(file: Path) -> bool:
     paths = paths_in(file.read_text(encoding="utf-8", errors="replace"))
     # On Windows, to look for a path with two slashes first would contact a server.
     remote = "//", "\\\\"
-    return any(
-        map(os.path.exists, (it for it in paths if not it.startswith(_ON_ANY_MACHINE + remote)))
-    )
+    local = (it for it in paths if not it.startswith(_ON_ANY_MACHINE + remote))
+    return any(map(os.path.exists, local))

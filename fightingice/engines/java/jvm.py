@@ -64,8 +64,7 @@ def class_path(version: str) -> list[Path]:
 def free_port() -> int:
     """A port that nothing listens on now."""
     with socket.create_server((LOOPBACK, 0)) as listener:
-        port: int = listener.getsockname()[1]
-    return port
+        return int(listener.getsockname()[1])
 
 
 def is_listening(port: int) -> bool:

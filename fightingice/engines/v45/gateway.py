@@ -17,9 +17,7 @@ from sparring.core.files.sources import digest
 from sparring.fightingice.engines.java import jvm as java
 
 VERSION = "4.5"
-_SOURCES = [
-    Path(__file__).with_name(name) for name in ("PyGatewayServer.java", "LockstepServer.java")
-]
+_SOURCES = sorted(Path(__file__).parent.glob("*.java"))
 _TOKEN_VARIABLE = "SPARRING_PY4J_TOKEN"
 _COMPILE_SECONDS = 300
 
