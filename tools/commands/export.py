@@ -13,10 +13,8 @@ from sparring.tools.common.arguments import add_list_argument, add_out_argument
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    from sparring.fightingice.versions import VERSIONS
-
     parser.add_argument("bot", metavar="BOT", help="named as in a tournament, with any options")
-    parser.add_argument("--engine", required=True, metavar="VERSION", help=", ".join(VERSIONS))
+    parser.add_argument("--engine", required=True, metavar="VERSION", help="such as 4.5 or 7.1")
     parser.add_argument("--name", help="of the entry and its class (default: the bot's class + AI)")
     add_list_argument(parser, "--include", "PATH", "more files or folders: modules, weights", Path)
     add_list_argument(parser, "--requires", "PACKAGE", "more lines for requirements.txt")

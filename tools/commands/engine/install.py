@@ -19,9 +19,7 @@ log = logging.getLogger(__name__)
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    from sparring.fightingice.versions import VERSIONS
-
-    parser.add_argument("version", metavar="VERSION", help=", ".join(VERSIONS))
+    parser.add_argument("version", metavar="VERSION", help="such as 4.5 or 7.1")
     source = parser.add_mutually_exclusive_group()
     usage = "folders or zips with the release and its resources"
     source.add_argument(
