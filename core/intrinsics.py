@@ -4,8 +4,7 @@ import ctypes
 import sys
 import time
 from collections.abc import Callable
-from functools import cache
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import carray, types
@@ -194,7 +193,7 @@ def yield_core(_: Any) -> Any:
 
 @_builtin
 def call_at(_: Any, address: Any, arguments: Any) -> Any:
-    """`call_at(address, (a, b))`: call the function that `address_of` gave. It returns an int64.
+    """`call_at(address, (a, b))`: call the function at `jit.address_of`. It returns an int64.
 
     The arguments must have the types that it was compiled for; a record may be given as its
     address. Unlike passing a function, this lets the caller be cached.
@@ -212,14 +211,3 @@ def call_at(_: Any, address: Any, arguments: Any) -> Any:
         return answer
 
     return types.int64(types.int64, arguments), generate
-
-
-@cache
-def address_of(function: Callable[..., int], *kinds: Any) -> int:
-    """From Python: compile a function for these numba types, and return its address."""
-    dispatcher = cast(Any, function)
-    dispatcher.compile(types.int64(*kinds))
-    result = dispatcher.overloads[kinds]
-    if result.signature.return_type != types.int64:
-        raise TypeError(f"{dispatcher.__name__} must return an integer")
-    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))

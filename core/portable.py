@@ -11,8 +11,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from numpy import ndarray
 
-from sparring.core.intrinsics import address_of, call_at
-from sparring.core.jit import compile_as, compiled, numba_types, portable
+from sparring.core.intrinsics import call_at
+from sparring.core.jit import address_of, compile_as, compiled, portable
 from sparring.core.records import Int64, Record, record
 from sparring.core.rng import Rng, random_below
 from sparring.core.turns import ARGUMENTS, MAX_PLIES, Actions, Functions, State, TurnRules
@@ -91,6 +91,4 @@ _compiled: Any = cache(compiled)
 def _addresses_of(rules: TurnRules) -> _Addresses:
     functions: Any = rules.legal, rules.play, rules.score, rules.play_out
     pairs = zip(functions, [*ARGUMENTS, (ndarray, Rng)], strict=True)
-    return _Addresses(
-        *(address_of(each, *numba_types(*kinds)) if each else 0 for each, kinds in pairs)
-    )
+    return _Addresses(*(address_of(each, *kinds) if each else 0 for each, kinds in pairs))

@@ -3,6 +3,9 @@
 Each guess (a determinisation) samples the opponent's keys from the delayed frame until DELAY frames
 from now; until then the opponent cannot see this choice. The simulator plays each of the policy's
 likeliest choices against those keys, and the value network scores the result.
+
+An exact search for combos won no more rounds, nor did dropping guesses that contradict the
+control flag.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""Expectimax on the loss: how far the game misses its target, plus penalties for poor moves."""
+"""Expectimax on the loss: how far the game misses its target, plus penalties for poor moves.
+
+The penalties and depths were tuned against the paper's 121 opponents and `uct`, on other seeds than
+those of the reported results.
+"""
 
 from typing import Annotated
 

@@ -2,7 +2,7 @@
 
 The training opponents have no preference for corners or for turning many discs. With some
 probability, its skill, an opponent plays the move that the network thinks will win. Otherwise it
-plays at random.
+plays at random. None of them is among the paper's 121 opponents, which measure the result.
 """
 
 import math
@@ -52,7 +52,7 @@ Floats = NDArray[np.float32]
 
 
 @record
-class _Episode(Record):
+class _Trajectory(Record):
     """The positions that the learner moved to in one game."""
 
     count: int
@@ -85,7 +85,7 @@ def _play_games(
     rng: Rng,
 ) -> None:
     """Train on some games, with each colour in turn. Half of the games aim at a tie."""
-    episode = uninitialised(_Episode)
+    episode = uninitialised(_Trajectory)
     for game in range(games):
         aim.target = 0 if game % 4 < 2 else random_below(rng, 2 * MAX_MARGIN + 1) - MAX_MARGIN
         lead = _play(aim, network, black, white, game % 2 == 0, episode, rng)
@@ -99,7 +99,7 @@ def _play(
     mine: int,
     theirs: int,
     my_turn: bool,
-    episode: _Episode,
+    episode: _Trajectory,
     rng: Rng,
 ) -> int:
     """Play one game, and return the learner's final lead."""
@@ -147,7 +147,7 @@ def _strongest(network: TupleNetwork, mine: int, theirs: int, inside: int, moves
 
 @compiled
 def _learn(
-    network: TupleNetwork, squares: Floats, episode: _Episode, lead: int, target: int
+    network: TupleNetwork, squares: Floats, episode: _Trajectory, lead: int, target: int
 ) -> None:
     """Learn from a game backwards, by AdaGrad on the cross-entropy. `squares` is its state."""
     short_goal, over_goal = miss(min(lead, target), target), miss(max(lead, target), target)

@@ -208,9 +208,9 @@ class _BotChecks:
 
     def _difference(self, results: Sequence[Result]) -> str | None:
         for before, after in zip_longest(self._first, results):
-            if (one := _course(before)) != (other := _course(after)):
+            if (one := before.course) != (other := after.course):
                 ending = f"\n{after.detail}" if after.detail else ""
-                summaries = [f"{a}:{b} after {steps:,} steps" for a, b, steps, _ in (one, other)]
+                summaries = [f"{a}:{b} after {steps:,} steps" for a, b, steps, *_ in (one, other)]
                 how = ", then ".join(dict.fromkeys(summaries))
                 return f"{self._words_for(before)}, went another way ({how}).{ending}"
         return None
@@ -220,7 +220,3 @@ class _BotChecks:
         for result in results:
             histogram.add(result.p1_times if result.p1 == self._label else result.p2_times)
         return histogram
-
-
-def _course(result: Result) -> tuple[int, int, int, int]:
-    return result.p1_score, result.p2_score, result.steps, result.digest

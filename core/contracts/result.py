@@ -45,6 +45,11 @@ class Result(NamedTuple):
     files: tuple[FileRead, ...] = ()
     """The files that its bots were first seen to read. The database keeps them with the event."""
 
+    @property
+    def course(self) -> tuple[int, int, int, int, str, str]:
+        """The scores, steps, digest, ending and culprit. A repeat of the game has the same."""
+        return self.p1_score, self.p2_score, self.steps, self.digest, self.ending, self.culprit
+
 
 def result_of(fixture: Fixture, end: Outcome | Fault, full_score: int) -> Result:
     """The record of a game that ended normally, or by forfeit."""

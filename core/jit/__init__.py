@@ -58,7 +58,7 @@ def _entry_point(function: F, *kinds: type) -> F:
 
     It checks no types, which makes a call with records ten times quicker.
     """
-    return cast(F, cast(Any, function).compile(numba_types(*kinds)))
+    return cast(F, cast(Any, function).compile(_numba_types(*kinds)))
 
 
 entry_point = _entry_point if TYPE_CHECKING else cache(_entry_point)  # `cache` hides the types
@@ -71,10 +71,20 @@ def entry_point_for(function: F, *arguments: object) -> F:
 
 def integer_entry_point(function: Any, kinds: tuple[type, ...]) -> Any:
     """`entry_point`, for a function whose result is to be an int64 whatever it computes."""
-    return function.compile(numba.int64(*numba_types(*kinds)))
+    return function.compile(numba.int64(*_numba_types(*kinds)))
 
 
-def numba_types(*kinds: type) -> tuple[Any, ...]:
+@cache
+def address_of(function: Any, *kinds: type) -> int:
+    """Compile a function that returns an integer for these classes, and return its address."""
+    integer_entry_point(function, kinds)
+    result = function.overloads[_numba_types(*kinds)]
+    if result.signature.return_type != numba.int64:
+        raise TypeError(f"{function.__name__} must return an integer")
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def _numba_types(*kinds: type) -> tuple[Any, ...]:
     """numba's types for records, int, float and bool. `ndarray` stands for a row of int64."""
     return tuple(
         numba.int64[::1]

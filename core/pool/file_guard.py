@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -263,16 +264,6 @@ def _bytes_written() -> int:
     )
 
 
-class _Wrapper:
-    """A function that, like a built-in one, does not become a method in a class."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._function(*arguments, **keywords)
-
-
 def _wrap_file_functions(guard: FileGuard) -> None:
     plain_open, plain_os_open, plain_get_code = io.open, os.open, SourceFileLoader.get_code
 
@@ -287,28 +278,24 @@ def _wrap_file_functions(guard: FileGuard) -> None:
         copy = guard.path_to_open(path, reads, bool(writes)) if "dir_fd" not in keywords else None
         return plain_os_open(copy or path, flags, *arguments, **keywords)
 
-    def guarded_move(move: Callable[..., None]) -> _Wrapper:
-        def moved(src: Any, dst: Any, **keywords: Any) -> None:
-            guard.path_to_open(dst, reads=False, writes=True)
-            move(src, dst, **keywords)
-
-        return _Wrapper(moved)
+    def guarded_move(move: Callable[..., None], src: Any, dst: Any, **keywords: Any) -> None:
+        guard.path_to_open(dst, reads=False, writes=True)
+        move(src, dst, **keywords)
 
     def guarded_get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
         if copy := guard.path_to_open(loader.path, reads=True, writes=False):
             return loader.source_to_code(copy.read_bytes(), loader.path)
         return plain_get_code(loader, fullname)
 
-    wrapper = _Wrapper(guarded_open)
+    # Like a built-in function, a static one does not become a method when a class holds it.
+    wrapper = staticmethod(guarded_open)
     # Modules and libraries keep references of their own to `open`, as numpy's `loadtxt` does.
     gc.unfreeze()
     for holder in gc.get_referrers(plain_open):
         if type(holder) is dict and holder is not vars(sys.modules["_io"]):
             holder.update({name: wrapper for name, it in holder.items() if it is plain_open})
     gc.freeze()
-    os.open, os.rename, os.replace = (
-        _Wrapper(guarded_os_open),
-        guarded_move(os.rename),
-        guarded_move(os.replace),
-    )
+    os.open = staticmethod(guarded_os_open)
+    os.rename = staticmethod(partial(guarded_move, os.rename))
+    os.replace = staticmethod(partial(guarded_move, os.replace))
     SourceFileLoader.get_code = guarded_get_code  # type: ignore[method-assign, assignment]

@@ -121,6 +121,8 @@ def seed_globals(seed: int) -> None:
 class Host:
     """Seats bots, has the game played and writes up the result."""
 
+    _guard: FileGuard | None = None
+
     def __init__(self, job: Job, registry: Registry | None = None) -> None:
         self.event = job.event
         self._job, self._folder = job, Path.cwd()
@@ -206,6 +208,8 @@ class Host:
     def _import(self, entrant: Entrant) -> Player:
         """Import a bot, and raise SetupError if it is not the version that was planned."""
         changed = f"The code of {entrant.label} changed during the run. Restore it, and resume."
+        if self._guard:
+            self._guard.admit(entrant)
         try:
             player = self._registry.player(entrant.bot, self.event.game, entrant.options)
         except InputError as error:
@@ -217,15 +221,14 @@ class Host:
         source = code_of([file for file in known if file.suffix == ".py"]).partition("-")[0]
         if not self._job.folder and entrant.code and not entrant.code.startswith(source):
             raise SetupError(changed)
-        self._on_import(entrant, player, known)
+        if self._guard:
+            self._guard.watch_names(entrant.label, player, known)
+            self._guard.begin_game()
         if entrant.own_code:
             return player
         # A bot that shares this process may change the working folder.
         paths = {name: it.absolute() for name, it in player.options.items() if isinstance(it, Path)}
         return Player(player.bot, player.options | paths, player.hosted, player.files)
-
-    def _on_import(self, entrant: Entrant, player: Player, files: list[Path]) -> None:
-        """Called once a bot has been imported. A subclass may watch its files."""
 
     @cached_property
     def _sample(self) -> tuple[Any, Any] | None:
@@ -251,7 +254,7 @@ class ChildHost(Host):
         self.markers = serving.server.cells[: Cell.HEARTBEAT]
         self._owner = owner
         self._entrants = {entrant.label: entrant for entrant in self.event.entrants}
-        self._guard = job.pins and FileGuard(job.pins, self._running)
+        self._guard = FileGuard(job.pins, self._running) if job.pins else None
         self._link: Link | None = None
         self._seats: dict[int, tuple[Seat, Any]] = {}
 
@@ -362,16 +365,6 @@ class ChildHost(Host):
         seat = self.local_seat(fixture, index)
         seat.link = self._link
         return seat
-
-    def _import(self, entrant: Entrant) -> Player:
-        if self._guard:
-            self._guard.admit(entrant)
-        return super()._import(entrant)
-
-    def _on_import(self, entrant: Entrant, player: Player, files: list[Path]) -> None:
-        if self._guard:
-            self._guard.watch_names(entrant.label, player, files)
-            self._guard.begin_game()
 
     def _running(self) -> str | None:
         """The label of the bot whose code is running. Any other thread counts as the owner's."""

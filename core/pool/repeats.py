@@ -95,7 +95,7 @@ class RepeatCheck:
             for _ in range(1 if result.ending in _NEW_PROCESS else 2):
                 (again,) = supervisor.play([result.number])
                 self._note_learners(again)
-                if _course(again) != _course(result):
+                if again.course != result.course:
                     return False
             return True
         finally:
@@ -111,8 +111,3 @@ class RepeatCheck:
             self.warnings.append(f"{label} does not repeat its games: {reason}.")
             log.warning("%s", self.warnings[-1])
         self._repeats[label] = False
-
-
-def _course(result: Result) -> tuple[object, ...]:
-    scores = result.p1_score, result.p2_score
-    return result.ending, result.culprit, scores, result.steps, result.digest

@@ -78,7 +78,7 @@ class Check:
         began = time.monotonic()
         if cluster and (file := Path(Cluster.of(cluster).address)).is_file():
             cluster = Cluster.of(cluster)._replace(address=str(file.absolute()))
-        tally = _Tally(self.event.entrants[0].label, MatchReport(self.match.name))
+        tally = _MatchTotals(self.event.entrants[0].label, MatchReport(self.match.name))
         kept: list[Result] = []
         games = play(self.event, workers=workers, cluster=cluster)
         with chdir(self._folder):
@@ -134,7 +134,7 @@ class Check:
                 yield f"The {which} of {bot} took {took:.3g} ms, over the limit of {limit:g} ms."
 
 
-class _Tally:
+class _MatchTotals:
     """Adds games up as they come, so that a long match takes no more memory than a short one."""
 
     def __init__(self, label: str, report: MatchReport) -> None:

@@ -26,7 +26,7 @@ _Name = Annotated[str, msgspec.Meta(min_length=1)]
 _Value = str | int | float | bool
 
 
-class _Bot(msgspec.Struct):
+class _BotTable(msgspec.Struct):
     bot: _Name
     label: _Name | None = None
     options: dict[str, Any] = {}
@@ -61,7 +61,7 @@ class EventFile:
     def _tournament(self, game: str) -> Tournament:
         keys, declared = self._keys, self._registry.game_options
         tables = [
-            _Bot(it) if isinstance(it, str) else it for it in keys["bots"] + keys["opponents"]
+            _BotTable(it) if isinstance(it, str) else it for it in keys["bots"] + keys["opponents"]
         ]
         entrants = [self._resolve_entrant(entrant, game) for entrant in _labelled(tables)]
         own: dict[str, dict[str, Any]] = {}
@@ -135,7 +135,7 @@ def _schema(registry: Registry) -> type[msgspec.Struct]:
     reserved = {*_File.__struct_fields__, *Limits.__struct_fields__, "bots", "opponents", "each"}
     options = {it.name: it.per_bot for it in registry.game_options if it.name not in reserved}
     own = [(name, _Value | None, None) for name, per_bot in options.items() if per_bot]
-    bot = msgspec.defstruct("Bot", own, bases=(_Bot,))
+    bot = msgspec.defstruct("Bot", own, bases=(_BotTable,))
     each = msgspec.defstruct("Each", [(name, list[_Value] | None, None) for name in options])
     bots: Any = Annotated[list[str | bot], msgspec.Meta(min_length=1, max_length=MAX_ENTRANTS)]  # type: ignore[valid-type]
     keys: list[Any] = [("bots", bots, []), ("opponents", bots, []), ("each", each | None, None)]
@@ -147,10 +147,10 @@ def _schema(registry: Registry) -> type[msgspec.Struct]:
     return msgspec.defstruct("File", keys, bases=(_File,))
 
 
-def _labelled(tables: list[_Bot]) -> list[Entrant]:
+def _labelled(tables: list[_BotTable]) -> list[Entrant]:
     """A bot without a label gets the name that it would have on the command line."""
 
-    def command_line_name(table: _Bot) -> str:
+    def command_line_name(table: _BotTable) -> str:
         options = ",".join(f"{name}={value}" for name, value in table.options.items())
         return f"{table.bot}:{options}" if options else table.bot
 

@@ -6,8 +6,14 @@ from functools import cache
 from typing import Any
 
 from sparring.core.contracts.bot import Bot
-from sparring.core.intrinsics import address_of, call_at
-from sparring.core.jit import compiled, deferred, inlined, integer_entry_point, numba_types
+from sparring.core.intrinsics import call_at
+from sparring.core.jit import (
+    address_of,
+    compiled,
+    deferred,
+    inlined,
+    integer_entry_point,
+)
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.bot_api.replies import REPLIES, Reply, is_valid
 from sparring.fightingice.bot_api.view import View, check_view, rules_of
@@ -52,7 +58,7 @@ class CompiledBot(Bot):
 
     def policy(self) -> Policy:
         """The function and its memory, to pass to `ask`."""
-        function = address_of(self.decide, *numba_types(Rules, View, type(self.memory)))
+        function = address_of(self.decide, Rules, View, type(self.memory))
         return Policy(function, ctypes.addressof(self.memory))
 
 

@@ -10,8 +10,8 @@ from typing import Annotated
 
 from sparring.core import Bot, InputError, Round, Seat
 from sparring.core.contracts.seat import IDLE
-from sparring.core.intrinsics import address_of, call_at, clock_ns, record_at, store_at
-from sparring.core.jit import compiled, entry_point, inlined, numba_types
+from sparring.core.intrinsics import call_at, clock_ns, record_at, store_at
+from sparring.core.jit import address_of, compiled, entry_point, inlined
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.bot_api.macros import next_key
 from sparring.fightingice.bot_api.policy import Policy, ask, policy_of
@@ -38,7 +38,7 @@ PAUSED = -2
 _NO_REPLY = -1
 _KEPT_FRAMES = 16
 _NEARLY_FREE_FRAMES = 4
-_QUEUE_REPLY_TYPES = numba_types(Rules, View, int)
+_final_hp = final_hp.py_func  # type: ignore[attr-defined]
 
 
 class Asking(IntEnum):
@@ -65,6 +65,9 @@ class Controller(Record):
     """The address of a compiled bot's copy of the rules, so that it cannot change the game's."""
     marker: Int64
     """The address of `Seat.marker`, or 0 if the loop neither marks nor times the bot's calls."""
+
+
+_NO_BOTS = [(Controller * 2)(Controller(asking), Controller(asking)) for asking in Asking]
 
 
 @record
@@ -248,12 +251,12 @@ class RoundLoop:
         """`asking` is for the seats that you play. `state` is a record to reuse."""
         if type(rules) is not Rules:
             raise TypeError("A RoundLoop takes Rules, such as those of Terms.rules().")
-        self.rules, self.state = rules, state or RoundState()
+        self.rules, self.state = rules, (state := state or RoundState())
         self.rounds: list[Round] = []
         """The results of the rounds that have ended."""
-        self.state.rules, self.state.log, self.state.over = ctypes.addressof(rules), 0, True
-        self.state.queue_reply = address_of(queue_reply, *_QUEUE_REPLY_TYPES)
-        self.state.controllers[:] = Controller(asking), Controller(asking)
+        state.rules, state.log, state.over = ctypes.addressof(rules), 0, True
+        state.queue_reply = address_of(queue_reply, Rules, View, int)
+        state.controllers = _NO_BOTS[asking]
         self.resume = entry_point(resume, int, int)
         """The compiled function that `run` calls. An engine may replace it with a wrapper."""
         self._seats: dict[int, Seat] = {}
@@ -295,12 +298,8 @@ class RoundLoop:
 
     def run(self) -> bool:
         """Play until you must answer (True) or the round ends (False). A bot may raise Fault."""
-        play, address, bots, code = (
-            self.resume,
-            ctypes.addressof(self.state),
-            self._bots,
-            _NO_REPLY,
-        )
+        play, address = self.resume, ctypes.addressof(self.state)
+        bots, code = self._bots, _NO_REPLY
         try:
             while (seat := play(address, code)) >= 0:
                 actor, view, rules = bots[seat]
@@ -327,8 +326,8 @@ class RoundLoop:
     def end_round(self) -> Round:
         """Tell the bots the result of the round that is over, and return it."""
         fight = self.state.fight
-        first, second = (final_hp.py_func(self.rules, each) for each in fight.fighters)  # type: ignore[attr-defined]
-        self.rounds.append(Round((first, second), fight.frame + 1))
+        points = _final_hp(self.rules, fight.fighters[0]), _final_hp(self.rules, fight.fighters[1])
+        self.rounds.append(Round(points, fight.frame + 1))
         for seat in self._seats.values():
             seat.end_round(self.rounds[-1])
         return self.rounds[-1]

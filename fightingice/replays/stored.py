@@ -21,7 +21,7 @@ MAX_BYTES = 100_000_000
 _MOMENT = Moment.dtype.newbyteorder("<")
 
 
-class _Round(msgspec.Struct):
+class _StoredRound(msgspec.Struct):
     keys: bytes
     frames: bytes
     moments: bytes
@@ -29,7 +29,7 @@ class _Round(msgspec.Struct):
 
 class _Replay(msgspec.Struct):
     characters: tuple[str, str]
-    rounds: list[_Round]
+    rounds: list[_StoredRound]
 
 
 def pack_replay(terms: Terms, logs: Sequence[RoundLog]) -> bytes:
@@ -50,7 +50,7 @@ def unpack_replay(packed: bytes) -> tuple[tuple[str, str], list[RecordedRound]]:
         raise InputError(f"This replay is damaged: {error}.") from None
 
 
-def _pack_round(log: RoundLog) -> _Round:
+def _pack_round(log: RoundLog) -> _StoredRound:
     hp = log["hp"]
     kept = np.ones(len(log), bool)
     kept[1:-1] = (hp[1:-1, 0] != hp[:-2, 0]) | (hp[1:-1, 1] != hp[:-2, 1])
@@ -58,10 +58,10 @@ def _pack_round(log: RoundLog) -> _Round:
     frames = kept.nonzero()[0]
     keys = log["key"].astype(np.uint8)
     moments = log.take(frames, axis=0).astype(_MOMENT, copy=False)
-    return _Round(keys.tobytes(), frames.astype("<u2").tobytes(), moments.tobytes())
+    return _StoredRound(keys.tobytes(), frames.astype("<u2").tobytes(), moments.tobytes())
 
 
-def _unpack_round(stored: _Round) -> RecordedRound:
+def _unpack_round(stored: _StoredRound) -> RecordedRound:
     keys = np.frombuffer(stored.keys, np.uint8).reshape(-1, 2)
     frames = np.frombuffer(stored.frames, "<u2")
     moments = np.frombuffer(stored.moments, _MOMENT).reshape(len(frames), 2)
