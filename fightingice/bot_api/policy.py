@@ -7,13 +7,7 @@ from typing import Any
 
 from sparring.core.contracts.bot import Bot
 from sparring.core.intrinsics import call_at
-from sparring.core.jit import (
-    address_of,
-    compiled,
-    deferred,
-    inlined,
-    integer_entry_point,
-)
+from sparring.core.jit import address_of, compiled, deferred, inlined, integer_entry_point
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.bot_api.replies import REPLIES, Reply, is_valid
 from sparring.fightingice.bot_api.view import View, check_view, rules_of

@@ -13,12 +13,7 @@ from pettingzoo import AECEnv
 from sparring.core import Fault, InputError, Outcome, Seat
 from sparring.core.registry import installed
 from sparring.core.turns import MAX_PLIES, Position, TurnGame, checked_answer
-from sparring.plugins.envs.checks import (
-    AGENTS,
-    RENDER_MODES,
-    checked_action,
-    checked_render_mode,
-)
+from sparring.plugins.envs.checks import AGENTS, RENDER_MODES, checked_action, checked_render_mode
 from sparring.plugins.envs.opponents import OpponentError, Opponents, OpponentSampler
 from sparring.plugins.envs.pictures import Picture, draw_position
 from sparring.plugins.envs.positions import Array, action_mask, numbers, space_of

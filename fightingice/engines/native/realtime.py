@@ -12,11 +12,7 @@ from sparring.fightingice.bot_api.round_loop import RoundLoop, RoundState, answe
 from sparring.fightingice.bot_api.view import DELAY, View
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import Engine
-from sparring.fightingice.engines.bot_driver import (
-    FRAME_NS,
-    BotDriver,
-    compile_driver,
-)
+from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver, compile_driver
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.actions import Key
 from sparring.fightingice.rules.tables import RULE_SETS
