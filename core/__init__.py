@@ -1,6 +1,6 @@
 """The contracts between bots, games and the runner. Importing this is quick: it loads no numba."""
 
-from sparring.core.contracts.bot import Bot, GameInfo, Outcome, Round
+from sparring.core.contracts.bot import Bot, GameInfo, Outcome, Round, Share
 from sparring.core.contracts.drawing import Drawing, DrawingEntry, Film
 from sparring.core.contracts.game import Game, GameEntry, GameOption, Verdict
 from sparring.core.contracts.hookspecs import hookimpl
@@ -31,6 +31,7 @@ __all__ = [
     "Round",
     "Seat",
     "SetupError",
+    "Share",
     "Verdict",
     "checked_file",
     "hookimpl",

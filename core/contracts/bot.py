@@ -1,7 +1,7 @@
 """What a bot is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,17 @@ class Outcome(NamedTuple):
     replay: bytes = b""
     """In the game's own versioned format. Games that went the same way have equal replays."""
     rounds: tuple[Round, ...] = ()
+
+
+class Share(NamedTuple):
+    """A part of a whole, such as the moves that came from an opening book, out of all moves."""
+
+    part: int
+    whole: int
+
+    def __str__(self) -> str:
+        percent = f" ({self.part / self.whole:.1%})" if self.whole else ""
+        return f"{self.part:,} of {self.whole:,}{percent}"
 
 
 @dataclass(slots=True)
@@ -68,6 +79,10 @@ class Bot(ABC):
 
     def on_game_end(self, outcome: Outcome) -> None:
         """Called once after the last `act` of a game that ended normally."""
+
+    def report_shares(self) -> Mapping[str, Share]:
+        """Named shares of this game, which a tournament adds up. Called after `on_game_end`."""
+        return {}
 
     def warm_up(self, view: Any) -> None:
         """Compile or load what `act` needs, often just by `self.act(view)`.

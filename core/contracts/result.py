@@ -42,6 +42,8 @@ class Result(NamedTuple):
     p2_times: bytes = b""
     p1_missed: int = 0
     p2_missed: int = 0
+    p1_shares: str = ""
+    p2_shares: str = ""
     files: tuple[FileRead, ...] = ()
     """The files that its bots were first seen to read. The database keeps them with the event."""
 

@@ -1,6 +1,7 @@
 """A bot's place in one game: its seed, its clock and its faults."""
 
 import errno
+import operator
 import reprlib
 import signal
 import traceback
@@ -99,6 +100,8 @@ class Seat:
         """Nanoseconds that each `act` took."""
         self.missed = 0
         """Steps that a real-time game took without this bot's answer."""
+        self.shares = ""
+        """What the bot's `report_shares` returned, as JSON, or empty if that was nothing."""
 
     def start(self, rules: Any) -> None:
         """Make the bot, and tell it that the game begins."""
@@ -133,6 +136,7 @@ class Seat:
         """Tell the bot, if it runs here, how the game went."""
         if hasattr(self, "bot"):
             self.call(self.bot.on_game_end, outcome)
+            self.shares = self.call(self._ask_for_shares)
 
     def dismiss(self) -> None:
         """Let the bot go while it still answers for its code, such as a `__del__` that hangs."""
@@ -181,6 +185,20 @@ class Seat:
         trace = traceback.TracebackException.from_exception(error)
         trace.stack[:] = [it for it in trace.stack if not it.filename.endswith("file_guard.py")]
         return Fault(self.index, ending, "".join(trace.format()))
+
+    def _ask_for_shares(self) -> str:
+        shares = {
+            str(name): (operator.index(part), operator.index(whole))
+            for name, (part, whole) in self.bot.report_shares().items()
+        }
+        if not shares:
+            return ""
+        text = msgspec.json.encode(shares).decode()
+        if not all(0 <= part <= whole < 2**63 for part, whole in shares.values()):
+            raise ValueError(f"report_shares needs each part to be from 0 to its whole: {text}")
+        if len(text) > MAX_DETAIL:
+            raise ValueError(f"report_shares returned over {MAX_DETAIL:,} characters.")
+        return text
 
     def _make_bot(self, kind: type[Bot]) -> Bot:
         bot = kind.__new__(kind)

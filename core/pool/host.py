@@ -160,6 +160,8 @@ class Host:
             p2_times=pack_times(second.think_times),
             p1_missed=first.missed,
             p2_missed=second.missed,
+            p1_shares=first.shares,
+            p2_shares=second.shares,
             files=tuple(it for seat in seats if isinstance(seat, RemoteSeat) for it in seat.files),
         )
 
@@ -326,9 +328,15 @@ class ChildHost(Host):
         answer = seat.act(unpack(packed_view, self.game, rules))
         return pack_answer(answer), seat.think_times.pop()
 
-    def tell_seat(self, key: int, method: str, news: Round | Outcome) -> None:
-        """Tell a RemoteSeat's bot how a round or the game ended."""
-        getattr(self._seats[key][0], method)(news)
+    def end_seat_round(self, key: int, result: Round) -> None:
+        """Tell a RemoteSeat's bot how a round ended."""
+        self._seats[key][0].end_round(result)
+
+    def finish_seat(self, key: int, outcome: Outcome) -> str:
+        """Tell a RemoteSeat's bot how the game ended, and return the shares that it reports."""
+        seat = self._seats[key][0]
+        seat.finish(outcome)
+        return seat.shares
 
     def close_seat(self, key: int) -> tuple[FileRead, ...]:
         """Dismiss a RemoteSeat's bot, and return the files that it was first seen to read."""

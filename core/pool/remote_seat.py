@@ -60,12 +60,12 @@ class RemoteSeat(Seat):
 
     def end_round(self, result: Round) -> None:
         """Tell the bot how a round went."""
-        self._ask("tell_seat", "end_round", result)
+        self._ask("end_seat_round", result)
 
     def finish(self, outcome: Outcome) -> None:
         """Tell the bot how the game went."""
         if self._started:
-            self._ask("tell_seat", "finish", outcome)
+            self.shares = self._ask("finish_seat", outcome)
 
     def dismiss(self) -> None:
         """Let the bot go, and note the files that it read."""

@@ -220,10 +220,12 @@ def _are_quick(result: Result) -> bool:
 
 
 def _joined(first: Result, second: Result) -> Result:
-    """One result from the two sides of a game, which each hold their own times and files."""
+    """One result from the two sides of a game. Each holds its own times, shares and files."""
     return first._replace(
         p1_times=first.p1_times + second.p1_times,
         p2_times=first.p2_times + second.p2_times,
+        p1_shares=first.p1_shares + second.p1_shares,
+        p2_shares=first.p2_shares + second.p2_shares,
         files=first.files + second.files,
     )
 

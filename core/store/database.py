@@ -18,8 +18,15 @@ from sparring.core.errors import InputError
 from sparring.core.files.versions import FileFormat
 from sparring.core.store.resuming import changes_between, continued, with_files_read
 
+
+def _add_shares(connection: sqlite3.Connection) -> sqlite3.Connection:
+    for column in "p1_shares", "p2_shares":
+        connection.execute(f"ALTER TABLE games ADD COLUMN {column} DEFAULT ''")
+    return connection
+
+
 DATABASE = "results.sqlite"
-FORMAT = FileFormat("results database")
+FORMAT = FileFormat("results database", 2, {2: _add_shares})
 """A migration gets the connection and returns it. It runs in a transaction that it cannot end."""
 APPLICATION_ID = int.from_bytes(b"SPAR")
 
@@ -55,9 +62,9 @@ class Store:
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
         """The games that meet an SQL condition, in schedule order."""
         for row in self.query(f"{_SELECT} WHERE {where} ORDER BY number", *parameters):
-            rounds, replay, repeatable, *timing = row[_ROUNDS:]
+            rounds, replay, repeatable, *rest = row[_ROUNDS:]
             decoded = decode_rounds(rounds), replay, bool(repeatable)
-            yield Result._make((*row[:_ROUNDS], *decoded, *timing, ()))
+            yield Result._make((*row[:_ROUNDS], *decoded, *rest, ()))
 
     def result(self, number: int) -> Result:
         """The game with this number. Raises InputError if it is not stored."""

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparring.core.contracts.bot import Share
 from sparring.core.contracts.game import Game
 from sparring.core.store import Store
 from sparring.core.tournaments import Stage
 from sparring.core.tournaments.forfeits import Forfeits, stored_forfeits
 from sparring.core.tournaments.leagues import Placing, placings
+from sparring.core.tournaments.shares import stored_shares
 from sparring.core.tournaments.standings import Series, Standing, Tally, cross_table, standings
 
 
@@ -38,6 +40,8 @@ class Summary:
     cross_table: dict[str, dict[str, Tally]]
     duplicates: list[Duplicates]
     faults: list[Forfeits]
+    shares: dict[str, dict[str, Share]]
+    """What the bots reported with `report_shares`, by label and then by name."""
 
 
 def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) -> Summary:
@@ -57,6 +61,7 @@ def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) 
         cross_table=cross_table(played),
         duplicates=_duplicates(played),
         faults=stored_forfeits(store) if any(series.culprit for series in played) else [],
+        shares=stored_shares(store),
     )
 
 

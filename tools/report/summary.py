@@ -79,6 +79,16 @@ def times_table(summary: Summary) -> TextTable:
     return TextTable(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
+def shares_table(summary: Summary) -> TextTable:
+    """The shares that the bots reported about their own play."""
+    rows = [
+        [line.label, name, str(share)]
+        for line in summary.standings
+        for name, share in summary.shares.get(line.label, {}).items()
+    ]
+    return TextTable(["Bot", "Reported by the bot", "Share"], rows)
+
+
 def record_of(tally: Tally) -> str:
     """Won, drawn and lost."""
     return f"{tally.wins:,}-{tally.draws:,}-{tally.losses:,}"
@@ -98,7 +108,7 @@ def duplicates_warning(summary: Summary) -> str | None:
 
 
 def print_summary(summary: Summary) -> None:
-    """The standings, the cross table if it fits, the times and the faults."""
+    """The standings, the cross table if it fits, the times, the shares and the faults."""
     print(f"{summary.name}. Games: {summary.games:,}. {summary.rule}\n")
     if has_own_figures(summary):
         print_table(*placings_table(summary.placings), text_columns=2)
@@ -115,6 +125,9 @@ def print_summary(summary: Summary) -> None:
         print_table(["Won-drawn-lost", *others], rows)
     print()
     print_table(*times_table(summary))
+    if summary.shares:
+        print()
+        print_table(*shares_table(summary), text_columns=2)
     print_faults(summary.faults)
     print()
 

@@ -51,6 +51,7 @@ def file(tmp_path, monkeypatch):
     """A database of version 1, now that version 3 is current."""
     with write_store(tmp_path, EVENT) as store:
         store.add(GAMES[:2])
+        store.query("PRAGMA user_version = 1")
     monkeypatch.setattr(
         database, "FORMAT", FileFormat("results", 3, {2: add_column, 3: double_steps})
     )

@@ -101,8 +101,8 @@ def test_someone_elses_files_are_never_overwritten(tmp_path):
 def test_a_newer_format_is_refused(tmp_path):
     fill(tmp_path, event_of(), [0])
     with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format 2: upgrade"), read_store(tmp_path):
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="format 99: upgrade"), read_store(tmp_path):
         pass
 
 
