@@ -41,12 +41,16 @@ def schema_for(actions: Iterable[Action], most: int) -> dict[str, Any]:
 
 def parse_actions(text: str) -> list[Action]:
     """The actions that an answer names, in JSON, a list or prose, however they are spelled."""
-    text = _THOUGHTS.sub("", text)
     # What follows a label such as "Actions:" is the answer, and what went before is reasoning.
-    parts = _LABEL.split(text)
+    parts = _LABEL.split(without_thoughts(text))
     labelled = [name for part in parts[1:] for name in _names_in(part)]
     names = labelled or _names_in(parts[0])
     return [_BY_LETTERS[re.sub("[^A-Z]", "", name.upper())] for name in names]
+
+
+def without_thoughts(text: str) -> str:
+    """The text outside `<think>` tags, which some servers leave in a reasoning model's answer."""
+    return _THOUGHTS.sub("", text).strip()
 
 
 def _names_in(text: str) -> list[str]:

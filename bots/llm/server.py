@@ -1,32 +1,48 @@
-"""A client for OpenAI's chat API. It follows no proxy or redirect, so only `url` gets the key."""
+"""A client for OpenAI's chat API, which finds out what form of request its server takes."""
 
-import os
-import re
-import ssl
+import logging
+import time
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
-from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
+from sparring.bots.llm.connection import CHAT, Connection, Refusal
 from sparring.core import InputError, SetupError
 
-T = TypeVar("T")
+log = logging.getLogger(__name__)
+
 Messages = list[dict[str, Any]]
 
-KEY_VARIABLE = "SPARRING_LLM_API_KEY"
-MAX_REPLY_BYTES = 1 << 20
-_CHAT = "/chat/completions"
-_system_certificates = cache(ssl.create_default_context)
+_OPTIONAL_FIELDS = "temperature", "seed", "response_format"
+_TOKEN_LIMITS = "max_tokens", "max_completion_tokens"
+
+
+class Answer(NamedTuple):
+    """What a model wrote."""
+
+    text: str
+    thoughts: str
+    """A reasoning model's thoughts, if the server gives them apart from the text."""
+    cut_short: bool
+    """Whether it ran out of tokens."""
+
+
+class _Part(msgspec.Struct):
+    type: str = "text"
+    text: str | None = None
 
 
 class _Message(msgspec.Struct):
-    content: str | None = None
+    content: str | list[_Part] | None = None
+    reasoning: Any = None
+    reasoning_content: Any = None
 
 
 class _Choice(msgspec.Struct):
     message: _Message
+    finish_reason: str | None = None
 
 
 class _Completion(msgspec.Struct):
@@ -41,104 +57,90 @@ class _ModelList(msgspec.Struct):
     data: list[_ModelInfo] | None
 
 
-class _BadRequestError(SetupError):
-    """The server refused the request itself, perhaps because it does not support schemas."""
+class _Dialect(NamedTuple):
+    """The form of request that a server takes."""
+
+    token_limit: str = _TOKEN_LIMITS[0]
+    left_out: frozenset[str] = frozenset()
 
 
 class ChatClient:
-    """A client for one server and model. Every failure of a request raises SetupError."""
+    """A client for one model. Every failure of a request raises SetupError."""
 
-    def __init__(self, url: str, model: str | None, timeout: float) -> None:
-        """Check the address, without connecting. `model` may be None if the server has only one."""
-        import httpx  # here, so that listing the bots does not load it
+    def __init__(
+        self, connection: Connection, model: str | None, extra: Mapping[str, Any] | None = None
+    ) -> None:
+        """`model` may be None if the server has only one.
 
-        if re.search("[@?]", url):
-            raise InputError(
-                f"The url of llm is stored with the results, so it takes no password or query."
-                f" Put an API key in the variable {KEY_VARIABLE}."
-            )
-        address = httpx.URL()
-        with suppress(httpx.InvalidURL, UnicodeError):
-            address = httpx.URL(url)
-        if not (address.scheme in {"http", "https"} and address.raw_host):
-            raise InputError(f"The url '{url}' should be like http://127.0.0.1:8080/v1.")
-        self.url, self._model, self._timeout = url, model, timeout
-        self._root = address.raw_path.decode().rstrip("/").removesuffix(_CHAT) or "/v1"
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} holds characters that no API key has.")
-        self._takes_schemas = True
-        self._http = httpx.Client(
-            base_url=address.copy_with(path=self._root),
-            # The reply is not compressed, so that its size on the wire bounds its size in memory.
-            headers={"Content-Type": "application/json", "Accept-Encoding": "identity"},
-            verify=_system_certificates(),
-            timeout=timeout,
-            limits=httpx.Limits(max_keepalive_connections=0),  # which leaves nothing to close
-            trust_env=False,
-        )
-        if self._key:
-            self._http.headers["Authorization"] = f"Bearer {self._key}"
+        The `extra` fields replace those of every request, and a value of None removes the field.
+        """
+        self._connection, self._model, self._extra = connection, model, extra or {}
+        self._dialect = _Dialect()
+        for name in "messages", "stream":
+            if self._extra.get(name, False) is not False:
+                raise InputError(f"The option extra of llm cannot set '{name}'.")
 
-    def complete(self, messages: Messages, schema: dict[str, Any] | None, **settings: Any) -> str:
-        """Return the model's answer. It is JSON of this schema, if the server supports schemas."""
-        self._model = self._model or self._only_model()
+    def complete(
+        self, messages: Messages, schema: dict[str, Any] | None, **settings: Any
+    ) -> Answer:
+        """Return the model's answer. A server may ignore the schema, so check what it holds."""
+        deadline = time.monotonic() + self._connection.timeout
+        self._model = self._model or self._extra.get("model") or self._only_model(deadline)
         request = {"model": self._model, "messages": messages, **settings}
-        if schema and self._takes_schemas:
+        if schema:
             named = {"name": "actions", "strict": True, "schema": schema}
-            shape = {"type": "json_schema", "json_schema": named}
-            try:
-                return self._chat({**request, "response_format": shape})
-            except _BadRequestError:
-                self._takes_schemas = False
-        return self._chat(request)
-
-    def _chat(self, request: dict[str, Any]) -> str:
-        choices = self._call(_CHAT, _Completion, msgspec.json.encode(request)).choices
-        return self._without_key("".join(each.message.content or "" for each in choices[:1]))
-
-    def _only_model(self) -> str:
-        names = sorted(model.id for model in self._call("/models", _ModelList).data or ())
-        if len(names) != 1:
-            choices = self._without_key(", ".join(names[:30])) or "none"
-            raise SetupError(f"Choose a model with llm:model=NAME. {self.url} has: {choices}.")
-        return names[0]
-
-    def _call(self, path: str, kind: type[T], body: bytes | None = None) -> T:
-        status, reply = self._exchange(path, body)
-        problem = f"answered {self._root}{path} with status {status}"
-        if status == HTTPStatus.OK:
-            try:
-                return msgspec.json.decode(reply, type=kind)
-            except (msgspec.DecodeError, UnicodeError):
-                problem = f"gave no OpenAI-style answer to {self._root}{path}"
-        elif status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
-            # The server's message is left out, because it often quotes a part of the key.
-            raise self._failure(f"{problem}: put a valid API key in {KEY_VARIABLE}.")
-        words = " ".join(self._without_key(reply.decode(errors="replace")).split())[:300]
-        refused = status in {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}
-        raise self._failure(f"{problem}: {words}", _BadRequestError if refused else SetupError)
-
-    def _exchange(self, path: str, body: bytes | None) -> tuple[int, bytes]:
-        import httpx
-
-        reply = bytearray()
+            request["response_format"] = {"type": "json_schema", "json_schema": named}
         try:
-            with self._http.stream("POST" if body else "GET", path, content=body) as response:
-                for chunk in response.iter_raw():
-                    reply += chunk
-                    if len(reply) > MAX_REPLY_BYTES:
-                        raise self._failure(f"sent a reply of over {MAX_REPLY_BYTES:,} bytes.")
-                return response.status_code, bytes(reply)
-        except httpx.TimeoutException:
-            problem = f"was silent for {self._timeout:g} s: raise llm's timeout"
-            raise self._failure(f"{problem}, or take a smaller model.") from None
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            problem = f"cannot be reached ({error}): start it, or give its address as llm:url=URL."
-            raise self._failure(problem) from None
+            return self._send(request, self._dialect, deadline)
+        except Refusal:
+            if answer := self._negotiate(request, deadline):
+                return answer
+            raise
 
-    def _failure(self, problem: str, kind: type[SetupError] = SetupError) -> SetupError:
-        return kind(self._without_key(f"The language model's server at {self.url} {problem}"))
+    def _negotiate(self, request: dict[str, Any], deadline: float) -> Answer | None:
+        """Find a dialect in which a refused request succeeds, and return its answer.
 
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "***") if self._key else text
+        Servers have no common code for a field that they refuse. So all optional fields are left
+        out, and then put back one by one. Only those that are refused again stay out.
+        """
+        optional = [it for it in _OPTIONAL_FIELDS if it in request and it not in self._extra]
+        for token_limit in _TOKEN_LIMITS:
+            dialect = _Dialect(token_limit, frozenset(optional))
+            with suppress(Refusal):
+                answer = self._send(request, dialect, deadline)
+                break
+        else:
+            return None
+        for name in optional:
+            fuller = dialect._replace(left_out=dialect.left_out - {name})
+            with suppress(Refusal):
+                answer, dialect = self._send(request, fuller, deadline), fuller
+        self._dialect, url = dialect, self._connection.url
+        if dialect.left_out:
+            names = " and ".join(sorted(dialect.left_out))
+            log.warning("The server at %s refuses %s, so llm asks without.", url, names)
+        return answer
+
+    def _send(self, request: dict[str, Any], dialect: _Dialect, deadline: float) -> Answer:
+        fields = {name: it for name, it in request.items() if name not in dialect.left_out}
+        fields[dialect.token_limit] = fields.pop("max_tokens", None)
+        fields = {name: it for name, it in {**fields, **self._extra}.items() if it is not None}
+        choices = self._connection.call(CHAT, _Completion, deadline, fields).choices
+        choice = choices[0] if choices else _Choice(_Message())
+        message, hide = choice.message, self._connection.without_key
+        text = message.content or ""
+        if not isinstance(text, str):
+            text = "".join(part.text or "" for part in text if part.type == "text")
+        thoughts = str(message.reasoning or message.reasoning_content or "")
+        return Answer(hide(text), hide(thoughts), choice.finish_reason == "length")
+
+    def _only_model(self, deadline: float) -> str:
+        connection = self._connection
+        models = connection.call("/models", _ModelList, deadline).data
+        names = sorted(model.id for model in models or ())
+        if len(names) != 1:
+            choices = connection.without_key(", ".join(names[:30])) or "none"
+            raise SetupError(
+                f"Choose a model with llm:model=NAME. {connection.url} has: {choices}."
+            )
+        return names[0]

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class MockLlm(ThreadingHTTPServer):
-    """`answer(request)` gives the model's text, or a status, a body and maybe headers."""
+    """`answer(request)` gives text, a whole choice, or a status, a body and maybe headers."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -31,7 +31,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(answer := self.server.answer(request), tuple):
             self.send(*answer)
         else:
-            self.send(200, json.dumps({"choices": [{"message": {"content": answer}}]}))
+            choice = answer if isinstance(answer, dict) else {"message": {"content": answer}}
+            self.send(200, json.dumps({"choices": [choice], "usage": {"total_tokens": 9}}))
 
     def send(self, status, body, headers=None):
         with suppress(ConnectionError):  # the client gave up

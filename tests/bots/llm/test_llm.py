@@ -4,17 +4,19 @@ import os
 import threading
 import time
 import zipfile
+from itertools import groupby
 from random import Random
 
 import numpy as np
 import pytest
 from fights import terms_of
-from mock_llm import MockLlm, serving
+from mock_llm import MockLlm
 
+from sparring.bots.llm import bot as bot_module
 from sparring.bots.llm.action_queue import HOLD_FRAMES
-from sparring.bots.llm.bot import RETRY_FRAMES, Llm
-from sparring.bots.llm.server import KEY_VARIABLE, MAX_REPLY_BYTES, ChatClient
-from sparring.core import Bot, Fault, GameInfo, InputError, Outcome, Player, Seat
+from sparring.bots.llm.bot import Llm
+from sparring.bots.llm.connection import KEY_VARIABLE
+from sparring.core import Bot, Fault, GameInfo, InputError, Outcome, Player, Seat, Share
 from sparring.core.errors import SetupError
 from sparring.core.event import plan_event
 from sparring.fightingice import DELAY, Action, Key
@@ -22,7 +24,7 @@ from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.engines.native.lockstep import NativeEngine
 
 SECRET = "sk-not-a-real-key-123"
-HELLO = [{"role": "user", "content": "Hello"}]
+THINKING = {"message": {"content": None, "reasoning": "Maybe JUMP"}, "finish_reason": "length"}
 
 
 class Still(Bot):
@@ -37,17 +39,9 @@ def _compiled():
     Seat(0, "llm", Player(Llm), 0).warm_up(view.rules, view)
 
 
-@pytest.fixture
-def server(monkeypatch, tmp_path):
-    monkeypatch.delenv(KEY_VARIABLE, raising=False)
-    monkeypatch.chdir(tmp_path)
-    with serving() as mock:
-        yield mock
-
-
 def fight(server, kind=Llm, rounds=1, call_seconds=10, **options):
     """The logs of a game against a bot that does nothing."""
-    options = {"url": server.url, "fallback": "none", "latency": 300, **options}
+    options = {"url": server.url, "latency": 300, **options}
     seats = Seat(0, "llm", Player(kind, options), 1), Seat(1, "still", Player(Still), 2)
     seats[0].call_seconds, logs = call_seconds, []
     NativeEngine().play(terms_of(rounds=rounds), seats, logs)
@@ -95,9 +89,40 @@ def test_actions_are_played_in_turn_and_stances_are_held(server):
     assert len(frames_with(log, Key.DOWN | Key.LEFT)) == HOLD_FRAMES
 
 
-def test_the_fallback_plays_while_there_is_no_answer(server):
-    (log,), _ = fight(server, fallback="rules", latency=1800)
-    assert log[:1800]["hp"][:, 1].min() < 400
+def test_a_fallback_plays_only_if_it_is_asked_for(server):
+    (alone,), _ = fight(server, latency=1800)
+    assert not alone[:1800]["key"][:, 0].any()
+    (helped,), _ = fight(server, fallback="rules", latency=1800)
+    assert helped[:1800]["hp"][:, 1].min() < 400
+
+
+def test_the_models_share_is_that_of_the_actions_in_the_replay(server, monkeypatch, capsys):
+    class Kicker(Bot):
+        def act(self, view):
+            return Action.STAND_B if view.frame % 100 == 50 else None
+
+    monkeypatch.setattr(bot_module, "_fallback_player", lambda name: Player(Kicker))
+    server.answer = lambda request: "CROUCH_GUARD STAND_A" if len(server.requests) > 1 else "Hm."
+    (log,), seat = fight(server, latency=1000)
+    started = [action for action, _ in groupby(log["action"][:, 0].tolist())]
+    own = started.count(Action.CROUCH_GUARD) + started.count(Action.STAND_A)
+    shares = seat.bot.report_shares()
+    assert own == 4
+    assert shares["actions chosen by the model"] == Share(own, own + started.count(Action.STAND_B))
+    assert shares["answers that named an action"] == Share(2, 3)
+    assert "actions chosen by the model: 4 of 40 (10.0%)" in capsys.readouterr().out
+
+
+def test_a_slow_model_is_seen_to_keep_its_fighter_waiting(server):
+    server.answer = lambda request: "CROUCH_GUARD"
+    shares = fight(server, latency=1000)[1].bot.report_shares()
+    waiting, frames = shares["frames spent waiting for the model"]
+    assert frames - waiting == pytest.approx(3 * HOLD_FRAMES, abs=5)
+
+
+def test_extra_fields_are_given_as_json(server):
+    plan(server, extra='{"top_k":1,"chat_template_kwargs":{"enable_thinking":false}}')
+    assert server.requests[0]["chat_template_kwargs"] == {"enable_thinking": False}
 
 
 def test_the_request_offers_only_what_can_be_paid_for(server):
@@ -114,7 +139,7 @@ def test_a_server_without_schemas_is_asked_without_them(server):
     server.answer = lambda request: (400, "unknown") if "response_format" in request else "JUMP"
     (log,), _ = fight(server, latency=1800)
     assert frames_with(log, Key.UP)
-    assert ["response_format" in request for request in server.requests] == [True, False, False]
+    assert "response_format" not in server.requests[-1]
 
 
 def test_a_subclass_replaces_the_prompt_and_the_parser(server):
@@ -157,6 +182,9 @@ def test_a_broken_prompt_is_the_bots_fault(server, tmp_path, body, cause):
         ({"fallback": "llm"}, "cannot be a fallback"),
         ({"fallback": "java:MctsAi"}, "cannot be a fallback"),
         ({"latency": 0}, "latency"),
+        ({"extra": "{top_k:1}"}, "takes a JSON object"),
+        ({"extra": "[1]"}, "takes a JSON object"),
+        ({"extra": '{"stream":true}'}, "cannot set 'stream'"),
         ({"url": "127.0.0.1:8080"}, "should be like"),
         ({"url": "http://127.0.0.1:port"}, "should be like"),
         ({"url": f"http://me:{SECRET}@127.0.0.1/v1"}, KEY_VARIABLE),
@@ -173,7 +201,9 @@ def test_bad_options_are_refused_before_any_request(server, tmp_path, options, m
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        ((503, '{"error": "Loading model"}'), "status 503.*Loading model"),
+        ((503, '{"error": "Loading model"}', {"Retry-After": "61"}), "status 503.*Loading model"),
+        (THINKING, "raise llm's max_tokens"),
+        ({"message": {"content": "<think>So, JUMP"}, "finish_reason": "length"}, "reasons first"),
         ((200, "<html>Welcome</html>"), "no OpenAI-style answer"),
         ((401, f"Bad key {SECRET[:9]}"), KEY_VARIABLE),
         ((500, f"Bearer {SECRET} broke me"), r"Bearer \*\*\* broke me"),
@@ -185,11 +215,11 @@ def test_a_failing_server_is_reported_before_any_game(server, monkeypatch, reply
     with pytest.raises(InputError, match=message) as refusal:
         plan(server)
     assert SECRET[:9] not in str(refusal.value)
-    assert server.keys == [f"Bearer {SECRET}"]
+    assert set(server.keys) == {f"Bearer {SECRET}"}
 
 
 def test_a_server_that_is_gone_or_silent_is_reported_before_any_game(server):
-    with MockLlm() as unserved, pytest.raises(InputError, match=r"silent for 0\.05 s"):
+    with MockLlm() as unserved, pytest.raises(InputError, match=r"no answer in 0\.05 s"):
         plan(unserved, timeout=0.05)
     with pytest.raises(InputError, match="cannot be reached"):
         plan(unserved)
@@ -203,37 +233,53 @@ def test_one_of_several_models_must_be_chosen(server):
     assert server.requests[0]["model"] == "qwen2.5:7b"
 
 
-@pytest.mark.parametrize("path", ["", "/", "/v1/", "/v1/chat/completions"])
-def test_the_url_may_be_written_in_the_usual_ways(server, path):
-    assert "JUMP" in ChatClient(server.url.removesuffix("/v1") + path, None, 60).complete(
-        HELLO, None
-    )
-
-
 def test_in_lockstep_a_server_that_fails_or_stalls_voids_the_game(server):
     server.answer = lambda request: "JUMP" if len(server.requests) < 3 else (500, "Out of memory")
     with pytest.raises(SetupError, match="Out of memory"):
         fight(server)
     released = threading.Event()
     server.answer = lambda request: released.wait(60) and "JUMP"
-    with pytest.raises(SetupError, match="raise --call-seconds"):
+    with pytest.raises(SetupError, match="Raise --call-seconds"):
         fight(server, latency=2, call_seconds=0.02)
     released.set()
+
+
+def test_in_lockstep_retries_change_no_frame_and_fit_the_call_limit(server):
+    (calm,), _ = fight(server)
+    server.answer = lambda request: (429, "Slow down") if len(server.requests) % 2 else "JUMP"
+    (busy,), _ = fight(server)
+    assert busy.tobytes() == calm.tobytes()
+    server.answer = lambda request: (429, "Slow down", {"Retry-After": "50"})
+    with pytest.raises(SetupError, match=r"no usable answer in 0\.5 s.*Slow down"):
+        fight(server, latency=5, call_seconds=0.2)
 
 
 def test_answers_without_actions_do_not_go_unnoticed(server, caplog):
     server.answer = lambda request: "JUMP" if len(server.requests) == 1 else "As an AI, I cannot."
     fight(server)
-    assert "10 of the model's 11 answers named no action" in caplog.text
-    with pytest.raises(SetupError, match="As an AI"):
-        fight(server)
+    assert "Most answers named no action. It wrote 'As an AI" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        ("As an AI, I cannot.", "As an AI.*check the prompt"),
+        (THINKING, "max_tokens=100.*reasons first"),
+        ({"message": {"content": "", "reasoning_content": "JUMP"}}, "only thoughts"),
+        ({"message": {"content": "Well, I"}, "finish_reason": "length"}, "raise llm's max_tokens"),
+    ],
+)
+def test_a_model_that_never_names_an_action_voids_the_game(server, answer, advice):
+    server.answer = lambda request: answer
+    with pytest.raises(SetupError, match=advice):
+        fight(server, fallback="random", latency=900)
 
 
 class RealTime:
     """Shows a bot views with deadlines."""
 
-    def __init__(self, server):
-        self.bot = Llm(server.url, fallback="rules")
+    def __init__(self, server, **options):
+        self.bot = Llm(server.url, fallback="rules", **options)
         self.view = first_view(terms_of().rules())
         self.view.deadline_ns = 1
         self.bot.on_game_start(GameInfo(0, self.view.rules))
@@ -253,59 +299,70 @@ def test_in_real_time_no_frame_waits_for_the_model(server):
     for game.view.frame in range(100):
         assert game.bot.act(game.view.copy()) is Action.DASH
     assert len(server.requests) == 1
-    with pytest.raises(SetupError, match="too slow"):
-        game.bot.on_game_end(Outcome((0, 0), 0))
     released.set()
     game.act_until(lambda action: action is Action.BACK_JUMP)
 
 
-def test_in_real_time_it_fights_on_after_a_failure_but_the_game_is_void(server, caplog):
+def test_in_real_time_no_frame_waits_for_a_retry(server, caplog):
+    server.answer = lambda request: (503, "Loading", {"Retry-After": "50"})
+    game = RealTime(server)
+    game.act_until(lambda _: "Trying again" in caplog.text)
+    for game.view.frame in range(100):
+        assert game.bot.act(game.view.copy()) is Action.DASH
+    assert len(server.requests) == 1
+    with pytest.raises(SetupError, match=r"in a whole game.*Loading"):
+        game.bot.on_game_end(Outcome((0, 0), 0))
+
+
+@pytest.mark.parametrize("answer", [None, (503, "Loading"), (500, "Broken"), "No.", THINKING])
+def test_in_real_time_a_model_that_never_answers_stops_the_game_despite_a_fallback(server, answer):
+    released = threading.Event()
+    server.answer = lambda request: answer or (released.wait(60) and "JUMP")
+    game = RealTime(server, timeout=0.2)
+
+    def start_another_round(_):
+        game.view.round += 1
+
+    with pytest.raises(SetupError):
+        game.act_until(start_another_round)
+    released.set()
+
+
+def test_in_real_time_an_answer_from_the_last_round_is_not_played(server):
+    server.answer = lambda request: "BACK_JUMP" if len(server.requests) == 1 else "FOR_JUMP"
+    game = RealTime(server)
+    game.bot.act(game.view.copy())
+    game.view.round += 1
+    played = []
+    game.act_until(lambda action: played.append(action) or action is Action.FOR_JUMP)
+    assert Action.BACK_JUMP not in played
+
+
+def test_in_real_time_a_hiccup_is_scored_but_an_outage_is_not(server, monkeypatch, caplog):
+    monkeypatch.setattr(bot_module, "OUTAGE_SECONDS", 0)
     server.answer = lambda request: (500, "Hiccup") if len(server.requests) == 1 else "BACK_JUMP"
     game = RealTime(server)
-    game.act_until(lambda _: "Hiccup" in caplog.text)
-    game.view.frame += RETRY_FRAMES
+    game.act_until(lambda action: action is Action.BACK_JUMP and len(server.requests) > 2)
+    game.bot.on_game_end(Outcome((0, 0), 0))
+    game = RealTime(server)
     game.act_until(lambda action: action is Action.BACK_JUMP)
-    with pytest.raises(SetupError, match="Hiccup"):
+    server.answer = lambda request: (502, "Gone")
+    game.act_until(lambda _: "Gone" in caplog.text)
+    with pytest.raises(SetupError, match=r"in the game's last.*Gone"):
         game.bot.on_game_end(Outcome((0, 0), 0))
 
 
 def test_a_tournament_stores_no_key_and_stops_when_the_server_fails(server, sparring, tmp_path):
-    server.answer = lambda request: f"DASH {SECRET}" if len(server.requests) < 6 else (500, SECRET)
+    server.answer = lambda request: f"DASH {SECRET}" if len(server.requests) < 6 else (404, SECRET)
     bot = f"llm:url={server.url},latency=1800,verbose=true"
     flags = "--games", 9, "--rounds", 1, "--workers", 1, "--out", "run"
     environment = {**os.environ, KEY_VARIABLE: SECRET}
     done = sparring("tournament", "--bots", bot, "random", *flags, env=environment, code=1)
     assert "through no bot's fault" in done.stderr
-    assert "status 500" in done.stderr
+    assert "status 404" in done.stderr
     files = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
     assert b"-> DASH ***" in files
     assert SECRET not in done.stdout + done.stderr + files.decode(errors="replace")
-
-
-def test_no_proxy_from_the_environment_is_used(server, monkeypatch):
-    with serving() as proxy:
-        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
-        monkeypatch.setenv("no_proxy", "")
-        ChatClient(server.url, "tiny", 60).complete(HELLO, None)
-    assert (len(server.requests), len(proxy.requests)) == (1, 0)
-
-
-def test_no_redirect_is_followed(server):
-    with serving() as other:
-        server.answer = lambda request: (
-            307,
-            "Moved",
-            {"Location": f"{other.url}/chat/completions"},
-        )
-        with pytest.raises(SetupError, match="status 307"):
-            ChatClient(server.url, "tiny", 60).complete(HELLO, None)
-    assert not other.requests
-
-
-def test_a_reply_that_is_too_long_is_refused(server):
-    server.answer = lambda request: "A" * MAX_REPLY_BYTES
-    with pytest.raises(SetupError, match="over 1,048,576 bytes"):
-        ChatClient(server.url, "tiny", 60).complete(HELLO, None)
 
 
 def test_an_entry_lists_the_http_library(server, sparring, tmp_path):
