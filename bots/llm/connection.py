@@ -80,7 +80,8 @@ class Connection:
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds characters that no API key has.")
-        self._was_reached, self._closed = False, threading.Event()
+        self._was_reached = self._has_warned = False
+        self._closed = threading.Event()
         self._http = httpx.Client(
             base_url=address.copy_with(path=self._root),
             # The reply is not compressed, so that its size on the wire bounds its size in memory.
@@ -110,7 +111,8 @@ class Connection:
                         f" {self.timeout:g} s. {error.failure}"
                     ) from None
                 self.trouble = str(error.failure)
-                if not (retry or error.few_retries):
+                if not (self._has_warned or error.few_retries):
+                    self._has_warned = True
                     log.warning("Trying again, for up to %g s. %s", self.timeout, self.trouble)
                 if self._closed.wait(pause):
                     raise SetupError(self.trouble) from None

@@ -250,8 +250,8 @@ def test_in_lockstep_retries_change_no_frame_and_fit_the_call_limit(server):
     (busy,), _ = fight(server)
     assert busy.tobytes() == calm.tobytes()
     server.answer = lambda request: (429, "Slow down", {"Retry-After": "50"})
-    with pytest.raises(SetupError, match=r"no usable answer in 0\.5 s.*Slow down"):
-        fight(server, latency=5, call_seconds=0.2)
+    with pytest.raises(SetupError, match=r"no usable answer in 1 s.*Slow down"):
+        fight(server, latency=5, call_seconds=0.4)
 
 
 def test_answers_without_actions_do_not_go_unnoticed(server, caplog):
