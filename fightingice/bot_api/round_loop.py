@@ -256,7 +256,7 @@ class RoundLoop:
         """The results of the rounds that have ended."""
         state.rules, state.log, state.over = ctypes.addressof(rules), 0, True
         state.queue_reply = address_of(queue_reply, Rules, View, int)
-        state.controllers = _NO_BOTS[asking]
+        state.controllers = _NO_BOTS[asking]  # type: ignore[assignment]
         self.resume = entry_point(resume, int, int)
         """The compiled function that `run` calls. An engine may replace it with a wrapper."""
         self._seats: dict[int, Seat] = {}
