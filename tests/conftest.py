@@ -45,14 +45,15 @@ def shared():
 
 @pytest.fixture
 def sparring(tmp_path):
-    """Runs the command in an empty folder, and checks its exit code."""
+    """Runs the command in an empty folder, and checks its exit code and that nobody forfeits."""
 
-    def run(*arguments, code=0, **options):
+    def run(*arguments, code=0, forfeits=False, **options):
         command = [sys.executable, "-P", "-m", "sparring.tools", *map(str, arguments)]
         done = subprocess.run(
             command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=500, **options
         )
         assert done.returncode == code, done.stdout + done.stderr
+        assert code or forfeits or " forfeited " not in done.stdout + done.stderr, done.stdout
         return done
 
     return run

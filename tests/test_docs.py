@@ -48,7 +48,8 @@ def each_of(pages):
 def run_blocks(page, folder):
     command = [sys.executable, doc_pages.__file__, page.path]
     done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace", timeout=550)
-    return done.stdout + done.stderr if done.returncode else ""
+    printed = done.stdout + done.stderr
+    return printed if done.returncode or " forfeited " in printed else ""
 
 
 def broken_links(page):
