@@ -29,6 +29,8 @@ class EngineVersion:
     rule_set: str
     character: str
     """The character that an exported entry plays unless it is given another."""
+    opponents: tuple[str, str]
+    """The entries in its release that the leagues are played against: usually, and in Zoning."""
     allowance_ns: int
     """In real time, how long after a frame's arrival the bot's deadline falls.
 
@@ -52,6 +54,7 @@ VERSIONS = {
         protocol="py4j",
         rule_set="4.5",
         character="ZEN",
+        opponents=("MctsAi", "MctsAi"),
         allowance_ns=10_000_000,
         marker="python/PyManager.class",
         downloads=("archive/refs/tags/v4.5.zip",),
@@ -62,6 +65,7 @@ VERSIONS = {
         protocol="pyftg",
         rule_set="4.5",
         character="ZEN",
+        opponents=("MctsAi23i", "MctsAi23i"),
         allowance_ns=12_000_000,
         marker="service/SocketPlayer.class",
         downloads=(
@@ -77,6 +81,7 @@ VERSIONS = {
         protocol="pyftg",
         rule_set="7.1",
         character="GARNET",
+        opponents=("MctsAi23i", "MctsAiZoning"),
         allowance_ns=12_000_000,
         marker="styletrackers/RushdownTracker.class",
         downloads=(

@@ -33,6 +33,10 @@ class League(ABC):
         """For when the user names none. Without any, the first bot meets all the others."""
         return []
 
+    def baselines(self, options: Mapping[str, Any]) -> list[str]:
+        """Bots that join a round robin without being ranked, unless the user has entered them."""
+        return []
+
     @abstractmethod
     def merits(self, store: Any, game: Game, standings: Sequence[Any]) -> dict[str, Merit]:
         """How each bot did, by label, given the event's `Store` and each bot's `Standing`."""

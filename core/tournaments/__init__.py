@@ -45,7 +45,7 @@ class Stage:
     league: League
     event: Event
     ranked: frozenset[str]
-    """The labels of all but the opponents."""
+    """The labels of all but the opponents and baselines."""
 
 
 def plan_tournament(tournament: Tournament, registry: Registry | None = None) -> list[Stage]:
@@ -88,14 +88,16 @@ def _plan_stage(
     game, given = tournament.game, {**tournament.options, **varied}
     usual = registry.game_class(game).default_bots or registry.bot_names(game)
     bots: list[str | Entrant] = [*(tournament.bots or usual)]
-    opponents: list[str | Entrant] = []
     if league.has_opponents:
-        opponents = [*(tournament.opponents or league.default_opponents(given))]
-        if not opponents:
-            bots, opponents = bots[:1], bots[1:]
-    if (entered := len(bots) + len(opponents)) > MAX_ENTRANTS:
+        unranked = [*(tournament.opponents or league.default_opponents(given))]
+        if not unranked:
+            bots, unranked = bots[:1], bots[1:]
+    else:
+        names = {bot if isinstance(bot, str) else bot.bot for bot in bots}
+        unranked = [bot for bot in league.baselines(given) if bot not in names]
+    if (entered := len(bots) + len(unranked)) > MAX_ENTRANTS:
         raise InputError(f"An event takes 2 to {MAX_ENTRANTS:,} bots, not {entered:,}.")
-    entrants = _labelled([*bots, *opponents])
+    entrants = _labelled([*bots, *unranked])
     for option, by_label in tournament.own_options.items():
         if any(entrant.label in by_label for entrant in entrants):
             given[option] = _for_each_bot(option, by_label, given.get(option), entrants)
@@ -104,13 +106,13 @@ def _plan_stage(
         game,
         entrants,
         options=league.game_options(given),
-        pairs=list(against) if opponents else None,
+        pairs=list(against) if league.has_opponents else None,
         games=league.games if tournament.games is None else tournament.games,
         seed=tournament.seed,
         limits=tournament.limits,
         registry=registry,
     )
-    ranked = event.entrants[: len(event.entrants) - len(opponents)]
+    ranked = event.entrants[: len(bots)]
     return Stage(name, league, event, frozenset(entrant.label for entrant in ranked))
 
 

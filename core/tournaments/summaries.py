@@ -36,7 +36,7 @@ class Summary:
     budget_ms: float | None
     placings: list[Placing]
     standings: list[Standing]
-    """The bots in the order of their placings, and then the opponents."""
+    """The bots in the order of their placings, and then the opponents and baselines."""
     cross_table: dict[str, dict[str, Tally]]
     duplicates: list[Duplicates]
     faults: list[Forfeits]

@@ -33,35 +33,47 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE.toml", help="an event file; flags override it"
     )
-    usage = "names from `sparring list`, NAME:option=value, or file.py:Class"
-    arguments.add_list_argument(parser, "--bots", "BOT", usage)
+    add_schedule_arguments(parser)
     arguments.add_list_argument(
         parser, "--format", "NAME", f"{formats} (default: {DEFAULT_FORMAT})"
     )
-    usage = "whom the bots meet in a gauntlet or speedrun"
-    arguments.add_list_argument(parser, "--opponents", "BOT", usage)
     usage = "a league for each value of a game's option, with points summed"
     parser.add_argument(
         "--each", nargs="+", action="append", metavar=("OPTION", "VALUE"), help=usage
     )
-    parser.add_argument(
-        "--games", type=int, metavar="N", help="for each pair (default: 10, or the league's rule)"
-    )
     arguments.add_event_arguments(parser)
 
 
+def add_schedule_arguments(parser: ArgumentParser) -> None:
+    """Add the flags that say who plays, and how often."""
+    usage = "names from `sparring list`, NAME:option=value, or file.py:Class"
+    arguments.add_list_argument(parser, "--bots", "BOT", usage)
+    usage = "whom the bots meet in a gauntlet, speedrun or style league"
+    arguments.add_list_argument(parser, "--opponents", "BOT", usage)
+    parser.add_argument(
+        "--games", type=int, metavar="N", help="for each pair (default: 10, or the league's rule)"
+    )
+
+
 def run(args: Namespace) -> int:
-    """Plan, play and report."""
+    """Play the tournament that the file and the flags describe."""
+    file = EventFile(args.file) if args.file else None
+    game = args.game or (file and file.game) or arguments.DEFAULT_GAME
+    if file is None:
+        return play(Tournament(game), args, args.workers, args.out)
+    workers = file.workers if args.workers is None else args.workers
+    return play(file.tournament(game), args, workers, args.out or file.out)
+
+
+def play(base: Tournament, args: Namespace, workers: int | None, out: Path | None) -> int:
+    """Plan, play and report a tournament, with the flags in place of its own settings."""
     from sparring.core.pool import checked_workers
     from sparring.tools.report.summary import duplicates_warning, placings_table, print_summary
     from sparring.tools.runs import REPORT, new_results_folder, run_tournament
 
-    file = EventFile(args.file) if args.file else None
-    game = args.game or (file and file.game) or arguments.DEFAULT_GAME
-    workers = file.workers if file and args.workers is None else args.workers
     checked_workers(workers)
-    stages = plan_tournament(_with_flags(file.tournament(game) if file else Tournament(game), args))
-    folder = args.out or (file and file.out) or new_results_folder()
+    stages = plan_tournament(_with_flags(base, args))
+    folder = out or new_results_folder()
     summaries = run_tournament(stages, folder, workers, arguments.cluster_of(args))
 
     overall = sum_points({each.name: each.placings for each in summaries})

@@ -68,13 +68,13 @@ def add_settings_arguments(
         parser.add_argument(f"--{name}", type=kind, metavar=metavar, help=usage)
 
 
-def add_event_arguments(parser: ArgumentParser) -> None:
-    """Add the flags of a command that plays any game into a results folder."""
+def add_event_arguments(parser: ArgumentParser, game: str | None = None) -> None:
+    """Add the flags of a command that plays `game`, or any game, into a results folder."""
     add_results_argument(parser)
     add_run_arguments(parser)
     add_cluster_argument(parser)
     add_json_argument(parser)
-    add_game_arguments(parser)
+    add_game_arguments(parser, game)
 
 
 def add_run_arguments(parser: ArgumentParser, workers: bool = True) -> None:

@@ -33,7 +33,7 @@ def placings_table(placings: Sequence[Placing]) -> TextTable:
 
 
 def standings_table(summary: Summary) -> TextTable:
-    """The ratings and records that every league shows. A gauntlet's opponent has no place."""
+    """The ratings and records that every league shows. Opponents and baselines have no place."""
     places = {placing.label: placing.place for placing in summary.placings}
     rows = [
         [
@@ -60,7 +60,8 @@ def has_own_figures(summary: Summary) -> bool:
 def cross_labels(summary: Summary) -> tuple[list[str], list[str]]:
     """The rows and columns of the cross table: the ranked bots, and those whom they met."""
     labels, ranked = [line.label for line in summary.standings], len(summary.placings)
-    return labels[:ranked], labels[ranked:] or labels
+    met = {other for label in labels[:ranked] for other in summary.cross_table[label]}
+    return labels[:ranked], [label for label in labels if label in met]
 
 
 def times_table(summary: Summary) -> TextTable:

@@ -1,14 +1,15 @@
 """Standard and Speedrunning."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sparring.core import Game, InputError, League, Merit, Round
+from sparring.core import Game, InputError, League, Merit
 from sparring.core.store import Store
-from sparring.core.store.database import decode_rounds
 from sparring.core.tournaments.standings import Standing
-from sparring.fightingice.rules.tables import FAILURE_SECONDS, FRAMES_PER_SECOND
+from sparring.fightingice.rules.tables import FRAMES_PER_SECOND
+from sparring.plugins.fightingice.leagues.opponents import has_2026_rules, official_opponent
+from sparring.plugins.fightingice.leagues.rounds import RoundTotals, round_totals
+from sparring.plugins.fightingice.leagues.style import style_of
 
 
 class Standard(League):
@@ -16,21 +17,21 @@ class Standard(League):
 
     games = 2
 
+    def baselines(self, options: Mapping[str, Any]) -> list[str]:
+        """MctsAi23i takes part in the two leagues of 2026: GARNET and NEZ under 7.1's rules."""
+        is_2026 = has_2026_rules(options) and style_of(options.get("character"))
+        return [official_opponent(options)] if is_2026 else []
+
     def merits(self, store: Store, game: Game, standings: Sequence[Standing]) -> dict[str, Merit]:
-        """A forfeit gives the other side every round at full HP."""
-        whole_game = game.full_score * game.settings()["hp"]
-        hp: Counter[str] = Counter()
-        for label, culprit, rounds in _seats(store):
-            if not culprit:
-                hp[label] += sum(each.points[0] for each in rounds)
-            elif culprit != label:
-                hp[label] += whole_game
-        return {
-            line.label: Merit(
-                (line.score, hp[line.label]), {"Rounds won": line.score, "HP left": hp[line.label]}
-            )
-            for line in standings
-        }
+        """A drawn round counts as half a win under 7.1's rules, and as nothing before."""
+        totals, counts_draws = round_totals(store, game), has_2026_rules(game.settings())
+
+        def merit(own: RoundTotals) -> Merit:
+            draws = {"Drawn": own.drawn} if counts_draws else {}
+            figures: dict[str, float] = {"Rounds won": own.won, **draws, "HP left": own.hp}
+            return Merit((own.score if counts_draws else own.won, own.hp), figures)
+
+        return {line.label: merit(totals[line.label]) for line in standings}
 
 
 class Speedrunning(League):
@@ -46,36 +47,16 @@ class Speedrunning(League):
         return dict(given)
 
     def default_opponents(self, options: Mapping[str, Any]) -> list[str]:
-        """The official baseline, or our own search where no Java engine can host that."""
-        return ["mcts" if options.get("engine", "native") == "native" else "java:MctsAi"]
+        """The engine's own MCTS, or our stand-in for it."""
+        return [official_opponent(options, zoning=style_of(options.get("character")) == "zoning")]
 
     def merits(self, store: Store, game: Game, standings: Sequence[Standing]) -> dict[str, Merit]:
         """A bot that forfeits fails every round. A game that the opponent forfeits has no time."""
-        attempts: Counter[str] = Counter()
-        knockouts: Counter[str] = Counter()
-        frames: Counter[str] = Counter()
-        for label, culprit, rounds in _seats(store):
-            if culprit == label:
-                attempts[label] += game.full_score
-            elif not culprit:
-                won = [each.steps for each in rounds if each.points[0] > 0 >= each.points[1]]
-                attempts[label] += len(rounds)
-                knockouts[label] += len(won)
-                frames[label] += sum(won)
+        totals = round_totals(store, game)
 
-        def merit(label: str) -> Merit:
-            failures = attempts[label] - knockouts[label]
-            total = frames[label] / FRAMES_PER_SECOND + failures * FAILURE_SECONDS
-            mean = total / attempts[label] if attempts[label] else float(FAILURE_SECONDS)
-            figures = {"Seconds": mean, "Knock-outs": knockouts[label], "Rounds": attempts[label]}
+        def merit(own: RoundTotals) -> Merit:
+            mean = own.frames_to_knockout / FRAMES_PER_SECOND
+            figures = {"Seconds": mean, "Knock-outs": own.knockouts, "Rounds": own.timed}
             return Merit((-mean,), figures)
 
-        return {line.label: merit(line.label) for line in standings}
-
-
-def _seats(store: Store) -> Iterator[tuple[str, str, Sequence[Round]]]:
-    """Each game twice: a bot, who forfeited if anyone, and the rounds with that bot's HP first."""
-    for p1, p2, culprit, encoded in store.query("SELECT p1, p2, culprit, rounds FROM games"):
-        rounds = decode_rounds(encoded)
-        yield p1, culprit, rounds
-        yield p2, culprit, [Round(each.points[::-1], each.steps) for each in rounds]
+        return {line.label: merit(totals[line.label]) for line in standings}

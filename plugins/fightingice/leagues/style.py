@@ -1,139 +1,124 @@
-"""The Style league: what engine 7.1 counts, worked out from replays so that any engine will do."""
+"""The Style league of 2026: ten games against a fixed opponent, judged on rounds and on style."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, cast
-
-import numpy as np
-from numpy.typing import NDArray
 
 from sparring.core import Game, InputError, League, Merit
 from sparring.core.store import Store
+from sparring.core.tournaments.leagues import placings
 from sparring.core.tournaments.standings import Standing
-from sparring.fightingice.replays.recording import Recording
-from sparring.fightingice.rules.actions import State
-from sparring.fightingice.rules.style import (
-    BLOCK_FRAMES,
-    STYLE_COMBO_HITS,
-    STYLE_DISTANCE,
-    STYLE_PROJECTILES,
-)
-from sparring.fightingice.rules.tables import ROUND_FRAMES, STAGE_WIDTH
 from sparring.plugins.fightingice.game import Fighting
-from sparring.plugins.fightingice.states import round_states
+from sparring.plugins.fightingice.leagues.counters import (
+    Counting,
+    logged_counters,
+    rushdown,
+    zoning,
+)
+from sparring.plugins.fightingice.leagues.opponents import official_opponent
+from sparring.plugins.fightingice.leagues.rounds import round_totals
 
-Fighters = NDArray[np.void]
-"""One fighter on each frame of a round."""
-Counting = Callable[[Fighters, Fighters], dict[str, int]]
-
-
-def rushdown(own: Fighters, other: Fighters) -> dict[str, int]:
-    """A round's counters for long combos, staying close, and keeping the other at a wall."""
-    at_wall = (other["body"]["left"] <= 0) | (other["body"]["right"] >= STAGE_WIDTH)
-    return {
-        "Combos": 3 * _count(_rises(own["hit_count"] >= STYLE_COMBO_HITS)),
-        "Distance": _block_score(abs(own["x"] - other["x"]) <= STYLE_DISTANCE),
-        "Cornered": _count(at_wall),
-    }
+STYLES = {"GARNET": "rushdown", "NEZ": "zoning"}
+COUNTERS: dict[str, Counting] = {"rushdown": rushdown, "zoning": zoning}
 
 
-def zoning(own: Fighters, other: Fighters) -> dict[str, int]:
-    """A round's counters for projectiles, staying away, and hits on a fighter in the air."""
-    return {
-        "Projectiles": 3 * sum(_count(_rises(own["action"] == each)) for each in STYLE_PROJECTILES),
-        "Distance": _block_score(abs(own["x"] - other["x"]) >= STYLE_DISTANCE),
-        "Anti-air": _count(_rises(own["hit_count"]) & (other["state"] == State.AIR)),
-    }
+def style_of(character: object) -> str | None:
+    """The style that goes with a value of the `character` option, if all are GARNET or all NEZ."""
+    if isinstance(character, list | tuple) and len(character) == 1:
+        (character,) = character
+    return STYLES.get(character.upper()) if isinstance(character, str) else None
 
 
-STYLES: dict[str, Counting] = {"GARNET": rushdown, "NEZ": zoning}
+class Style(League):
+    """Ranked by the mean of the place on rounds won and the place on style, then by HP left.
 
-
-def logged_counters(recording: Recording, count: Counting) -> Iterator[list[dict[str, int]]]:
-    """Each round's counters by seat, as the engine logs them: it scales round 1's alone."""
-    for number, states in enumerate(round_states(recording), 1):
-        scale = ROUND_FRAMES / len(states) if number == 1 else 1
-        first, second = states["fighters"].T
-        yield [
-            {name: int(value * scale) for name, value in counters.items()}
-            for counters in (count(first, second), count(second, first))
-        ]
-
-
-class StyleLeague(League):
-    """Ranked by the mean place on the three counters, each averaged over the rounds.
-
-    No official formula combines the counters, and their sizes are too unlike for a sum.
+    The rules say that both count, but give neither a style score nor a weight. The counters' sizes
+    are too unlike for a sum, so a bot's place on style is its mean place on the three.
     """
 
-    games = 2
+    games = 10
+    has_opponents = True
 
-    def counting(self, character: object) -> Counting:
-        """The counters of the character's own style."""
-        if not (isinstance(character, str) and character.upper() in STYLES):
-            raise InputError(
-                "The style league is for all bots as GARNET, or all as NEZ."
-                " For other characters, use the format rushdown or zoning."
-            )
-        return STYLES[character.upper()]
+    def style(self, options: Mapping[str, Any]) -> str:
+        """The character's own style."""
+        if style := style_of(options.get("character")):
+            return style
+        raise InputError(
+            "The style league is for all bots as GARNET, or all as NEZ: set --character."
+            " For other characters, use the format rushdown or zoning."
+        )
 
     def game_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Check the character. The native engine plays this league by the rules of 7.1."""
-        character = given.get("character")
-        alone = isinstance(character, list) and len(character) == 1
-        self.counting(given["character"][0] if alone else character)
+        self.style(given)
         native = given.get("engine", "native") == "native"
         return {"rules": "7.1", **given} if native else dict(given)
 
+    def default_opponents(self, options: Mapping[str, Any]) -> list[str]:
+        """The engine's own opponent for the style, or our stand-in for it."""
+        return [official_opponent(self.game_options(options), self.style(options) == "zoning")]
+
     def merits(self, store: Store, game: Game, standings: Sequence[Standing]) -> dict[str, Merit]:
-        """Forfeited games are left out, and a bot that has no other comes last."""
-        count = self.counting(game.settings()["character"])
-        totals: dict[str, Counter[str]] = defaultdict(Counter)
-        rounds: Counter[str] = Counter()
-        for result in store.results("ending = 'normal'"):
-            for seats in logged_counters(cast(Fighting, game).recording(result.replay), count):
-                for label, counters in zip((result.p1, result.p2), seats, strict=True):
-                    totals[label].update(counters)
-                    rounds[label] += 1
-        means = {
-            label: {name: total / rounds[label] for name, total in counters.items()}
-            for label, counters in totals.items()
-        }
+        """A bot that has finished no game has no counters, and comes last on style."""
+        labels, totals = [line.label for line in standings], round_totals(store, game)
+        means = _mean_counters(store, cast(Fighting, game), COUNTERS[self.style(game.settings())])
+        on_rounds = _places({label: totals[label].score for label in labels})
+        on_counters = [
+            _places({label: means[label].get(name, -math.inf) for label in labels})
+            for name in {name for counters in means.values() for name in counters}
+        ]
 
-        def merit(own: dict[str, float]) -> Merit:
-            ahead = sum(other[name] > own[name] for other in means.values() for name in own)
-            place = 1 + ahead / len(own)
-            return Merit((-place,), {"Mean place": place, **own})
+        def merit(label: str) -> Merit:
+            own, places = totals[label], [each[label] for each in on_counters] or [1]
+            on_style = Fraction(sum(places), len(places))  # exact, so that equal means tie
+            mean = float((on_rounds[label] + on_style) / 2)
+            figures = {
+                "Mean place": mean,
+                "Rounds won": own.won,
+                "Drawn": own.drawn,
+                "HP left": own.hp,
+                "Speed (frames)": own.speed,
+                "Style place": float(on_style),
+            }
+            return Merit((-mean, own.hp), figures | means[label])
 
-        last = Merit((-np.inf,))
-        return {it.label: merit(means[it.label]) if it.label in means else last for it in standings}
-
-
-class Rushdown(StyleLeague):
-    """Ranked by the mean place on the rushdown counters, each averaged over the rounds."""
-
-    def counting(self, character: object) -> Counting:
-        """The rushdown counters, whichever character fights."""
-        return rushdown
+        return {label: merit(label) for label in labels}
 
 
-class Zoning(StyleLeague):
-    """Ranked by the mean place on the zoning counters, each averaged over the rounds."""
+class Rushdown(Style):
+    """Ranked by the mean of the place on rounds won and the place on rushdown, then by HP left."""
 
-    def counting(self, character: object) -> Counting:
-        """The zoning counters, whichever character fights."""
-        return zoning
-
-
-def _rises(values: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.diff(values, prepend=0) > 0
+    def style(self, options: Mapping[str, Any]) -> str:
+        """Rushdown, whichever character fights."""
+        return "rushdown"
 
 
-def _count(frames: NDArray[np.bool_]) -> int:
-    return int(np.count_nonzero(frames))
+class Zoning(Style):
+    """Ranked by the mean of the place on rounds won and the place on zoning, then by HP left."""
+
+    def style(self, options: Mapping[str, Any]) -> str:
+        """Zoning, whichever character fights."""
+        return "zoning"
 
 
-def _block_score(in_range: NDArray[np.bool_]) -> int:
-    """+2 for each whole block that was in range at least half of the time, and -2 for the rest."""
-    blocks = in_range[: len(in_range) // BLOCK_FRAMES * BLOCK_FRAMES].reshape(-1, BLOCK_FRAMES)
-    return int(np.where(2 * blocks.sum(axis=1) >= BLOCK_FRAMES, 2, -2).sum())
+def _mean_counters(store: Store, game: Fighting, count: Counting) -> dict[str, dict[str, float]]:
+    """Each bot's counters, averaged over the rounds of the games that nobody forfeited."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    rounds: Counter[str] = Counter()
+    for result in store.results("ending = 'normal'"):
+        for seats in logged_counters(game.recording(result.replay), count):
+            for label, counters in zip((result.p1, result.p2), seats, strict=True):
+                totals[label].update(counters)
+                rounds[label] += 1
+    means: dict[str, dict[str, float]] = defaultdict(dict)
+    for label, summed in totals.items():
+        means[label] = {name: total / rounds[label] for name, total in summed.items()}
+    return means
+
+
+def _places(values: Mapping[str, float]) -> dict[str, int]:
+    """Each bot's place, with the highest value first. Equal values share the higher place."""
+    table = placings({label: Merit((value,)) for label, value in values.items()})
+    return {line.label: line.place for line in table}

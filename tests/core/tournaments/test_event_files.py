@@ -53,7 +53,7 @@ def test_bots_characters_and_data_beside_the_file(event_file, tmp_path):
     """)
     (stage,) = plan_tournament(EventFile(tmp_path / file).tournament("fightingice"))
     event = stage.event
-    others = dict.fromkeys(["random", "mcts:iterations=50", "mcts"], "KESTREL")
+    others = dict.fromkeys(["random", "mcts:iterations=50", "mcts-23i"], "KESTREL")
     assert event.settings["character"] == {**others, "Mine": "MINE"}
     assert event.entrants[1].options == {"iterations": 50}
     assert (event.settings["rules"], event.limits.call_seconds, event.games) == ("7.1", 2, 10)

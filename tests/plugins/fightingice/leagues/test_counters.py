@@ -10,7 +10,7 @@ import pytest
 from fights import terms_of
 
 from sparring.fightingice.replays.recording import RecordedRound, Recording
-from sparring.plugins.fightingice.leagues.style import logged_counters, rushdown, zoning
+from sparring.plugins.fightingice.leagues.counters import logged_counters, rushdown, zoning
 
 # What engine 7.1's two trackers counted when it was given the keys of each trace. By round and
 # seat: combos, distance and cornered frames, then projectiles, distance and anti-air hits.
