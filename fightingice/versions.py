@@ -96,6 +96,17 @@ VERSIONS = {
 }
 """The versions by name, oldest first."""
 
+OFFICIAL_TABLES = {
+    "4.5": {"GARNET": "957d03c164ff669e", "LUD": "9a4b6d5c1e4c3267", "ZEN": "f3aaac7f204fac81"},
+    "7.1": {
+        "GARNET": "68a5d35616010844",
+        "LUD": "0a6ce15b6d19f3cb",
+        "NEZ": "60414e8fd1a51859",
+        "ZEN": "7a71a759801421ce",
+    },
+}
+"""For each rule set, its official characters and the `digest` of their tables."""
+
 
 def folder_for(version: str) -> Path:
     """Where an engine is installed: under SPARRING_DATA, or else in the user's data folder."""

@@ -1,6 +1,7 @@
 """Reads Motion.csv and gSetting.txt, as the engine has them or as a spreadsheet saves them."""
 
 import csv
+import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -50,6 +51,11 @@ class Tables(msgspec.Struct, frozen=True):
         repertoires = _repertoire(motions, GROUND_ACTIONS), _repertoire(motions, AIR_ACTIONS)
         lowest = min(motion.level for motion in motions)
         return Character(tuple(motions), width, height, pivot, tuple(offsets), repertoires, lowest)
+
+
+def digest(tables: Tables) -> str:
+    """Identifies tables, whatever their name and however they were saved."""
+    return hashlib.sha256((tables.motions + tables.settings).encode()).hexdigest()[:16]
 
 
 def read_tables(folder: Path) -> Tables:

@@ -1,11 +1,15 @@
 """The terms of one game, as plain data."""
 
+import logging
 from functools import lru_cache
 
 import msgspec
 
-from sparring.fightingice.characters.table_files import Tables
+from sparring.fightingice.characters.table_files import Tables, digest
 from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.versions import OFFICIAL_TABLES
+
+log = logging.getLogger(__name__)
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -19,11 +23,27 @@ class Terms(msgspec.Struct, frozen=True):
 
     def rules(self) -> Rules:
         """The simulator's rules for these terms, as a new copy that the caller may change."""
-        return _rules_of(self).copy()
+        for tables in self.tables:
+            warn_if_mismatched(tables, self.rule_set)
+        return rules_of(self).copy()
 
 
 @lru_cache(maxsize=64)
-def _rules_of(terms: Terms) -> Rules:
+def warn_if_mismatched(tables: Tables, rule_set: str) -> None:
+    """Warn, once, of official tables under another version's rules. No competition plays those."""
+    found = digest(tables)
+    for other, official in OFFICIAL_TABLES.items():
+        if other != rule_set and found in official.values():
+            log.warning(
+                "%s has the tables of engine %s, but the rules are those of %s."
+                " No competition is played so: use the tables and the rules of one version.",
+                *(tables.name, other, rule_set),
+            )
+
+
+@lru_cache(maxsize=64)
+def rules_of(terms: Terms) -> Rules:
+    """The simulator's rules for some terms. Callers share them, so none may change them."""
     first, second = terms.tables
     return Rules(
         characters=(first.character(), second.character()),

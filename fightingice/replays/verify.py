@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sparring.core import InputError, Verdict
+from sparring.fightingice.characters.terms import rules_of
 from sparring.fightingice.replays.log import RoundLog, resimulate
 from sparring.fightingice.replays.recording import RecordedRound, Recording
 from sparring.fightingice.rules.actions import Action
@@ -31,7 +32,7 @@ def verify(read: Callable[[str], Recording], rule_set: str) -> Verdict:
 
 def compare(recording: Recording) -> Verdict:
     """Compare every recorded state with the simulator's."""
-    rules = recording.terms.rules()
+    rules = rules_of(recording.terms)  # with no warning, since other rules are tried on purpose
     agreed, note = 0, None
     for number, recorded in enumerate(recording.rounds, 1):
         simulated = resimulate(rules, recorded.keys)

@@ -9,7 +9,7 @@ from sparring.core.errors import unknown
 from sparring.core.stats.timing import settle_heap
 from sparring.fightingice import Terms, View
 from sparring.fightingice.bot_api.round_loop import first_view
-from sparring.fightingice.characters.roster import character_folders, find_tables
+from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
 from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.engines.base import round_of, scores_of
 from sparring.fightingice.engines.catalogue import describe_engines, make_engine
@@ -64,7 +64,8 @@ class Fighting(Game):
                 name, self._tables[found.name] = found.name, found
             return str(name)
 
-        self._tables = {} if data else dict(tables or {})
+        replaced = folders_in(data) if data else {}
+        self._tables = {name: it for name, it in (tables or {}).items() if name not in replaced}
         self._character = (
             {label: resolved(name) for label, name in character.items()}
             if isinstance(character, dict)
@@ -74,7 +75,8 @@ class Fighting(Game):
     @classmethod
     def choices(cls) -> dict[str, list[str]]:
         """The engines, and the characters that need no `--data`."""
-        return {"engines": describe_engines(), "characters": sorted(character_folders())}
+        names = {name for rule_set in RULE_SETS for name in character_folders(version=rule_set)}
+        return {"engines": describe_engines(), "characters": sorted(names)}
 
     def settings(self) -> dict[str, Any]:
         """The options, with the tables themselves in place of their folder."""

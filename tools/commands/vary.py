@@ -23,6 +23,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for --data")
     arguments.add_force_argument(parser)
     parser.add_argument("--data", type=Path, metavar="DIR", help="where your own characters are")
+    usage = "the rule set whose official tables are varied (default: 4.5)"
+    parser.add_argument("--rules", default="4.5", metavar="4.5|7.1", help=usage)
     parser.add_argument(
         "--amount", type=float, default=0.25, metavar="F", help="the largest change (default: 0.25)"
     )
@@ -38,7 +40,7 @@ def run(args: Namespace) -> int:
     from sparring.fightingice.characters.table_files import write_tables
     from sparring.fightingice.characters.variants import vary
 
-    originals = [find_tables(name, args.data) for name in args.names]
+    originals = [find_tables(name, args.data, args.rules) for name in args.names]
     taken = {each.name.upper(): each for each in args.out.glob("*")}
     for tables in originals:
         if (folder := taken.get(tables.name)) and not (args.force and folder.is_dir()):
@@ -48,5 +50,5 @@ def run(args: Namespace) -> int:
         rng = Random(f"{args.seed} {tables.name}")
         folder = taken.get(tables.name, args.out / tables.name)
         write_tables(folder, vary(tables, args.amount, rng))
-    print(f"Play them with --data {args.out}")
+    print(f"Play them with --data {args.out}" + f" --rules {args.rules}" * (args.rules != "4.5"))
     return 0

@@ -18,7 +18,7 @@ from sparring.core.errors import InputError, require
 from sparring.tools.common import arguments
 from sparring.tools.common.output import progress_bar
 
-ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD") * 2 + ("KESTREL", "BASALT")
+ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD", "NEZ") * 2 + ("KESTREL", "BASALT")
 _FLAGS = {
     "updates": ("N", "batches to play and learn from"),
     "batch": ("N", "samples in a batch"),
@@ -31,9 +31,11 @@ log = logging.getLogger(__name__)
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     arguments.add_out_argument(parser, "FILE", "default: champion.npz")
-    usage = "repeat a name to train it more (default: all in --data, or ours and 4.5's)"
+    usage = "repeat a name to train it more (default: all in --data, or ours and the official)"
     parser.add_argument("--character", nargs="+", metavar="NAME", help=usage)
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder for each character")
+    usage = "the rule set whose official tables are trained on (default: 4.5)"
+    parser.add_argument("--rules", default="4.5", metavar="4.5|7.1", help=usage)
     parser.add_argument("--start", metavar="FILE", help="weights to start from, or `shipped`")
     usage = "mcts trains only speedruns, and start an exploiter of --start (default: league)"
     parser.add_argument("--against", choices=get_args(Against), help=usage)
@@ -58,9 +60,9 @@ def run(args: Namespace) -> int:
     from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
     from sparring.tools.common.out_files import check_out, head_of, model_path
 
-    known = character_folders()
+    known = character_folders(version=args.rules)
     names = list(folders_in(args.data)) if args.data else [it for it in ROSTER if it in known]
-    roster = [find_tables(name, args.data) for name in args.character or names]
+    roster = [find_tables(name, args.data, args.rules) for name in args.character or names]
     start_file = SHIPPED if args.start == "shipped" else args.start and Path(args.start)
     start = load_weights(start_file) if start_file else None
     usual = Path("champion.npz")

@@ -57,10 +57,10 @@ def mirror(tmp_path, monkeypatch):
 
 def test_a_download_makes_the_characters_available(mirror, monkeypatch, capsys):
     monkeypatch.setattr(java, "check_java", lambda version: 17)
-    assert "NEZ" not in character_folders()
+    assert "NEZ" not in character_folders(version="7.1")
     assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
     assert "Characters: NEZ" in capsys.readouterr().out
-    assert find_tables("nez").motions == find_tables("KESTREL").motions
+    assert find_tables("nez", version="7.1").motions == find_tables("KESTREL").motions
     (mirror[1] / RELEASE).unlink()
     assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
     assert main(["engine", "install", "7.1", "--mirror", mirror[0], "--again"]) == 2
@@ -72,7 +72,7 @@ def test_a_changed_download_leaves_the_installation_as_it_was(mirror):
     resources(folder / RESOURCES, "OTHER")
     with pytest.raises(InputError, match=r"resource-7\.1\.zip is not the official file"):
         install.install("7.1", origin=url)
-    assert {"NEZ", "OTHER"} & set(character_folders()) == {"NEZ"}
+    assert {"NEZ", "OTHER"} & set(character_folders(version="7.1")) == {"NEZ"}
     assert [it.name for it in folder_for("7.1").parent.iterdir() if it.is_dir()] == ["7.1"]
 
 
