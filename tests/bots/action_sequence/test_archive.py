@@ -81,12 +81,19 @@ def test_a_failed_write_leaves_the_old_archive(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [file]
 
 
-@pytest.mark.parametrize("name", ["KESTREL", "BASALT", "ZEN", "GARNET", "LUD"])
-def test_each_character_has_its_archive(request, name):
-    official = name in {"ZEN", "GARNET", "LUD"}
-    data = request.getfixturevalue("shared") / "fightingice" / "characters" if official else None
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        *((name, None) for name in ("KESTREL", "BASALT")),
+        *((name, "characters") for name in ("ZEN", "GARNET", "LUD")),
+        *((name, "characters-7.1") for name in ("ZEN", "GARNET", "LUD", "NEZ")),
+    ],
+)
+def test_each_character_has_its_archive(request, name, folder):
+    data = request.getfixturevalue("shared") / "fightingice" / folder if folder else None
     archive = shipped_archives()[tables_hash(find_tables(name, data).character())]
     assert archive.character == name
+    assert ("--rules 7.1" in archive.command) == (folder == "characters-7.1")
     assert len(archive.chosen) + len(archive.others) == len(archive.settings.actions)
 
 
