@@ -30,7 +30,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 def require(extra: str, *modules: str) -> None:
     """Raise an InputError with the install command, unless an extra's modules are installed."""
     for module in modules:
-        if find_spec(module) is None:
+        # find_spec raises if a module's parent is missing.
+        if not (find_spec(module.partition(".")[0]) and find_spec(module)):
             # This interpreter has sparring, so its pip fetches only the extra's libraries.
             command = f'{sys.executable} -m pip install "sparring[{extra}]"'
             raise InputError(f"This needs {module}. Run: {command}")

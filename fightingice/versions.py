@@ -1,12 +1,14 @@
 """The versions of the official engine, and where they are kept on this machine.
 
-To add a version, add a row to `VERSIONS`. If it changes the rules, it also needs a rule set in
-`rules/`; if it speaks a new protocol, it also needs a bridge in `engines/`.
+To add a version, add a row to `VERSIONS` and to `MARKERS`. If it changes the rules, it also needs a
+rule set in `rules/`; if it speaks a new protocol, it also needs a bridge in `engines/`.
 """
 # ruff: noqa: E501  (hashes are long)
 
 import os
+import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -37,16 +39,32 @@ class EngineVersion:
     The rest of the frame goes on the answer's way back, and on the engine's own work between
     reading the keys and sending the frame: 4.5 copies the screen then, and 7.x analyses sound.
     """
-    marker: str
-    """A file in its jar that no earlier version has, since no jar states its version."""
     downloads: tuple[str, ...]
     """Its archives, as paths below `OFFICIAL`. The last one holds the characters."""
     hashes: dict[str, str]
     """The SHA-256 of official files, by file name."""
 
+    def require_bridge(self) -> None:
+        """Raise an InputError that names the extra to install, unless we can talk to the engine."""
+        require(*(("java", "py4j") if self.protocol == "py4j" else ("pyftg", "google.protobuf")))
+
     def require_library(self, *others: str) -> None:
-        """Raise an InputError that names the extra to install, if a library is missing."""
-        require("java" if self.protocol == "py4j" else "pyftg", self.protocol, *others)
+        """The same for the official client, which an exported entry uses, and for `others`."""
+        self.require_bridge()
+        require("java", *others)
+        if self.protocol == "pyftg":
+            require_pyftg()
+
+
+def require_pyftg() -> None:
+    """Raise an InputError with a command that installs pyftg on this Python, if it is missing."""
+    require("pyftg", "google.protobuf")
+    if sys.version_info >= (3, 13) and not find_spec("pyftg"):
+        raise InputError(
+            "This needs pyftg, which pins a gRPC that does not install on this Python. It works"
+            f" without gRPC, so run: {sys.executable} -m pip install --no-deps pyftg==2.3"
+        )
+    require("pyftg", "pyftg")
 
 
 VERSIONS = {
@@ -56,7 +74,6 @@ VERSIONS = {
         character="ZEN",
         opponents=("MctsAi", "MctsAi"),
         allowance_ns=10_000_000,
-        marker="python/PyManager.class",
         downloads=("archive/refs/tags/v4.5.zip",),
         # GitHub makes a tag's archive anew at each request, so only the jar has a lasting hash.
         hashes={ENGINE_JAR: "ce26472f7718cc996d85c8ddf70d0c3fa8a8ccad86bf070278e871ef0663b2dd"},
@@ -67,7 +84,6 @@ VERSIONS = {
         character="ZEN",
         opponents=("MctsAi23i", "MctsAi23i"),
         allowance_ns=12_000_000,
-        marker="service/SocketPlayer.class",
         downloads=(
             "releases/download/v7.0/DareFightingICE-7.0.zip",
             "releases/download/v6.3/resources-6.3.zip",
@@ -83,7 +99,6 @@ VERSIONS = {
         character="GARNET",
         opponents=("MctsAi23i", "MctsAiZoning"),
         allowance_ns=12_000_000,
-        marker="styletrackers/RushdownTracker.class",
         downloads=(
             "releases/download/v7.1/DareFightingICE-7.1.zip",
             "releases/download/v7.1/resource-7.1.zip",
@@ -95,6 +110,18 @@ VERSIONS = {
     ),
 }
 """The versions by name, oldest first."""
+
+MARKERS = {
+    "7.1": "styletrackers/RushdownTracker",
+    "7.0": "service/SocketPlayer",
+    "6.3": "service/SocketClientHandler",
+    "6.2": "grpc/ObserverRunnable",
+    "6.1": "util/BGMUtil",
+    "6.0": "grpc/GrpcServer",
+    "5.x": "struct/AudioData",
+    "4.5": "python/PyManager",
+}
+"""For each release, newest first, a class that it added. No jar states its version."""
 
 OFFICIAL_TABLES = {
     "4.5": {"GARNET": "957d03c164ff669e", "LUD": "9a4b6d5c1e4c3267", "ZEN": "f3aaac7f204fac81"},

@@ -1,8 +1,8 @@
 """Bots written for pyftg, the official client of engines 7.x: `pyftg:file.py:Class`."""
 
 from sparring.core import Bot, InputError, Player, hookimpl
-from sparring.core.errors import require
 from sparring.core.registry.names import load_file, split_file
+from sparring.fightingice.versions import require_pyftg
 
 SCHEME = "pyftg:"
 
@@ -18,7 +18,7 @@ def sparring_resolve_bot(name: str, game: str) -> Player | None:
     file = split_file(name.removeprefix(SCHEME))
     if file is None:
         raise InputError(f"{name} names no Python file. Write it as in pyftg:KickAI.py:KickAI.")
-    require("pyftg", "pyftg")
+    require_pyftg()
     from sparring.plugins.pyftg_bots.bot import PyftgBot
     from sparring.plugins.pyftg_bots.loading import load_ai, sources_of
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sparring.core.errors import require
+from sparring.fightingice.versions import require_pyftg
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._tournament import time_command
 
@@ -38,7 +39,8 @@ COMMANDS = [
 
 def measure() -> Iterator[Figure]:
     """The small ones first run once unmeasured, to fill the compiler's cache."""
-    require("test", "deap", "py4j", "pyftg")
+    require("test", "deap", "py4j")
+    require_pyftg()
     list(_run([commands[0] for commands in COMMANDS]))
     yield from _run([command for commands in COMMANDS for command in commands])
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from sparring.core.errors import require
 from sparring.fightingice import Terms, find_tables
-from sparring.fightingice.versions import is_installed
+from sparring.fightingice.versions import is_installed, require_pyftg
 from sparring.tools.benchmarks import Figure
 from sparring.tools.benchmarks._tournament import time_tournament
 
 
 def measure() -> Iterator[Figure]:
     """Ours includes start-up and storage; the peer's leaves out the start of Java."""
-    require("pyftg", "pyftg")
+    require_pyftg()
     from sparring.tools.benchmarks import _pyftg
 
     name = f"pyftg:{_pyftg.__file__}:Kicker"

@@ -9,7 +9,7 @@ from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import Engine
 from sparring.fightingice.engines.bot_driver import compile_driver
 from sparring.fightingice.engines.java.jars import find_jar
-from sparring.fightingice.engines.java.jvm import check_java
+from sparring.fightingice.engines.java.jvm import check_class, check_java
 from sparring.fightingice.versions import VERSIONS
 
 TRIAL_FRAMES = 30
@@ -24,9 +24,10 @@ class JavaEngine(Engine):
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """Check the library, the engine and Java; and have an entry play a few frames."""
-        VERSIONS[self.version].require_library()
+        VERSIONS[self.version].require_bridge()
         check_java(self.version)
         if jar := self.jar_of(player):
+            check_class(jar, jar.stem, label)
             try:
                 self.try_out(jar, Terms((tables, tables), self.rule_sets[0], rounds=1))
             except (Fault, EngineError) as failure:

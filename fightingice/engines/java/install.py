@@ -1,11 +1,12 @@
 """Installs an official engine, from its release or from files that the user has."""
 
 import hashlib
+import logging
 import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,11 +15,13 @@ from filelock import FileLock
 
 from sparring.core.errors import InputError, require, unknown
 from sparring.fightingice.characters.table_files import has_tables, read_tables
+from sparring.fightingice.characters.terms import warn_if_mismatched
 from sparring.fightingice.engines.java.jars import files_in_jar
 from sparring.fightingice.versions import (
     CHARACTERS,
     ENGINE_JAR,
     ENTRIES,
+    MARKERS,
     OFFICIAL,
     VERSIONS,
     folder_for,
@@ -27,6 +30,8 @@ from sparring.fightingice.versions import (
 MAX_BYTES = 4_000_000_000
 DOWNLOAD_SILENCE_SECONDS = 60
 _DEEPEST = 3
+
+log = logging.getLogger(__name__)
 
 
 def install(
@@ -88,27 +93,56 @@ def _unpacked(version: str, source: Path, scratch: Path) -> Path:
 
 
 def _assemble(version: str, folders: list[Path], draft: Path, origin: str) -> None:
-    jar = _shallowest(folders, ENGINE_JAR)
-    if jar is None or not jar.with_name("lib").is_dir():
-        raise InputError(
-            f"There is no {ENGINE_JAR} with a lib folder beside it in {origin}."
-            " Give the official release: sparring does not compile the engine's source."
-        )
-    _check_version(jar, version, origin)
+    jar = _find_engine(version, folders, origin)
     # Last first: the resource archive follows the release, and overrides it.
     characters = _shallowest(folders[::-1], CHARACTERS.as_posix())
-    found = list(filter(has_tables, characters.iterdir())) if characters else []
-    if not (characters and found):
+    bad = _bad_characters(characters, version) if characters else []
+    if not (
+        characters and any(it.name not in bad and has_tables(it) for it in characters.iterdir())
+    ):
         archive = VERSIONS[version].downloads[-1].rpartition("/")[2]
-        raise InputError(f"There is no {CHARACTERS} in {origin}: add {archive} to --from.")
-    for character in found:
-        read_tables(character)
+        raise InputError(f"There is no usable {CHARACTERS} in {origin}: add {archive} to --from.")
+
+    def left_out(folder: str, _: list[str]) -> list[str]:
+        return bad if Path(folder) == characters else []
+
     for source, name in (jar.with_name("lib"), "lib"), (characters.parent, "data"):
-        shutil.copytree(source, draft / name, copy_function=shutil.copyfile)
+        shutil.copytree(source, draft / name, ignore=left_out, copy_function=shutil.copyfile)
     for folder, _, _ in os.walk(draft):
         Path(folder).chmod(0o755)  # a read-only source must not give a read-only copy
     shutil.copyfile(jar, draft / ENGINE_JAR)
     (draft / ENTRIES).mkdir(exist_ok=True)
+
+
+def _find_engine(version: str, folders: list[Path], origin: str) -> Path:
+    """The engine's jar. Anything else in its place is named in an InputError."""
+    if jar := _shallowest(folders, ENGINE_JAR):
+        files = files_in_jar(jar, f"{ENGINE_JAR} in {origin}")
+        _check_version([file.removesuffix(".class") for file in files], version, f"{origin} holds")
+        _check_hash(jar, version)
+        if jar.with_name("lib").is_dir():
+            return jar
+    elif main := _shallowest(folders, "src/Main.java"):
+        classes = [it for it in MARKERS.values() if (main.parent / f"{it}.java").is_file()]
+        _check_version(classes, version, f"{origin} holds the source of")
+    raise InputError(
+        f"There is no {ENGINE_JAR} with a lib folder beside it in {origin}."
+        " Give the official release: sparring does not compile the engine's source."
+        f" To play on the simulator alone, give a {CHARACTERS.as_posix()} folder as --data."
+    )
+
+
+def _bad_characters(characters: Path, version: str) -> list[str]:
+    """The folders whose tables cannot be read, with a warning for each."""
+    bad = []
+    for folder in sorted(characters.iterdir()):
+        try:
+            if has_tables(folder):
+                warn_if_mismatched(read_tables(folder), VERSIONS[version].rule_set)
+        except (InputError, OSError) as error:
+            log.warning("The character %s is left out. %s", folder.name, error)
+            bad.append(folder.name)
+    return bad
 
 
 def _keep_additions(old: Path, new: Path) -> None:
@@ -126,13 +160,12 @@ def _shallowest(folders: list[Path], name: str) -> Path | None:
     return next(found, None)
 
 
-def _check_version(jar: Path, version: str, origin: str) -> None:
-    files = files_in_jar(jar, f"{ENGINE_JAR} in {origin}")
-    found = next((name for name in reversed(VERSIONS) if VERSIONS[name].marker in files), None)
+def _check_version(classes: Collection[str], version: str, subject: str) -> None:
+    found = next((name for name, marker in MARKERS.items() if marker in classes), None)
     if found != version:
         what = f"engine {found}" if found else "another engine"
-        raise InputError(f"{origin} holds {what}, not {version}.")
-    _check_hash(jar, version)
+        runs = "" if found in VERSIONS else f" sparring runs only {', '.join(VERSIONS)}."
+        raise InputError(f"{subject} {what}, not {version}.{runs}")
 
 
 def _check_hash(file: Path, version: str) -> None:

@@ -7,7 +7,6 @@ import shutil
 import socket
 import subprocess
 import time
-import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -16,6 +15,7 @@ from typing import TypeVar
 
 from sparring.core.errors import EngineError, InputError
 from sparring.core.pool.process.lifetime import start_process, stop_process
+from sparring.fightingice.engines.java.jars import java_needed_by
 from sparring.fightingice.versions import ENGINE_JAR, engine_folder
 
 T = TypeVar("T")
@@ -29,8 +29,8 @@ MAIN = ["-XstartOnFirstThread", "Main"] if platform.system() == "Darwin" else ["
 """Starts a stock program that uses OpenGL."""
 TUNING = ("-XX:+UseSerialGC", "-Xmn16m", "-XX:-UsePerfData", "-Djava.awt.headless=true")
 """One collector thread, and collections so frequent that 4.5's screen copies cannot pile up."""
-_CLASS_FILE_BASE = 44
-_ADVICE = "Install a JDK, 17 or later, and put it on the PATH or set JAVA_HOME."
+_INSTALL_JDK = "Install a JDK, {} or later, and put it on the PATH or set JAVA_HOME."
+_ADVICE = _INSTALL_JDK.format(17)
 
 
 def java_tool(name: str) -> str:
@@ -45,11 +45,15 @@ def java_tool(name: str) -> str:
 
 def check_java(version: str) -> int:
     """Java's major version, if it can run an installed engine."""
-    with zipfile.ZipFile(engine_folder(version) / ENGINE_JAR) as jar:
-        needed = int.from_bytes(jar.read("Main.class")[6:8]) - _CLASS_FILE_BASE
-    found = _major_version(java_tool("java"))
+    return check_class(engine_folder(version) / ENGINE_JAR, "Main", f"Engine {version}")
+
+
+def check_class(jar: Path, name: str, shown_as: str) -> int:
+    """Java's major version, if it can load a class of a jar."""
+    needed, found = java_needed_by(jar, name), _major_version(java_tool("java"))
     if found < needed:
-        raise InputError(f"Engine {version} needs Java {needed} or later, not {found}. {_ADVICE}")
+        advice = _INSTALL_JDK.format(needed)
+        raise InputError(f"{shown_as} needs Java {needed} or later, not {found}. {advice}")
     return found
 
 

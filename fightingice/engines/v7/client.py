@@ -1,4 +1,4 @@
-"""Plays seats on engines 7.x with pyftg's messages.
+"""Plays seats on engines 7.x through their sockets.
 
 pyftg's own gateway would run both bots at once in lockstep, so that a hang had no owner; it also
 decodes sound that nobody hears, and misses the engine's refusal of a game.
@@ -10,17 +10,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from pyftg.protoc import enum_pb2, message_pb2, service_pb2
-
 from sparring.core.intrinsics import clock_ns
 from sparring.fightingice.bot_api.macros import KEYS
 from sparring.fightingice.engines.bot_driver import DriverFactory, reporting
 from sparring.fightingice.engines.java.jvm import LOOPBACK, SILENCE_SECONDS
 from sparring.fightingice.engines.java.stock import EngineSession
+from sparring.fightingice.engines.v7 import messages
 from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
 
 _JOIN, _RUN_GAME, _STATE_FOLLOWS = b"\x01", b"\x02", b"\x01"
-_KEYS = [message_pb2.GrpcKey(**key_fields(bits)) for bits in range(KEYS + 1)]
+_KEYS = [messages.GrpcKey(**key_fields(bits)) for bits in range(KEYS + 1)]
 
 
 class _Connection:
@@ -57,7 +56,7 @@ class _SocketClient:
     def __init__(self, session: EngineSession, seat: int, start_bot: DriverFactory) -> None:
         self._session, self._seat, self._start_bot = session, seat, start_bot
         name = session.names[seat]
-        join = service_pb2.InitializeRequest(player_number=not seat, player_name=name)
+        join = messages.InitializeRequest(player_number=not seat, player_name=name)
         self._connection = _Connection(session, _JOIN, join)
         self._connection.socket.settimeout(None)  # the session keeps the deadline
 
@@ -66,23 +65,23 @@ class _SocketClient:
         if self._connection.read(1) != _STATE_FOLLOWS:
             return False
         arrived = clock_ns()
-        state = self._connection.receive(service_pb2.PlayerGameState)
-        if state.state_flag == enum_pb2.INITIALIZE:
+        state = self._connection.receive(messages.PlayerGameState)
+        if state.state_flag == messages.INITIALIZE:
             self._driver = self._start_bot(self._seat, self._session.terms.rules())
-        elif state.state_flag == enum_pb2.PROCESSING:
+        elif state.state_flag == messages.PROCESSING:
             frames = state.frame_data, state.non_delay_frame_data
             key = answer_frame(self._driver, *frames, state.is_control, arrived)
             self._connection.send(_KEYS[key])
         else:
             self._driver.end_round(state.round_result.current_round, round_from(state.round_result))
-        return bool(state.state_flag != enum_pb2.GAME_END)
+        return bool(state.state_flag != messages.GAME_END)
 
 
 def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: bool) -> None:
     """Start the game. In lockstep one thread serves both bots in turn; otherwise each has one."""
     players = [_SocketClient(session, seat, start_bot) for seat, start_bot in bots.items()]
     (first, second), names = session.terms.tables, session.names
-    request = service_pb2.RunGameRequest(
+    request = messages.RunGameRequest(
         character_1=first.name,
         character_2=second.name,
         player_1=names[0],
@@ -90,8 +89,8 @@ def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: b
         game_number=1,
     )
     connection = _Connection(session, _RUN_GAME, request)
-    response = connection.receive(service_pb2.RunGameResponse)
-    if response.status_code != enum_pb2.SUCCESS:
+    response = connection.receive(messages.RunGameResponse)
+    if response.status_code != messages.SUCCESS:
         raise session.jvm.failure(f"refused the game ({response.response_message})")
     for group in [players] if lockstep else [[player] for player in players]:
         threading.Thread(target=_serve, args=(group, session.failures.append), daemon=True).start()

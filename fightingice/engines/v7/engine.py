@@ -9,7 +9,7 @@ _PORT_TAKEN = "Fail to start"
 
 
 class SocketEngine(StockEngine):
-    """The program of an engine 7.x. Bots talk to it with pyftg's messages."""
+    """The program of an engine 7.x. Bots talk to it in protobuf messages."""
 
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
         """Start the program on loopback. By default it would listen on every interface."""

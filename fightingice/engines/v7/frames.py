@@ -1,4 +1,4 @@
-"""Frames of engines 7.x. pyftg's messages and its own classes have the same fields."""
+"""Frames of engines 7.x. Our messages and pyftg's classes have the same fields."""
 
 from operator import attrgetter
 from typing import Any

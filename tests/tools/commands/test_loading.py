@@ -27,7 +27,7 @@ COMMANDS = [
     "tournament --game reversi --bots mine.py:Mine random",
     "compare mine.py:Mine random --game reversi",
     "regress mine.regress.toml",
-    "export mine.py:Mine --engine 7.1",
+    "export mine.py:Mine --engine 4.5",
     "play --bot mine.py:Mine --no-browser",
     "evolve --opponent mine.py:Mine --workers 1 --out out.json",
 ]

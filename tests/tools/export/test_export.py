@@ -107,6 +107,7 @@ def organiser(tmp_path_factory):
     ],
 )
 def test_an_entry_plays_on_the_stock_program(organiser, version, flags, opponent):
+    pytest.importorskip("pyftg" if version == "7.1" else "py4j")
     with zipfile.ZipFile(export(MINE, version, includes=[Path("weights")])) as entry:
         for name in entry.namelist():
             if "/sparring/" not in name or not (organiser / name).exists():

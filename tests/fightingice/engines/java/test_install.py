@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import threading
 import zipfile
 from functools import partial
@@ -30,10 +31,14 @@ def zipped(path, files):
     return path
 
 
+def class_for(java_version):
+    return b"\xca\xfe\xba\xbe\0\0" + (44 + java_version).to_bytes(2)
+
+
 def release(path, marker="styletrackers/RushdownTracker.class", needs_java=8):
     """A zip laid out as the official ones are."""
-    main_class = b"\xca\xfe\xba\xbe\0\0" + (44 + needs_java).to_bytes(2)
-    jar = zipped(path.with_suffix(".jar"), {marker: "", "Main.class": main_class}).read_bytes()
+    classes = {marker: "", "Main.class": class_for(needs_java)}
+    jar = zipped(path.with_suffix(".jar"), classes).read_bytes()
     return zipped(path, {"Game/FightingICE.jar": jar, "Game/lib/a.jar": ""})
 
 
@@ -119,8 +124,54 @@ def test_what_is_not_the_engine_is_refused(tmp_path, version, names, message):
     assert not is_installed(version)
 
 
+@pytest.mark.parametrize(
+    ("version", "classes"),
+    [
+        ("5.x", "python/PyManager struct/AudioData"),
+        ("6.0", "python/PyManager struct/AudioData grpc/GrpcServer"),
+        ("6.1", "python/PyManager struct/AudioData grpc/GrpcServer util/BGMUtil"),
+        ("6.2", "python/PyManager grpc/GrpcServer util/BGMUtil grpc/ObserverRunnable"),
+        ("6.3", "python/PyManager grpc/ObserverRunnable service/SocketClientHandler"),
+        ("7.0", "struct/AudioData util/BGMUtil service/SocketPlayer"),
+    ],
+)
+def test_another_version_is_named_as_a_jar_and_as_source(tmp_path, version, classes):
+    names = ["Main", *classes.split()]
+    zipped(tmp_path / "built" / "FightingICE.jar", {f"{name}.class": "" for name in names})
+    zipped(tmp_path / "source.zip", {f"Game/src/{name}.java": "" for name in names})
+    for source, holds in ("built", "holds"), ("source.zip", "holds the source of"):
+        with pytest.raises(InputError, match=f"{holds} engine {version}, not 4.5"):
+            install.install("4.5", [tmp_path / source])
+
+
+def test_a_bad_character_is_left_out_with_a_warning(tmp_path, caplog):
+    characters = tmp_path / "mine" / "data" / "characters"
+    table = shutil.copytree(OWN_CHARACTERS / "BASALT", characters / "DRAFT") / "Motion.csv"
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:20]))
+    sources = [release(tmp_path / "a.zip"), tmp_path / "mine"]
+    with pytest.raises(InputError, match="no usable data"):
+        install.install("7.1", sources)
+    caplog.clear()
+    shutil.copytree(OWN_CHARACTERS / "BASALT", characters / "NEZ")
+    installed = install.install("7.1", sources) / "data" / "characters"
+    assert [it.name for it in installed.iterdir()] == ["NEZ"]
+    assert "DRAFT is left out" in caplog.text
+    assert "has 19 of the 56 actions" in caplog.text
+
+
+def test_an_entry_for_a_newer_java_is_refused_with_that_version(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("google.protobuf")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(java, "java_tool", str)
+    monkeypatch.setattr(java, "_major_version", lambda tool: 17)
+    install.install("7.1", [release(tmp_path / "a.zip"), resources(tmp_path / "b.zip")])
+    zipped(tmp_path / "New.jar", {"New.class": class_for(21)})
+    assert main(["tournament", "--engine", "7.1", "--bots", "java:New.jar", "rules"]) == 2
+    assert "New.jar needs Java 21 or later, not 17" in capsys.readouterr().err
+
+
 def test_a_missing_engine_or_java_stops_a_tournament_at_once(tmp_path, monkeypatch, capsys):
-    pytest.importorskip("pyftg")
+    pytest.importorskip("google.protobuf")
     monkeypatch.chdir(tmp_path)
     tournament = ["tournament", "--engine", "7.1", "--bots", "random", "rules"]
     assert main(tournament) == 2
@@ -132,5 +183,5 @@ def test_a_missing_engine_or_java_stops_a_tournament_at_once(tmp_path, monkeypat
     monkeypatch.setattr(java, "java_tool", str)
     monkeypatch.setattr(java, "_major_version", lambda tool: 17)
     assert main(tournament) == 2
-    assert "needs Java 21 or later, not 17" in capsys.readouterr().err
+    assert "needs Java 21 or later, not 17. Install a JDK, 21 or later" in capsys.readouterr().err
     assert not (tmp_path / "results").exists()
