@@ -8,7 +8,8 @@ from sparring.fightingice.rules.geometry import centre, shift
 
 
 def terms_of(first="KESTREL", second="BASALT", data=None, **terms):
-    return Terms((find_tables(first, data), find_tables(second, data)), **terms)
+    version = terms.get("rule_set", "4.5")
+    return Terms((find_tables(first, data, version), find_tables(second, data, version)), **terms)
 
 
 def play_keys(simulation, first=0, second=0):
