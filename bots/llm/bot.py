@@ -32,6 +32,8 @@ _PROBE = [{"role": "user", "content": 'Say {"actions": ["JUMP"]}.'}]
 class Llm(Bot):
     """A language model plays, through any OpenAI-compatible server."""
 
+    is_language_model = True
+
     def __init__(
         self,
         url: str = "http://127.0.0.1:8080/v1",

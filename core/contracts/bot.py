@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 
 class Round(NamedTuple):
@@ -52,6 +52,11 @@ class GameInfo:
 
 class Bot(ABC):
     """A player. Each game gets a new instance; options are keyword arguments of `__init__`."""
+
+    is_language_model: ClassVar[bool] = False
+    """Whether a language model chooses its actions. Some competitions take only such bots."""
+    model_parameters: ClassVar[float | None] = None
+    """How many parameters that model has, such as 1.5e9."""
 
     @cached_property
     def rng(self) -> Random:

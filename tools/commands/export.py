@@ -20,6 +20,8 @@ def configure(parser: ArgumentParser) -> None:
     add_list_argument(parser, "--requires", "PACKAGE", "more lines for requirements.txt")
     usage = "files or options to pack although they are hidden or look private"
     add_list_argument(parser, "--allow", "NAME", usage)
+    usage = "characters to pack for an engine 7.x (default: those of the installed engine)"
+    parser.add_argument("--data", type=Path, metavar="DIR", help=usage)
     add_out_argument(parser, "ZIP", "default: NAME.zip")
 
 
@@ -28,6 +30,8 @@ def run(args: Namespace) -> int:
     from sparring.tools.export.package import export
 
     contents = args.include, args.requires, args.allow
-    out = export(args.bot, args.engine, args.out, args.name, *contents, force=args.force)
+    what = args.bot, args.engine, args.out, args.name
+    out, manifest = export(*what, *contents, force=args.force, data=args.data)
     print(f"Entry: {out} ({out.stat().st_size / 1e6:.1f} MB). Its README says how to run it.")
+    print(manifest.eligibility)
     return 0

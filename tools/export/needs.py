@@ -27,12 +27,12 @@ def own_files(sources: list[Source], modules: list[str]) -> dict[PurePosixPath, 
     return files
 
 
-def libraries(sources: list[Source], modules: list[str], bundled: set[str]) -> set[str]:
-    """Requirements for what they import, pinned to the versions that the bot was tested with."""
+def libraries(sources: list[Source], modules: list[str], bundled: set[str]) -> dict[str, str]:
+    """The libraries that they import, with the versions that the bot was tested with."""
     tops = {name.partition(".")[0] for name in _imports(sources, modules)}
     owners = packages_distributions()
     wanted = tops - bundled - sys.stdlib_module_names - {"sparring"}
-    return {f"{owner}=={version(owner)}" for top in wanted for owner in owners.get(top, ())}
+    return {owner: version(owner) for top in wanted for owner in owners.get(top, ())}
 
 
 def _imports(sources: list[Source], modules: list[str]) -> set[str]:

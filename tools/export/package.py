@@ -15,27 +15,32 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
-
+from sparring.core import Player
 from sparring.core.contracts.schedule import Entrant
 from sparring.core.contracts.seat import LOADING_SECONDS
 from sparring.core.errors import InputError, unknown
 from sparring.core.files import replacing, shown
 from sparring.core.files.credentials import refuse_credentials, refuse_credentials_in
+from sparring.core.files.sources import imports_in
 from sparring.core.pool.inspection import with_player
 from sparring.core.pool.process.lifetime import start_process, stop_process
 from sparring.core.registry import installed
 from sparring.core.registry.bot_files import files_of
+from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
+from sparring.fightingice.characters.table_files import Tables, read_tables, write_tables
+from sparring.fightingice.engines.entry import PACKED_TABLES
+from sparring.fightingice.replays.dat import CHARACTER_ORDER
 from sparring.fightingice.versions import VERSIONS
 from sparring.plugins.fightingice import GAME
 from sparring.tools.common.out_files import check_out
 from sparring.tools.common.templates import render
 from sparring.tools.export import needs
 from sparring.tools.export.bundle import Bundle
+from sparring.tools.export.competition import ENTRY_RULES, eligibility
 from sparring.tools.export.fixed_paths import refuse_local_paths
+from sparring.tools.export.manifest import LAUNCHER, REQUIREMENTS, Manifest
+from sparring.tools.export.requirements import requirement_lines
 
-LAUNCHER = "Main"
 _PLUGINS = "sparring-0.dist-info"
 log = logging.getLogger(__name__)
 
@@ -49,14 +54,16 @@ def export(
     requires: Sequence[str] = (),
     allowed: Collection[str] = (),
     force: bool = False,
-) -> Path:
+    data: Path | None = None,
+) -> tuple[Path, Manifest]:
     """Write an entry's zip, once the bot is seen to load from its contents alone.
 
-    `allowed` names files and options that go in although they look private.
+    `allowed` names files and options that go in although they look private. `data` is a
+    folder of characters, which are packed in place of the installed engine's.
     """
     if version not in VERSIONS:
         raise unknown("engine", version, VERSIONS)
-    VERSIONS[version].require_library("detect_secrets")
+    VERSIONS[version].require_library("detect_secrets", "uv")
     # First in a child process, since importing it may end this one, or never finish.
     with_player(Entrant(bot, bot), GAME, files_of)
     player = installed().player(bot, GAME)
@@ -67,6 +74,7 @@ def export(
     if out.suffix.lower() != ".zip" or out.is_dir() or not out.parent.is_dir():
         raise InputError(f"--out must be a .zip file in a folder that exists, not {out}.")
     check_out(out, "exported entry", _is_entry, force)
+    characters = _characters_to_pack(version, data)
     bundle = Bundle(player, includes, allowed)
     bundle.files = {
         place: file
@@ -80,15 +88,50 @@ def export(
     packed = "".join(f"\n  {shown(file)}" for file in sorted(bundle.files.values()))
     log.info("Packing these files of yours:%s", packed or " none")
     python = "{}.{}".format(*sys.version_info)
-    facts = {"name": name, "version": version, "engine": VERSIONS[version], "python": python}
+    engine, rules = VERSIONS[version], ENTRY_RULES[version]
+    character = min(characters) if characters and engine.character not in characters else None
+    verdict = eligibility(player.bot, _own_imports(player, bundle), version)
+    manifest = Manifest(version, character or engine.character, verdict)
+    facts = {"name": name, "version": version, "engine": engine, "rules": rules, "python": python}
+    facts |= {"character": manifest.character, "characters": characters}
     with TemporaryDirectory() as scratch, replacing(out) as draft:
         folder = Path(scratch, name)
-        _lay_out(folder, bundle, facts, requires)
+        libraries = _lay_out(folder, bundle, facts)
+        lines = requirement_lines(libraries, requires, None if REQUIREMENTS in allowed else rules)
+        (folder / REQUIREMENTS).write_text("".join(f"{it}\n" for it in lines), encoding="utf-8")
+        for tables in characters.values():
+            write_tables(folder / PACKED_TABLES / tables.name, tables)
+        manifest.write(folder)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for file in sorted(filter(Path.is_file, folder.rglob("*"))):
                 archive.write(file, file.relative_to(scratch))
         _try_loading(bot, folder, name)
-    return out
+    return out, manifest
+
+
+def _characters_to_pack(version: str, data: Path | None) -> dict[str, Tables]:
+    """An entry may not read the engine's files, so it takes along the tables that are not sent."""
+    engine = VERSIONS[version]
+    if engine.protocol == "py4j":
+        if data:
+            raise InputError(
+                f"Engine {version} sends an entry its tables, so --data is not needed."
+            )
+        return {}
+    if data is None:
+        find_tables(engine.character, None, version)  # if it is missing, this says how to get it
+    wanted = {*CHARACTER_ORDER[engine.rule_set], *(folders_in(data) if data else ())}
+    folders = character_folders(data, version)
+    characters = {name: read_tables(folders[name]) for name in sorted(wanted & folders.keys())}
+    log.info("Packing the tables of %s.", ", ".join(characters))
+    return characters
+
+
+def _own_imports(player: Player, bundle: Bundle) -> list[str]:
+    """What the bot's own source imports: the user's files, and those of built-in bots."""
+    built_in = [it for it in files_of(player) if ".bots." in (needs.module_name(it) or "")]
+    sources = [it for it in (*bundle.files.values(), *built_in) if it.suffix == ".py"]
+    return [name for it in sources for name in imports_in(it.read_bytes(), "", late_too=True)]
 
 
 def _is_entry(file: Path) -> bool:
@@ -98,7 +141,7 @@ def _is_entry(file: Path) -> bool:
 
 
 def _checked_name(name: str) -> str:
-    taken = {LAUNCHER.lower(), "sparring", "bot", "cache", "entry", *sys.stdlib_module_names}
+    taken = {"main", "sparring", "bot", "cache", "entry", PACKED_TABLES, *sys.stdlib_module_names}
     if not re.fullmatch(r"[A-Za-z]\w{0,60}", name, re.ASCII) or keyword.iskeyword(name):
         raise InputError(f"'{name}' cannot name an entry's class: give --name, as in MyFighter.")
     if name.lower() in taken:
@@ -106,11 +149,12 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _lay_out(folder: Path, bundle: Bundle, facts: dict[str, Any], requires: Sequence[str]) -> None:
+def _lay_out(folder: Path, bundle: Bundle, facts: dict[str, Any]) -> dict[str, str]:
+    """Write the entry's source. Return the libraries that it imports, with their versions."""
     (folder / "sparring").mkdir(parents=True)
     (folder / "sparring" / "__init__.py").touch()
     launcher = f"{facts['engine'].protocol}_launcher.py"
-    made = {f"{facts['name']}.py": "entry.py", f"{LAUNCHER}.py": launcher, "README.md": "README.md"}
+    made = {f"{facts['name']}.py": "entry.py", LAUNCHER: launcher, "README.md": "README.md"}
     for file, template in made.items():
         text = render(Path(__file__).parent, template, **facts, bundle=bundle)
         (folder / file).write_text(text, encoding="utf-8")
@@ -123,8 +167,7 @@ def _lay_out(folder: Path, bundle: Bundle, facts: dict[str, Any], requires: Sequ
         shutil.copyfile(source, folder / place)
     _list_plugins(folder)
     bundled = {part.removesuffix(".py") for place in theirs for part in place.parts}
-    lines = _requirements(needs.libraries(sources, bundle.modules, bundled), requires)
-    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in lines))
+    return needs.libraries(sources, bundle.modules, bundled)
 
 
 def _list_plugins(folder: Path) -> None:
@@ -138,20 +181,6 @@ def _list_plugins(folder: Path) -> None:
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: sparring\nVersion: 0\n")
     (info / "entry_points.txt").write_text("".join(lines))
-
-
-def _requirements(found: set[str], given: Sequence[str]) -> list[str]:
-    """The lines of requirements.txt. What the user gives replaces what was found."""
-    by_name = {}
-    for line in [*sorted(found), *given]:
-        try:
-            requirement = Requirement(line)
-        except InvalidRequirement:
-            raise InputError(f"--requires takes packages as in 'torch>=2', not '{line}'.") from None
-        if requirement.url and not re.match(r"(\w+\+)?(https?|ssh|git)://", requirement.url):
-            raise InputError(f"'{line}' is only on this machine: pack it with --include instead.")
-        by_name[canonicalize_name(requirement.name)] = str(requirement)
-    return [by_name[name] for name in sorted(by_name)]
 
 
 def _try_loading(bot: str, folder: Path, name: str) -> None:

@@ -4,25 +4,43 @@ import os
 import pkgutil
 import secrets
 import sys
+import threading
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sparring.core import Fault, Outcome, Player, Round, Seat
+import msgspec
+
+from sparring.core import Fault, InputError, Outcome, Player, Round, Seat, SetupError
+from sparring.core.contracts.seat import LOADING_SECONDS
 from sparring.core.registry.names import load_bot_class, split_file
 from sparring.core.registry.options import convert_options
 from sparring.core.stats.timing import TimeHistogram, pack_times, settle_heap
 from sparring.fightingice.bot_api.round_loop import first_view
-from sparring.fightingice.characters.roster import find_tables
+from sparring.fightingice.characters.roster import DEFAULT_CHARACTER, OWN_CHARACTERS
+from sparring.fightingice.characters.table_files import Tables, read_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import scores_of
 from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver, compile_driver, reporting
+from sparring.fightingice.engines.entry.exits import exit_now
 from sparring.fightingice.engines.warm_up import warm_up_view
 from sparring.fightingice.rules.tables import Rules
 from sparring.fightingice.versions import VERSIONS
 
 MAX_FAULTS_SHOWN = 3
+SILENCE_SECONDS = 60
+PACKED_TABLES = "characters"
+LAST_GAME = Path("cache", "last_game.json")
+
+
+class GameFigures(msgspec.Struct, frozen=True):
+    """What an entry measured in its last game. It leaves them in `LAST_GAME` for a rehearsal."""
+
+    answers_on_time: int
+    initialise_seconds: float
 
 
 class Entry:
@@ -40,7 +58,6 @@ class Entry:
         """`imports` are folders to import from; `home` is where the bot was exported from."""
         self.folder, self.version, self._home = folder, VERSIONS[version], folder / home
         sys.path += [str(folder / each) for each in imports]
-        self.started_in = Path.cwd()
         self._home.mkdir(parents=True, exist_ok=True)
         os.chdir(self._home)  # the bot's own relative paths must work as they did there
         file = split_file(bot)
@@ -49,11 +66,21 @@ class Entry:
         self.player = Player(kind, {k: folder / v if isinstance(v, Path) else v for k, v in given})
         self._warm = False
 
+    def tables(self, character: str) -> Tables:
+        """A character's tables, as they were packed for an engine that sends none."""
+        packed = {it.name: it for it in sorted((self.folder / PACKED_TABLES).glob("*"))}
+        if character.upper() not in packed:
+            raise InputError(
+                f"This entry has no tables for {character}, only for {', '.join(packed)}."
+                " Export it again, with --data naming a folder that has them."
+            )
+        return read_tables(packed[character.upper()])
+
     def warm_up(self) -> None:
         """Compile everything, once. Nothing may compile after the engine is reached."""
         if not self._warm:
             print("Preparing. The first start compiles, for up to a minute.", flush=True)
-            tables = find_tables()
+            tables = read_tables(OWN_CHARACTERS / DEFAULT_CHARACTER)
             view = first_view(Terms((tables, tables)).rules())
             warm_up_view(view)
             compile_driver()
@@ -71,23 +98,51 @@ class EntryRunner:
         self._seat: Seat | None = None
         self._rounds: list[Round] = []
         self._faults = self.games_played = 0
+        self._first_failure: Exception | None = None
+        self._initialise_seconds = 0.0
+        self._seconds_left: float | None = None
+
+    @contextmanager
+    def watching(self, games: int) -> Iterator[None]:
+        """For a launcher's block that plays some games. It raises unless all of them go well.
+
+        If the game stands still, this ends the process, since the block might wait for ever.
+        """
+        done = threading.Event()
+        threading.Thread(target=self._watch, args=(done,), daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+        if failure := self._first_failure:
+            raise failure
+        if self._seat or self.games_played < games:
+            raise ConnectionError  # pyftg only logs it
+
+    def expect_call(self, seconds: float | None = None) -> None:
+        """Note that the game is alive, and that the engine should call again within a time."""
+        self._seconds_left = seconds or SILENCE_SECONDS
 
     def start_bot(self, index: int, rules: Rules) -> BotDriver:
         """Make a new bot for a game, in seat `index`."""
+        self.end_game()  # a bot that was late on the last frame has not heard of the end
+        self.expect_call(LOADING_SECONDS)
         self._rounds, self._faults = [], 0
         self._seat = Seat(index, "entry", self._entry.player, secrets.randbits(48))
         return BotDriver(self._seat, rules, self._entry.version.allowance_ns)
 
     def ready(self, since: float) -> None:
         """Print the seconds since a `time.perf_counter()`, as the rules limit initialisation."""
-        print(f"Initialised in {time.perf_counter() - since:.2f} s.", flush=True)
+        self._initialise_seconds = time.perf_counter() - since
+        print(f"Initialised in {self._initialise_seconds:.2f} s.", flush=True)
 
     def fail(self, error: Exception) -> None:
         """Print one of the bot's first few errors. The game goes on."""
         self._faults += 1
+        self._first_failure = self._first_failure or error
         if self._faults <= MAX_FAULTS_SHOWN:
             trace = error.detail if isinstance(error, Fault) else traceback.format_exception(error)
-            print("".join(trace), file=sys.stderr, flush=True)
+            print(error if isinstance(error, SetupError) else "".join(trace), file=sys.stderr)
 
     def end_round(self, result: Round) -> None:
         """Note a round's result."""
@@ -111,4 +166,15 @@ class EntryRunner:
             f" with {late} over 16.67 ms and {self._faults} errors.",
             flush=True,
         )
+        figures = GameFigures(times.calls - late, self._initialise_seconds)
+        with suppress(OSError):
+            (self._entry.folder / LAST_GAME).write_bytes(msgspec.json.encode(figures))
         self.games_played += 1
+
+    def _watch(self, done: threading.Event) -> None:
+        # Counted in ticks, so that a suspended machine does not look like a silent engine.
+        while not done.wait(1):
+            if self._seconds_left is not None:
+                self._seconds_left -= 1
+                if self._seconds_left <= 0:
+                    exit_now("The game stands still: the engine has stopped, or the bot hangs.")

@@ -22,15 +22,15 @@ class Py4jEntry(Py4jPlayer):
     entry: ClassVar[Entry]
 
     def __init__(self, gateway: Any) -> None:
-        self._runner = EntryRunner(self.entry)
-        super().__init__(gateway, self._runner.start_bot, self._runner.fail)
+        self.runner = EntryRunner(self.entry)
+        super().__init__(gateway, self.runner.start_bot, self.runner.fail)
         self._collect, self._screens = gateway.jvm.System.gc, 0
 
     def initialize(self, game_data: Any, first: bool) -> int:
         """Start a game."""
         began = time.perf_counter()
         super().initialize(game_data, first)
-        self._runner.ready(began)
+        self.runner.ready(began)
         return 0
 
     def getScreenData(self, screen: Any) -> None:
@@ -38,12 +38,13 @@ class Py4jEntry(Py4jPlayer):
 
         With default options Java sees no need for one until gigabytes have piled up.
         """
+        self.runner.expect_call()
         if self._screens % SCREENS_KEPT == 0:
             self._collect()
         self._screens += 1
 
-    def play(self, game: Any, games: int) -> bool:
-        """Call the entry point's `runGame`, and return whether all its games were played.
+    def play(self, game: Any, games: int) -> None:
+        """Call the entry point's `runGame`, and return when its games are over or it fails.
 
         That call may fail or never return, as the engine closes its gateway while it answers.
         """
@@ -53,18 +54,18 @@ class Py4jEntry(Py4jPlayer):
                 self._gateway.entry_point.runGame(game)
 
         call = threading.Thread(target=run_game, daemon=True)
+        self.runner.expect_call()
         call.start()
-        while call.is_alive() and self._runner.games_played < games:
+        while call.is_alive() and self.runner.games_played < games:
             call.join(0.2)
         call.join(RESULT_SCREEN_SECONDS)
-        return self._runner.games_played >= games
 
     def roundEnd(self, first_hp: int, second_hp: int, frames: int) -> None:
         """End a round."""
         super().roundEnd(first_hp, second_hp, frames)
-        self._runner.end_round(Round((first_hp, second_hp), frames))
+        self.runner.end_round(Round((first_hp, second_hp), frames))
 
     def close(self) -> None:
         """End a game."""
         super().close()
-        self._runner.end_game()
+        self.runner.end_game()

@@ -1,22 +1,15 @@
 """The bot class of an entry for engines 7.x."""
 
-import os
 import time
-from pathlib import Path
 from typing import Any, ClassVar
 
 import pyftg
 
-from sparring.core import InputError
 from sparring.core.intrinsics import clock_ns
-from sparring.fightingice.characters.table_files import read_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.bot_driver import BotDriver, reporting
 from sparring.fightingice.engines.entry import Entry, EntryRunner
 from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
-from sparring.fightingice.versions import CHARACTERS
-
-ENGINE_FOLDER = "FIGHTINGICE_HOME"
 
 
 class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
@@ -25,15 +18,9 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
     entry: ClassVar[Entry]
 
     def __init__(self) -> None:
-        self._characters = _find_characters(self.entry)
-        self._runner = EntryRunner(self.entry)
+        self.runner = EntryRunner(self.entry)
         self._driver: BotDriver | None = None
         self._key = 0
-
-    @property
-    def played(self) -> bool:
-        """Whether a game has begun. pyftg only logs a failure to connect."""
-        return self._driver is not None
 
     def name(self) -> str:
         """The name that the engine shows."""
@@ -44,12 +31,12 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
         return False
 
     def initialize(self, game_data: Any, player_number: bool) -> None:
-        """Start a game. The engine names the characters but sends no tables, so we read them."""
+        """Start a game. The engine names the characters, but sends no tables."""
         began = time.perf_counter()
-        first, second = (read_tables(self._characters / name) for name in game_data.character_names)
+        first, second = map(self.entry.tables, game_data.character_names)
         terms = Terms((first, second), self.entry.version.rule_set, tuple(game_data.max_hps))
-        self._driver = self._runner.start_bot(int(not player_number), terms.rules())
-        self._runner.ready(began)
+        self._driver = self.runner.start_bot(int(not player_number), terms.rules())
+        self.runner.ready(began)
 
     def get_non_delay_frame_data(self, frame_data: Any) -> None:
         """Note when a frame arrived. The bot never sees this undelayed frame."""
@@ -67,8 +54,9 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def processing(self) -> None:
         """Ask the bot."""
+        self.runner.expect_call()
         self._key = 0
-        with reporting(self._runner.fail):
+        with reporting(self.runner.fail):
             if self._driver:
                 # The engine sends HP limits in time mode too, where both start at 0.
                 if self._present.current_frame_number == 0:
@@ -82,27 +70,15 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def round_end(self, round_result: Any) -> None:
         """End a round."""
-        self._runner.end_round(round_from(round_result))
-        with reporting(self._runner.fail):
+        self.runner.end_round(round_from(round_result))
+        with reporting(self.runner.fail):
             if self._driver:
                 self._driver.end_round(round_result.current_round, round_from(round_result))
 
     def game_end(self) -> None:
         """End a game."""
-        self._runner.end_game()
+        self.runner.end_game()
 
     def close(self) -> None:
         """End the game too: a bot that is late on the last frame gets no `game_end`."""
-        self._runner.end_game()
-
-
-def _find_characters(entry: Entry) -> Path:
-    named = os.environ.get(ENGINE_FOLDER)
-    near = [entry.started_in, *entry.started_in.parents, entry.folder, *entry.folder.parents]
-    for folder in [entry.started_in / named] if named else near:
-        if (folder / CHARACTERS).is_dir():
-            return folder / CHARACTERS
-    raise InputError(
-        f"There is no {CHARACTERS} in {named or 'this folder or above it'}: give the engine's"
-        f" folder with --engine-folder, or set {ENGINE_FOLDER}."
-    )
+        self.runner.end_game()

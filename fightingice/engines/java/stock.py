@@ -3,7 +3,7 @@
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,18 +41,26 @@ class EngineSession:
     failures: list[Exception] = field(default_factory=list)
     """The exceptions that the bridges have met in their own threads."""
 
+    def has_begun(self) -> bool:
+        """Whether the engine has begun the game, which is when it opens its replay file."""
+        return any(self._replays())
+
     def records(self) -> bytes:
         """The body of the engine's replay file, which it writes as it plays."""
         header = 24 if any(self.terms.hp) else 8
         return b"".join(file.read_bytes()[header:] for file in self._replays())
 
-    def wait(self, patience: float) -> None:
-        """Wait for the game to end. The engine may stand still for `patience` seconds."""
+    def wait(self, patience: float, check: Callable[[], None] = lambda: None) -> None:
+        """Wait for the game to end. The engine may stand still for `patience` seconds.
+
+        `check` is called several times a second, and may raise to end the wait.
+        """
         size, waited = 0, 0.0
         while _GAME_OVER not in (log := self.jvm.log()):
             if _UNCAUGHT.search(log):
                 time.sleep(_WATCH_SECONDS)  # for the rest of the trace
                 raise self._blame(self.jvm.log())
+            check()
             if self.failures:
                 raise self._explained(self.failures[0])
             before, size = size, sum(file.stat().st_size for file in self._replays())
@@ -82,6 +90,8 @@ class EngineSession:
 class StockEngine(JavaEngine):
     """An official program. Results come from its replay file, with the keys that it applied."""
 
+    jvm_options: Sequence[str] = java.TUNING
+
     def __init__(self, version: str, realtime: bool) -> None:
         super().__init__(version)
         self.allowance_ns = VERSIONS[version].allowance_ns if realtime else 0
@@ -89,6 +99,10 @@ class StockEngine(JavaEngine):
     @abstractmethod
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
         """Start the program."""
+
+    @abstractmethod
+    def wait_until_ready(self, session: EngineSession) -> None:
+        """Wait until bots can connect."""
 
     @abstractmethod
     def connect(self, session: EngineSession, bots: dict[int, DriverFactory]) -> None:

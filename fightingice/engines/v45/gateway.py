@@ -15,10 +15,10 @@ from sparring.core import InputError
 from sparring.core.files import cache_folder
 from sparring.core.files.sources import digest
 from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.engines.v45 import TOKEN_VARIABLE
 
 VERSION = "4.5"
 _SOURCES = sorted(Path(__file__).parent.glob("*.java"))
-_TOKEN_VARIABLE = "SPARRING_PY4J_TOKEN"
 _COMPILE_SECONDS = 300
 
 
@@ -26,11 +26,17 @@ class Py4jJvm(java.Jvm):
     """A JVM with a new token, which goes in its environment so that other users cannot read it."""
 
     def __init__(
-        self, arguments: Sequence[object], folder: Path, environment: Mapping[str, str], quiet: bool
+        self,
+        arguments: Sequence[object],
+        folder: Path,
+        environment: Mapping[str, str],
+        quiet: bool,
+        options: Sequence[str] = java.TUNING,
     ) -> None:
         self.token = secrets.token_hex()
-        environment = {**environment, _TOKEN_VARIABLE: self.token}
-        super().__init__([compiled_classes(), *_jars()], arguments, folder, environment, quiet)
+        environment = {**environment, TOKEN_VARIABLE: self.token}
+        jars = [compiled_classes(), *_jars()]
+        super().__init__(jars, arguments, folder, environment, quiet, options)
 
 
 def compiled_classes() -> Path:

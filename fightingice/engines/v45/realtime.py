@@ -1,6 +1,7 @@
 """Engine 4.5 in real time: `Main --py4j`."""
 
 from contextlib import closing
+from functools import partial
 
 from sparring.core import EngineError, Player
 from sparring.fightingice.characters.table_files import Tables
@@ -14,9 +15,10 @@ from sparring.fightingice.engines.v45.gateway import VERSION, Py4jJvm, compiled_
 class Py4jEngine(StockEngine):
     """Engine 4.5's own program. Bots answer its py4j callbacks, as an exported entry does."""
 
-    def __init__(self, window: bool) -> None:
+    def __init__(self, window: bool, guarded: bool = True) -> None:
+        """Unless it is `guarded`, its gateway is the engine's own, which demands no token."""
         super().__init__(VERSION, realtime=True)
-        self._window, self._token = window, ""
+        self._window, self._guarded = window, guarded
 
     def admit(self, label: str, player: Player, tables: Tables) -> None:
         """This engine needs a display too, and `javac` once."""
@@ -25,15 +27,18 @@ class Py4jEngine(StockEngine):
         compiled_classes()
 
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
-        """Start the program. Its gateway listens on loopback only, and demands a token."""
+        """Start the program. Its gateway listens on loopback only."""
         window = self._window and not quiet
         if window:
             session.workdir.add_pictures({tables.name for tables in session.terms.tables})
-        arguments = [*java.MAIN, "--py4j", "--mute" if window else "--disable-window"]
+        arguments = [*java.MAIN, "--py4j", "--mute" if window else "--disable-window", *flags]
         environment = session.stack.enter_context(display()) | QUIET_GRAPHICS
-        jvm = Py4jJvm([*arguments, *flags], session.workdir.folder, environment, quiet)
-        self._token = jvm.token
-        return jvm
+        start = Py4jJvm if self._guarded else partial(java.Jvm, java.class_path(VERSION))
+        return start(arguments, session.workdir.folder, environment, quiet, self.jvm_options)
+
+    def wait_until_ready(self, session: EngineSession) -> None:
+        """Wait for the gateway to open."""
+        session.jvm.wait_for(lambda: java.is_listening(session.port))
 
     def connect(self, session: EngineSession, bots: dict[int, DriverFactory]) -> None:
         """Register our bots and run the game."""
@@ -41,9 +46,10 @@ class Py4jEngine(StockEngine):
 
         from sparring.fightingice.engines.v45.player import Py4jPlayer, close_gateway, open_gateway
 
-        session.jvm.wait_for(lambda: java.is_listening(session.port))
+        self.wait_until_ready(session)
+        token = session.jvm.token if isinstance(session.jvm, Py4jJvm) else None
         try:
-            gateway = open_gateway(session.port, java.SILENCE_SECONDS, self._token)
+            gateway = open_gateway(session.port, java.SILENCE_SECONDS, token)
             session.stack.callback(close_gateway, gateway)
             for seat, start_bot in bots.items():
                 player = Py4jPlayer(gateway, start_bot, session.failures.append)

@@ -16,13 +16,17 @@ class SocketEngine(StockEngine):
         arguments = ["Main", "--pyftg-mode", "--lightweight-mode", *flags]
         arguments += [] if self.allowance_ns else ["--input-sync"]
         jars, host = java.class_path(self.version), {"SERVER_HOST": java.LOOPBACK}
-        return java.Jvm(jars, arguments, session.workdir.folder, host, quiet)
+        return java.Jvm(jars, arguments, session.workdir.folder, host, quiet, self.jvm_options)
+
+    def wait_until_ready(self, session: EngineSession) -> None:
+        """Wait for its port to open."""
+        session.jvm.wait_for(lambda: _READY in session.jvm.log())
+        if _PORT_TAKEN in session.jvm.log():
+            raise session.jvm.failure("could not open its port")
 
     def connect(self, session: EngineSession, bots: dict[int, DriverFactory]) -> None:
         """Ask for the game, which starts once our bots have joined."""
         from sparring.fightingice.engines.v7.client import run_game
 
-        session.jvm.wait_for(lambda: _READY in session.jvm.log())
-        if _PORT_TAKEN in session.jvm.log():
-            raise session.jvm.failure("could not open its port")
+        self.wait_until_ready(session)
         run_game(session, bots, lockstep=not self.allowance_ns)

@@ -1,0 +1,1 @@
+"""Runs an entry as the organisers will."""

@@ -1,0 +1,261 @@
+"""One game of an entry on the real engine, and what the rules make of it."""
+
+import logging
+import subprocess
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from sparring.core import EngineError, Fault, InputError, Round
+from sparring.core.contracts.seat import LOADING_SECONDS
+from sparring.core.errors import unknown
+from sparring.core.pool.process.lifetime import scratch_folder
+from sparring.fightingice.bot_api.view import DELAY
+from sparring.fightingice.characters.roster import find_tables
+from sparring.fightingice.characters.table_files import Tables, read_tables
+from sparring.fightingice.characters.terms import Terms
+from sparring.fightingice.engines.base import round_of, scores_of
+from sparring.fightingice.engines.entry import LAST_GAME, PACKED_TABLES, GameFigures
+from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.engines.java.jars import find_jar
+from sparring.fightingice.engines.java.stock import EngineSession, StockEngine
+from sparring.fightingice.engines.v7.engine import SocketEngine
+from sparring.fightingice.engines.v45 import TOKEN_VARIABLE
+from sparring.fightingice.engines.v45.display import check_display
+from sparring.fightingice.engines.v45.gateway import Py4jJvm
+from sparring.fightingice.engines.v45.realtime import Py4jEngine
+from sparring.fightingice.replays.dat import read_rounds
+from sparring.fightingice.rules.tables import ROUND_FRAMES
+from sparring.fightingice.versions import VERSIONS
+from sparring.tools.common.run_uv import UvError
+from sparring.tools.export.competition import ENTRY_RULES, HP, ROUNDS
+from sparring.tools.export.manifest import LAUNCHER, MANIFEST, REQUIREMENTS, Manifest, read_manifest
+from sparring.tools.export.requirements import resolve_for_organisers
+from sparring.tools.rehearse.entry_process import EntryProcess
+from sparring.tools.rehearse.environment import VirtualEnvironment, find_python
+from sparring.tools.rehearse.file_watch import FileWatch, OutsideFile
+from sparring.tools.rehearse.unpack import unpack
+
+EXIT_SECONDS = 30
+MAX_ROUNDS, MAX_HP = 100, 100_000
+# The organisers do not tune Java. This option only keeps its statistics out of the temporary folder.
+_JVM_OPTIONS = ("-XX:-UsePerfData",)
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RehearsalOptions:
+    """What to play. None leaves the choice to the entry, or to its year's rules."""
+
+    engine: str | None = None
+    opponent: str | None = None
+    character: str | None = None
+    seat: int = 1
+    rounds: int = ROUNDS
+    hp: int = HP
+    data: Path | None = None
+    python: str | None = None
+    token: bool = True
+    """Whether the gateway of engine 4.5 demands one."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.rounds <= MAX_ROUNDS and 0 < self.hp <= MAX_HP):
+            raise InputError(f"--rounds must be 1 to {MAX_ROUNDS}, and --hp 1 to {MAX_HP:,}.")
+        if self.engine is not None and self.engine not in VERSIONS:
+            raise unknown("engine", self.engine, VERSIONS)
+
+
+@dataclass
+class Rehearsal:
+    """What was seen. A figure is None if it could not be measured. Pairs give the entry's first."""
+
+    engine: str
+    opponent: str
+    character: str
+    eligibility: str | None
+    passed: bool = False
+    failures: list[str] = field(default_factory=list)
+    python: str | None = None
+    rounds_won: tuple[int, int] = (0, 0)
+    hp: list[tuple[int, int]] = field(default_factory=list)
+    frames: int = 0
+    late_frames: int | None = None
+    startup_seconds: float | None = None
+    initialise_seconds: float | None = None
+    peak_memory_mb: int | None = None
+    peak_memory_with_engine_mb: int | None = None
+    outside_files: list[OutsideFile] = field(default_factory=list)
+    native_code_watched: bool = False
+    exit_status: int | None = None
+    output: str = ""
+
+
+class _EntryStoppedError(Exception):
+    """The game cannot go on, because the entry has ended or has not joined."""
+
+
+def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
+    """Unzip an entry, install its requirements, and play it. Bad input raises InputError."""
+    with TemporaryDirectory(dir=scratch_folder(), ignore_cleanup_errors=True) as scratch:
+        folder = unpack(file, Path(scratch, "entry"))
+        manifest = read_manifest(folder)
+        version = _version_for(manifest, options)
+        rules, engine = ENTRY_RULES[version], _engine_for(version, manifest, options)
+        jar = find_jar((options.opponent or rules.opponent).removeprefix("java:"), version)
+        character = options.character or (manifest or VERSIONS[version]).character
+        tables = find_tables(character, options.data, version)
+        report = Rehearsal(version, jar.stem, tables.name, manifest and manifest.eligibility)
+        _compare_tables(report, folder, tables)
+        python = options.python or find_python(rules.python)
+        environment = VirtualEnvironment(Path(scratch, "environment"), python)
+        _install(report, environment, folder / REQUIREMENTS)
+        if not report.failures:
+            terms = Terms((tables, tables), engine.rule_sets[0], (options.hp,) * 2, options.rounds)
+            watch = FileWatch(environment, folder)
+            with engine.session(terms, [jar, None], [jar.stem, "entry"], ROUND_FRAMES) as session:
+                engine.wait_until_ready(session)
+                entry = _start(report, session, options.seat, folder, environment, watch)
+                with closing(entry):
+                    _follow_game(report, session, entry)
+                _read_results(report, session, options.seat, folder)
+            report.outside_files = watch.outside_files()
+            report.native_code_watched = bool(watch.prefix)
+            _apply_limits(report)
+    report.passed = not report.failures
+    return report
+
+
+def _version_for(manifest: Manifest | None, options: RehearsalOptions) -> str:
+    if manifest is None:
+        if options.engine is None:
+            raise InputError(f"The entry has no {MANIFEST} to name its engine: give --engine.")
+        return options.engine
+    if manifest.engine not in VERSIONS:
+        raise unknown("engine", manifest.engine, VERSIONS)
+    if options.engine not in {None, manifest.engine}:
+        raise InputError(
+            f"The entry is for engine {manifest.engine}: export it again for {options.engine}."
+        )
+    return manifest.engine
+
+
+def _engine_for(version: str, manifest: Manifest | None, options: RehearsalOptions) -> StockEngine:
+    java.check_java(version)
+    engine: StockEngine
+    if VERSIONS[version].protocol == "py4j":
+        if options.token and manifest is None:
+            raise InputError(
+                "Only an entry exported by this release can send the engine's token. Add"
+                " --no-token, which lets other users of this machine run code as you meanwhile."
+            )
+        VERSIONS[version].require_library()
+        check_display()
+        engine = Py4jEngine(window=False, guarded=options.token)
+    else:
+        engine = SocketEngine(version, realtime=True)
+    engine.jvm_options = _JVM_OPTIONS
+    return engine
+
+
+def _compare_tables(report: Rehearsal, folder: Path, tables: Tables) -> None:
+    packed = folder / PACKED_TABLES / tables.name
+    if report.eligibility and packed.is_dir() and read_tables(packed) != tables:
+        report.failures.append(
+            f"Its tables for {tables.name} are not the engine's. Export it again, or give the"
+            " same --data to both commands."
+        )
+
+
+def _install(report: Rehearsal, environment: VirtualEnvironment, requirements: Path) -> None:
+    rules, report.python = ENTRY_RULES[report.engine], environment.python_version
+    if rules.python and not environment.python_version.startswith(f"{rules.python}."):
+        message = "This runs on Python %s, and the organisers have %s. --python names another."
+        log.warning(message, report.python, rules.python)
+    if report.failures or not requirements.exists():
+        return
+    log.info("Installing its requirements into a new environment.")
+    where = "on the organisers' machine"
+    try:
+        if rules.platform:
+            resolve_for_organisers(requirements, rules)
+        where = "here"
+        environment.install(requirements)
+    except UvError as error:
+        report.failures.append(f"Its requirements do not install {where}:\n{error}")
+
+
+def _start(
+    report: Rehearsal,
+    session: EngineSession,
+    seat: int,
+    folder: Path,
+    environment: VirtualEnvironment,
+    watch: FileWatch,
+) -> EntryProcess:
+    """Start the entry with the command in its README."""
+    flags = ["--opponent", report.opponent, "--character", report.character, "--seat", str(seat)]
+    command = [str(environment.python), LAUNCHER, *flags, "-n", "1", "--port", str(session.port)]
+    variables = environment.variables()
+    if isinstance(session.jvm, Py4jJvm):
+        variables[TOKEN_VARIABLE] = session.jvm.token
+    log.info("Starting the entry. Its first start may compile for a minute.")
+    output = environment.folder / "output.log"
+    return EntryProcess([*watch.prefix, *command], folder, variables, output)
+
+
+def _follow_game(report: Rehearsal, session: EngineSession, entry: EntryProcess) -> None:
+    """Wait for the game and then the entry to end, and note what goes wrong."""
+
+    def check() -> None:
+        entry.measure_memory(session.jvm.process.pid)
+        if report.startup_seconds is None and session.has_begun():
+            report.startup_seconds = round(entry.seconds(), 1)
+            log.info("Playing in real time, for up to a minute a round.")
+        if entry.process.poll() is not None:
+            raise _EntryStoppedError("It ended before the game did.")
+        if report.startup_seconds is None and entry.seconds() > LOADING_SECONDS:
+            raise _EntryStoppedError(f"It did not start a game in {LOADING_SECONDS} s.")
+
+    try:
+        session.wait(LOADING_SECONDS + java.SILENCE_SECONDS, check)
+        entry.process.wait(EXIT_SECONDS)
+    except subprocess.TimeoutExpired:
+        report.failures.append(f"It was still running {EXIT_SECONDS} s after the game.")
+    except Fault as fault:
+        report.failures.append(f"The opponent failed, so the game did not end:\n{fault.detail}")
+    except (_EntryStoppedError, EngineError) as error:
+        report.failures.append(str(error))
+    report.exit_status, report.output = entry.process.poll(), entry.output()
+    report.peak_memory_mb = entry.peak_mb
+    report.peak_memory_with_engine_mb = entry.peak_with_engine_mb
+    if report.exit_status:
+        report.failures.append(f"It exited with status {report.exit_status}.")
+
+
+def _read_results(report: Rehearsal, session: EngineSession, seat: int, folder: Path) -> None:
+    """The rounds come from the engine's replay. Only the entry can time its answers."""
+    logs = read_rounds(session.records(), time_mode=False)
+    rounds = [round_of(each, session.terms) for each in logs]
+    rounds = [it for it in rounds if it.steps == ROUND_FRAMES or not all(it.points)]
+    rounds = [Round((it.points[seat - 1], it.points[2 - seat]), it.steps) for it in rounds]
+    report.hp, report.rounds_won = [it.points for it in rounds], scores_of(rounds)
+    report.frames = sum(max(0, len(each) - DELAY - 1) for each in logs)
+    with suppress(OSError, msgspec.DecodeError):
+        figures = msgspec.json.decode((folder / LAST_GAME).read_bytes(), type=GameFigures)
+        report.late_frames = max(0, report.frames - figures.answers_on_time)
+        report.initialise_seconds = round(figures.initialise_seconds, 2)
+
+
+def _apply_limits(report: Rehearsal) -> None:
+    """Late frames break no rule, so they fail nothing."""
+    rules, failures = ENTRY_RULES[report.engine], report.failures
+    for file in report.outside_files:
+        failures.append(f"It tried to {file.access} outside its folder: {file.path}")
+    memory, seconds = report.peak_memory_with_engine_mb or 0, report.initialise_seconds or 0
+    if rules.max_memory_mb and memory > rules.max_memory_mb:
+        failures.append(f"With the engine it took {memory:,} MB, over {rules.max_memory_mb:,}.")
+    if rules.max_initialise_seconds and seconds > rules.max_initialise_seconds:
+        failures.append(f"It took {seconds} s to initialise, over {rules.max_initialise_seconds}.")
