@@ -28,7 +28,7 @@ COMMANDS = [
     ["check rules", "check rules --games 100"],
     ["check reversi"],
     ["new bot jabber", "new game pebbles"],
-    ["export rules --engine 4.5", "export rules --engine 7.1 --include many --out large.zip"],
+    ["export rules --engine 4.5", "export rules --engine 4.5 --include many --out large.zip"],
     ["train td-entertainer --out small.npz", "train td-entertainer --games 1000000 --out big.npz"],
     [
         "evolve --generations 2 --out few.json",

@@ -56,7 +56,7 @@ ENTRY_RULES = {
 
 
 def eligibility(bot: type[Bot], imports: Collection[str], version: str) -> str:
-    """Say whether a bot may enter with an engine, and why. `imports` are those of its own source."""
+    """Say whether a bot may enter with an engine, and why. `imports` are its own source's."""
     rules = ENTRY_RULES[version]
     match rules.plays_by:
         case "language model":

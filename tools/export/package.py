@@ -114,9 +114,7 @@ def _characters_to_pack(version: str, data: Path | None) -> dict[str, Tables]:
     engine = VERSIONS[version]
     if engine.protocol == "py4j":
         if data:
-            raise InputError(
-                f"Engine {version} sends an entry its tables, so --data is not needed."
-            )
+            raise InputError(f"Engine {version} sends an entry its tables: leave out --data.")
         return {}
     if data is None:
         find_tables(engine.character, None, version)  # if it is missing, this says how to get it

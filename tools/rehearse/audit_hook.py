@@ -31,7 +31,7 @@ _EVENTS = {
 
 def install() -> None:
     """Log to a file in the virtual environment. Each line is a path, and whether it is written."""
-    log = os.open(os.path.join(sys.prefix, LOG), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    log = os.open(f"{sys.prefix}/{LOG}", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     seen = set()
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:

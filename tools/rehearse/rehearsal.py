@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from sparring.core import EngineError, Fault, InputError, Round
-from sparring.core.contracts.seat import LOADING_SECONDS
 from sparring.core.errors import unknown
 from sparring.core.pool.process.lifetime import scratch_folder
 from sparring.fightingice.bot_api.view import DELAY
@@ -39,9 +38,11 @@ from sparring.tools.rehearse.environment import VirtualEnvironment, find_python
 from sparring.tools.rehearse.file_watch import FileWatch, OutsideFile
 from sparring.tools.rehearse.unpack import unpack
 
+STARTUP_SECONDS = 900
+"""No rule limits this. It leaves time to load a large model on a busy machine."""
 EXIT_SECONDS = 30
 MAX_ROUNDS, MAX_HP = 100, 100_000
-# The organisers do not tune Java. This option only keeps its statistics out of the temporary folder.
+# The organisers do not tune Java. This only keeps its statistics out of the temporary folder.
 _JVM_OPTIONS = ("-XX:-UsePerfData",)
 log = logging.getLogger(__name__)
 
@@ -216,11 +217,11 @@ def _follow_game(report: Rehearsal, session: EngineSession, entry: EntryProcess)
             log.info("Playing in real time, for up to a minute a round.")
         if entry.process.poll() is not None:
             raise _EntryStoppedError("It ended before the game did.")
-        if report.startup_seconds is None and entry.seconds() > LOADING_SECONDS:
-            raise _EntryStoppedError(f"It did not start a game in {LOADING_SECONDS} s.")
+        if report.startup_seconds is None and entry.seconds() > STARTUP_SECONDS:
+            raise _EntryStoppedError(f"It did not start a game in {STARTUP_SECONDS} s.")
 
     try:
-        session.wait(LOADING_SECONDS + java.SILENCE_SECONDS, check)
+        session.wait(STARTUP_SECONDS + java.SILENCE_SECONDS, check)
         entry.process.wait(EXIT_SECONDS)
     except subprocess.TimeoutExpired:
         report.failures.append(f"It was still running {EXIT_SECONDS} s after the game.")

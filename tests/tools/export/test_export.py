@@ -1,19 +1,15 @@
-import os
 import subprocess
 import sys
 import zipfile
-from contextlib import ExitStack, closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from engine_fights import needs
 
 from sparring.core import InputError
 from sparring.fightingice import find_tables
-from sparring.fightingice.engines.java import jvm as java
-from sparring.fightingice.engines.java.jars import find_jar
-from sparring.fightingice.engines.java.workdir import Workdir
-from sparring.fightingice.engines.v45.display import display
+from sparring.fightingice.characters.table_files import read_tables, write_tables
+from sparring.tools.export.manifest import read_manifest
 from sparring.tools.export.package import export
 
 BOT = """
@@ -29,9 +25,6 @@ class Mine(Bot):
 
     def act(self, view):
         return Action.DASH if view.distance > REACH else self.move
-
-    def on_game_end(self, outcome):
-        print(self.motto, outcome.scores)
 """
 MINE = "agents/mine.py:Mine:motto=motto.txt"
 
@@ -78,6 +71,8 @@ def test_an_entry_holds_what_its_bot_needs_and_no_more(sparring):
         ("rules", {"requires": ["-r more.txt"]}, "--requires takes packages"),
         ("rules", {"requires": ["mine @ file:///home/me/mine"]}, "only on this machine"),
         ("rules", {"requires": ["mine @ https://me:dummy1@localhost/m.zip"]}, "--allow requires"),
+        ("rules", {"requires": ["torch==2.13.0+cpu"]}, "local build"),
+        ("rules", {"data": Path("weights")}, "leave out --data"),
         ("rules", {"force": False}, "would replace entry.zip"),
         ("rules", {"name": "My Bot"}, "cannot name"),
         ("rules", {"name": "Random"}, "has a module called"),
@@ -91,51 +86,36 @@ def test_bad_input_leaves_the_last_entry_alone(bot, options, message):
     assert Path("entry.zip").read_text() == "the last one"
 
 
-@pytest.fixture(scope="module")
-def organiser(tmp_path_factory):
-    """One folder for both entries, so that the second finds the first's compiled code."""
-    return tmp_path_factory.mktemp("organiser")
+def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPARRING_DATA", str(tmp_path / "no-engines"))
+    command = "export", "rules", "--engine", "7.1", "--name", "Mine", "--allow", "requirements.txt"
+    assert "sparring engine install" in sparring(*command, code=2).stderr
+    write_tables(tmp_path / "data" / "NEZ", find_tables("BASALT"))
+    assert "Not eligible for the competition of 2026" in sparring(*command, "--data", "data").stdout
+    with zipfile.ZipFile("Mine.zip") as entry:
+        entry.extractall()
+    assert read_tables(Path("Mine/characters/NEZ")) == read_tables(Path("data/NEZ"))
+    assert read_manifest(Path("Mine")).character == "NEZ"
+    assert "pyftg==2.3" in Path("Mine/requirements.txt").read_text().split()
+    if find_spec("pyftg"):
+        launcher = [sys.executable, "Mine/Main.py", "--character", "ZEN", "--port", "0"]
+        done = subprocess.run(launcher, capture_output=True, text=True, timeout=200)
+        assert done.returncode == 1
+        assert "no tables for ZEN, only for NEZ" in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("version", "flags", "opponent"),
-    [
-        pytest.param("4.5", "--py4j --disable-window", "RandomAI", marks=needs("4.5")),
-        pytest.param(
-            "7.1", "--pyftg-mode --lightweight-mode --input-sync", "Keyboard", marks=needs("7.1")
-        ),
-    ],
-)
-def test_an_entry_plays_on_the_stock_program(organiser, version, flags, opponent):
-    pytest.importorskip("pyftg" if version == "7.1" else "py4j")
-    with zipfile.ZipFile(export(MINE, version, includes=[Path("weights")])) as entry:
-        for name in entry.namelist():
-            if "/sparring/" not in name or not (organiser / name).exists():
-                entry.extract(name, organiser)
-    port = java.free_port()
-    launcher = [sys.executable, organiser / "MineAI" / "Main.py", "--port", str(port)]
-    with ExitStack() as stack:
-        workdir = stack.enter_context(closing(Workdir(version)))
-        workdir.add_character(find_tables("KESTREL"))
-        workdir.add_entries([find_jar(opponent, version)] if version == "4.5" else [])
-        screen = stack.enter_context(display()) if version == "4.5" else {}
-        main = java.MAIN if version == "4.5" else ["Main"]
-        arguments = [*main, *flags.split(), "--port", port, "-r", 1, "--limithp", 400, 5, "-f", 240]
-        environment = {**screen, "SERVER_HOST": java.LOOPBACK}
-        jvm = java.Jvm(java.class_path(version), arguments, workdir.folder, environment)
-        stack.enter_context(closing(jvm))
-        jvm.wait_for(
-            lambda: java.is_listening(port) if version == "4.5" else "Waiting" in jvm.log()
-        )
-        done = subprocess.run(
-            [*launcher, "--opponent", opponent, "--character", "KESTREL"],
-            cwd=workdir.folder,
-            env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
-            capture_output=True,
-            text=True,
-            timeout=400,
-        )
-    assert done.returncode == 0, done.stderr
-    assert "Onward! (1, 0)" in done.stdout
-    assert " over 16.67 ms and 0 errors" in done.stdout
-    assert list((organiser / "MineAI" / "cache").rglob("*.nbc"))
+def test_an_entry_keeps_the_usual_places_for_files_inside_its_folder():
+    out, _ = export("rules", "4.5", name="Mine")
+    with zipfile.ZipFile(out) as entry:
+        entry.extractall()
+    code = """
+import pathlib, tempfile
+tempfile.gettempdir()
+import Mine
+from sparring.core.files import cache_folder
+from sparring.fightingice.versions import folder_for
+print(pathlib.Path.home(), tempfile.mkdtemp(), cache_folder(), folder_for("4.5"), sep="\\n")
+"""
+    places = subprocess.check_output([sys.executable, "-c", code], cwd="Mine", text=True)
+    inside = [Path(it).is_relative_to(Path("Mine").resolve()) for it in places.splitlines()]
+    assert inside == [True] * 4

@@ -55,7 +55,7 @@ def bot(made="pass", files="[]", name="bot.py"):
 
 def packed(name, *includes, **flags):
     """The user's files in the entry, which names none of the folders above the project."""
-    out = export(name, "4.5", Path("entry.zip"), includes=[*map(Path, includes)], **flags)
+    out, _ = export(name, "4.5", Path("entry.zip"), includes=[*map(Path, includes)], **flags)
     with zipfile.ZipFile(out) as entry:
         everything = b"".join(it.encode() + entry.read(it) for it in entry.namelist())
         for folder in "ada-lovelace", "thesis-draft", "far-away", Path.cwd().parts[-3], sys.prefix:

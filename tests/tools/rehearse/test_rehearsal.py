@@ -1,0 +1,57 @@
+"""Rehearsals on the real engines. Those of exported bots install from the package registry."""
+
+import json
+import zipfile
+
+import psutil
+import pytest
+from engine_fights import needs, on_engine
+from wheels import serve_wheels
+
+SHORT = "--rounds", 1, "--hp", 5, "--json"
+NOSY = """
+import subprocess, sys
+sleep = [sys.executable, "-c", "import time; time.sleep(600)"]
+print(subprocess.Popen(sleep, start_new_session=True).pid)
+open({secret!r}).close()
+"""
+
+
+@pytest.mark.parametrize(
+    ("version", "opponent", "seat"),
+    [
+        pytest.param("4.5", "MctsAi", 1, marks=needs("4.5")),
+        pytest.param("7.1", "MctsAi23i", 2, marks=needs("7.1")),
+    ],
+)
+def test_an_exported_bot_passes(sparring, version, opponent, seat):
+    sparring("export", "rules", "--engine", version, "--name", "Mine")
+    report = json.loads(sparring("rehearse", "Mine.zip", "--seat", seat, *SHORT).stdout)
+    assert (report["passed"], report["opponent"], report["outside_files"]) == (True, opponent, [])
+    ((mine, theirs),) = report["hp"]
+    assert report["rounds_won"] == [mine > theirs, theirs > mine]
+    assert 0 <= report["late_frames"] < report["frames"]
+    assert 50 < report["peak_memory_mb"] < report["peak_memory_with_engine_mb"]
+    assert report["startup_seconds"] > report["initialise_seconds"]
+
+
+@on_engine("7.1")
+def test_an_entry_that_opens_an_outside_file_fails_and_leaves_no_process(sparring, tmp_path):
+    secret = tmp_path.resolve() / "opening book.txt"
+    secret.touch()
+    with zipfile.ZipFile(tmp_path / "nosy.zip", "w") as entry:
+        entry.writestr("Nosy/Main.py", NOSY.format(secret=str(secret)))
+    report = json.loads(sparring("rehearse", "nosy.zip", "--engine", "7.1", *SHORT, code=1).stdout)
+    assert report["outside_files"] == [{"path": str(secret), "access": "read"}]
+    assert f"It tried to read outside its folder: {secret}" in report["failures"]
+    daemon = [it for it in psutil.process_iter() if it.pid == int(report["output"])]
+    assert all(it.status() == psutil.STATUS_ZOMBIE for it in psutil.wait_procs(daemon, 5)[1])
+
+
+@on_engine("7.1")
+def test_requirements_that_only_suit_this_machine_fail(sparring, tmp_path, monkeypatch):
+    serve_wheels(tmp_path / "wheels", monkeypatch, "old-1.0-cp311-none-any")
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as entry:
+        entry.writestr("Main.py", ""), entry.writestr("requirements.txt", "old==1.0")
+    printed = sparring("rehearse", "old.zip", "--engine", "7.1", code=1).stdout
+    assert "do not install on the organisers' machine" in printed
