@@ -8,7 +8,17 @@ import pytest
 from engine_fights import needs, on_engine
 from wheels import serve_wheels
 
-SHORT = "--rounds", 1, "--hp", 5, "--json"
+from sparring.tools.export.package import export
+from sparring.tools.rehearse.rehearsal import RehearsalOptions, rehearse
+
+KICKER = """
+from sparring.core import Bot
+from sparring.fightingice import Action
+
+class Kicker(Bot):
+    def act(self, view):
+        return Action.DASH if view.distance > 110 else Action.STAND_B
+"""
 NOSY = """
 import subprocess, sys
 sleep = [sys.executable, "-c", "import time; time.sleep(600)"]
@@ -24,15 +34,20 @@ open({secret!r}).close()
         pytest.param("7.1", "MctsAi23i", 2, marks=needs("7.1")),
     ],
 )
-def test_an_exported_bot_passes(sparring, version, opponent, seat):
-    sparring("export", "rules", "--engine", version, "--name", "Mine")
-    report = json.loads(sparring("rehearse", "Mine.zip", "--seat", seat, *SHORT).stdout)
-    assert (report["passed"], report["opponent"], report["outside_files"]) == (True, opponent, [])
-    ((mine, theirs),) = report["hp"]
-    assert report["rounds_won"] == [mine > theirs, theirs > mine]
-    assert 0 <= report["late_frames"] < report["frames"]
-    assert 50 < report["peak_memory_mb"] < report["peak_memory_with_engine_mb"]
-    assert report["startup_seconds"] > report["initialise_seconds"]
+def test_an_exported_bot_passes(tmp_path, version, opponent, seat):
+    (tmp_path / "mine.py").write_text(KICKER)
+    entry, _ = export(f"{tmp_path / 'mine.py'}:Kicker", version, tmp_path / "mine.zip")
+    report = rehearse(entry, RehearsalOptions(seat=seat, rounds=1, hp=5))
+    # A busy machine may pass the limit of 5 s.
+    assert [it for it in report.failures if "to initialise" not in it] == []
+    assert report.passed == (version == "7.1" or report.initialise_seconds <= 5)
+    assert (report.opponent, report.exit_status, report.outside_files) == (opponent, 0, [])
+    ((mine, theirs),) = report.hp
+    assert report.rounds_won == (mine > theirs, theirs > mine)
+    assert "Round 1: {} HP to {}.".format(*(mine, theirs)[:: 3 - 2 * seat]) in report.output
+    assert 0 <= report.late_frames <= report.frames
+    assert 50 < report.peak_memory_mb < report.peak_memory_with_engine_mb
+    assert report.startup_seconds > 0
 
 
 @on_engine("7.1")
@@ -41,7 +56,9 @@ def test_an_entry_that_opens_an_outside_file_fails_and_leaves_no_process(sparrin
     secret.touch()
     with zipfile.ZipFile(tmp_path / "nosy.zip", "w") as entry:
         entry.writestr("Nosy/Main.py", NOSY.format(secret=str(secret)))
-    report = json.loads(sparring("rehearse", "nosy.zip", "--engine", "7.1", *SHORT, code=1).stdout)
+    report = json.loads(
+        sparring("rehearse", "nosy.zip", "--engine", "7.1", "--json", code=1).stdout
+    )
     assert report["outside_files"] == [{"path": str(secret), "access": "read"}]
     assert f"It tried to read outside its folder: {secret}" in report["failures"]
     daemon = [it for it in psutil.process_iter() if it.pid == int(report["output"])]

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from sparring.core import InputError
+from sparring.tools.cli import main
 from sparring.tools.rehearse import unpack as module
 from sparring.tools.rehearse.unpack import unpack
 
@@ -62,8 +63,6 @@ def test_a_bad_zip_is_refused_before_anything_is_written(tmp_path, monkeypatch, 
     ],
 )
 def test_bad_input_has_exit_code_2(tmp_path, capsys, members, flags, message):
-    from sparring.tools.cli import main
-
     file = zipped(tmp_path, {"Main.py": "", **(members or {})})
     if members is None:
         file.write_text("no zip")
