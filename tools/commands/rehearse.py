@@ -70,17 +70,19 @@ def _print(report: "Rehearsal") -> None:
 
 def _figures(report: "Rehearsal") -> dict[str, str]:
     hp = ", ".join(f"{mine} to {theirs}" for mine, theirs in report.hp)
-    result = "{} rounds won and {} lost, with HP {}".format(*report.rounds_won, hp)
+    result = "won {} and lost {}, with HP {}".format(*report.rounds_won, hp)
     late, start = report.late_frames, report.startup_seconds
     startup = "no game began" if start is None else f"{start} s until the game began"
     if report.initialise_seconds is not None:
         startup += f", and {report.initialise_seconds} s to initialise"
-    with_engine = f"{report.peak_memory_with_engine_mb:,} MB with the engine"
+    memory = f"{report.peak_memory_mb:,} MB"
+    if report.peak_memory_with_engine_mb:
+        memory += f", and {report.peak_memory_with_engine_mb:,} MB with the engine during the game"
     watched = "all code" if report.native_code_watched else "only Python code, without strace"
     return {
         "Result": result if report.hp else "no round was finished",
         "Late frames": "not reported" if late is None else f"{late:,} of {report.frames:,}",
-        "Peak memory": f"{report.peak_memory_mb:,} MB, and {with_engine}",
+        "Peak memory": memory,
         "Start-up": startup,
         "Outside files": f"{len(report.outside_files) or 'none'} (watched {watched})",
     }

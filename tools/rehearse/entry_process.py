@@ -30,11 +30,12 @@ class EntryProcess:
         """How long ago it started."""
         return time.perf_counter() - self._started
 
-    def measure_memory(self, engine_pid: int) -> None:
-        """Take one sample for the peaks."""
+    def measure_memory(self, engine_pid: int, playing: bool) -> None:
+        """Take one sample for the peaks. That with the engine counts only during the game."""
         own = _resident_mb(self.process.pid)
         self.peak_mb = max(self.peak_mb, own)
-        self.peak_with_engine_mb = max(self.peak_with_engine_mb, own + _resident_mb(engine_pid))
+        if playing:
+            self.peak_with_engine_mb = max(self.peak_with_engine_mb, own + _resident_mb(engine_pid))
 
     def output(self) -> str:
         """The end of what it has printed."""

@@ -108,7 +108,8 @@ def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
         jar = find_jar((options.opponent or rules.opponent).removeprefix("java:"), version)
         character = options.character or (manifest or VERSIONS[version]).character
         tables = find_tables(character, options.data, version)
-        report = Rehearsal(version, jar.stem, tables.name, manifest and manifest.eligibility)
+        eligibility = manifest.eligibility if manifest else None
+        report = Rehearsal(version, jar.stem, tables.name, eligibility)
         _compare_tables(report, folder, tables)
         python = options.python or find_python(rules.python)
         environment = VirtualEnvironment(Path(scratch, "environment"), python)
@@ -211,7 +212,7 @@ def _follow_game(report: Rehearsal, session: EngineSession, entry: EntryProcess)
     """Wait for the game and then the entry to end, and note what goes wrong."""
 
     def check() -> None:
-        entry.measure_memory(session.jvm.process.pid)
+        entry.measure_memory(session.jvm.process.pid, playing=report.startup_seconds is not None)
         if report.startup_seconds is None and session.has_begun():
             report.startup_seconds = round(entry.seconds(), 1)
             log.info("Playing in real time, for up to a minute a round.")
@@ -231,7 +232,7 @@ def _follow_game(report: Rehearsal, session: EngineSession, entry: EntryProcess)
         report.failures.append(str(error))
     report.exit_status, report.output = entry.process.poll(), entry.output()
     report.peak_memory_mb = entry.peak_mb
-    report.peak_memory_with_engine_mb = entry.peak_with_engine_mb
+    report.peak_memory_with_engine_mb = entry.peak_with_engine_mb or None
     if report.exit_status:
         report.failures.append(f"It exited with status {report.exit_status}.")
 

@@ -22,7 +22,7 @@ def exit_now(message: str) -> NoReturn:
 @contextmanager
 def exit_on_failure(port: int, *connection_errors: type[Exception]) -> Iterator[None]:
     """Exit with a message if the block fails. `connection_errors` are those of its library."""
-    hung_up = (ConnectionError, EOFError, *connection_errors)
+    hung_up: tuple[type[Exception], ...] = (ConnectionError, EOFError, *connection_errors)
     try:
         yield
     except Fault as fault:
