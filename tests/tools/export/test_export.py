@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import zipfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -87,6 +86,7 @@ def test_bad_input_leaves_the_last_entry_alone(bot, options, message):
 
 
 def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkeypatch):
+    pytest.importorskip("pyftg")
     monkeypatch.setenv("SPARRING_DATA", str(tmp_path / "no-engines"))
     command = "export", "rules", "--engine", "7.1", "--name", "Mine", "--allow", "requirements.txt"
     assert "sparring engine install" in sparring(*command, code=2).stderr
@@ -97,11 +97,10 @@ def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkey
     assert read_tables(Path("Mine/characters/NEZ")) == read_tables(Path("data/NEZ"))
     assert read_manifest(Path("Mine")).character == "NEZ"
     assert "pyftg==2.3" in Path("Mine/requirements.txt").read_text().split()
-    if find_spec("pyftg"):
-        launcher = [sys.executable, "Mine/Main.py", "--character", "ZEN", "--port", "0"]
-        done = subprocess.run(launcher, capture_output=True, text=True, timeout=200)
-        assert done.returncode == 1
-        assert "no tables for ZEN, only for NEZ" in done.stderr
+    launcher = [sys.executable, "Mine/Main.py", "--character", "ZEN", "--port", "0"]
+    done = subprocess.run(launcher, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 1
+    assert "no tables for ZEN, only for NEZ" in done.stderr
 
 
 def test_an_entry_keeps_the_usual_places_for_files_inside_its_folder():
