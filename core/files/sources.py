@@ -139,7 +139,9 @@ def _installed_in(folder: str) -> frozenset[str] | None:
         return None
     if any(real.is_relative_to(it.resolve()) for it in standard):
         return None
-    recorded = (_recorded_under(root).get(real, ()) for root in (real, *real.parents))
+    # Other folders above are not listed, since an exported entry may not look outside its own.
+    roots = {Path(it).resolve() for it in sys.path} & {real, *real.parents}
+    recorded = (_recorded_under(root).get(real, ()) for root in roots)
     return frozenset(name for names in recorded for name in names)
 
 
