@@ -17,8 +17,6 @@ class EntryRules:
 
     years: str
     """As it follows "the competition" in a sentence."""
-    opponent: str
-    """The official baseline."""
     plays_by: Literal["frames", "sound", "language model"]
     max_parameters: float | None = None
     allows_threads: bool = True
@@ -34,19 +32,15 @@ _UBUNTU_20_04 = "x86_64-manylinux_2_31"
 ENTRY_RULES = {
     "4.5": EntryRules(
         "up to 2021",
-        "MctsAi",
         "frames",
         allows_threads=False,
         max_memory_mb=1024,
         max_initialise_seconds=5,
     ),
     # The rules of 2026 name engine 7.0 too, so its entries also suit that machine.
-    "7.0": EntryRules(
-        "of 2022 to 2025", "MctsAi23i", "sound", python="3.12", platform=_UBUNTU_20_04
-    ),
+    "7.0": EntryRules("of 2022 to 2025", "sound", python="3.12", platform=_UBUNTU_20_04),
     "7.1": EntryRules(
         "of 2026",
-        "MctsAi23i",
         "language model",
         max_parameters=7e9,
         python="3.12",

@@ -92,7 +92,7 @@ def export(
     character = min(characters) if characters and engine.character not in characters else None
     verdict = eligibility(player.bot, _own_imports(player, bundle), version)
     manifest = Manifest(version, character or engine.character, verdict)
-    facts = {"name": name, "version": version, "engine": engine, "rules": rules, "python": python}
+    facts = {"name": name, "version": version, "engine": engine, "python": python}
     facts |= {"character": manifest.character, "characters": characters}
     with TemporaryDirectory() as scratch, replacing(out) as draft:
         folder = Path(scratch, name)

@@ -105,7 +105,8 @@ def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
         manifest = read_manifest(folder)
         version = _version_for(manifest, options)
         rules, engine = ENTRY_RULES[version], _engine_for(version, manifest, options)
-        jar = find_jar((options.opponent or rules.opponent).removeprefix("java:"), version)
+        opponent = options.opponent or VERSIONS[version].opponents[0]
+        jar = find_jar(opponent.removeprefix("java:"), version)
         character = options.character or (manifest or VERSIONS[version]).character
         tables = find_tables(character, options.data, version)
         eligibility = manifest.eligibility if manifest else None

@@ -104,11 +104,13 @@ def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkey
 
 
 def test_an_entry_keeps_the_usual_places_for_files_inside_its_folder():
-    out, _ = export("rules", "4.5", name="Mine")
+    out, _ = export(MINE, "4.5", name="Mine", includes=[Path("weights")])
     with zipfile.ZipFile(out) as entry:
         entry.extractall()
     code = """
-import pathlib, tempfile
+import pathlib, sys, tempfile
+above = set(map(str, pathlib.Path.cwd().parents))
+sys.addaudithook(lambda event, it: event == "os.scandir" and str(it[0]) in above and print("/"))
 tempfile.gettempdir()
 import Mine
 from sparring.core.files import cache_folder
