@@ -26,7 +26,12 @@ from sparring.core.pool.inspection import with_player
 from sparring.core.pool.process.lifetime import start_process, stop_process
 from sparring.core.registry import installed
 from sparring.core.registry.bot_files import files_of
-from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
+from sparring.fightingice.characters.roster import (
+    OWN_CHARACTERS,
+    character_folders,
+    find_tables,
+    folders_in,
+)
 from sparring.fightingice.characters.table_files import Tables, read_tables, write_tables
 from sparring.fightingice.engines.entry import PACKED_TABLES
 from sparring.fightingice.replays.dat import CHARACTER_ORDER
@@ -116,8 +121,13 @@ def _characters_to_pack(version: str, data: Path | None) -> dict[str, Tables]:
         if data:
             raise InputError(f"Engine {version} sends an entry its tables: leave out --data.")
         return {}
-    if data is None:
-        find_tables(engine.character, None, version)  # if it is missing, this says how to get it
+    try:
+        find_tables(None if data else engine.character, data, version)
+    except InputError as missing:
+        if data:
+            raise
+        log.warning("Do not submit this entry: it can play no official character. %s", missing)
+        data = OWN_CHARACTERS
     wanted = {*CHARACTER_ORDER[engine.rule_set], *(folders_in(data) if data else ())}
     folders = character_folders(data, version)
     characters = {name: read_tables(folders[name]) for name in sorted(wanted & folders.keys())}

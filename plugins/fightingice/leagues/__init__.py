@@ -10,7 +10,7 @@ def sparring_leagues() -> list[LeagueEntry]:
     return [
         LeagueEntry("standard", f"{__name__}.classic:Standard", GAME),
         LeagueEntry("speedrunning", f"{__name__}.classic:Speedrunning", GAME),
-        LeagueEntry("style", f"{__name__}.style:Style", GAME),
+        LeagueEntry("style", f"{__name__}.style:StyleLeague", GAME),
         LeagueEntry("rushdown", f"{__name__}.style:Rushdown", GAME),
         LeagueEntry("zoning", f"{__name__}.style:Zoning", GAME),
     ]

@@ -31,7 +31,7 @@ def style_of(character: object) -> str | None:
     return STYLES.get(character.upper()) if isinstance(character, str) else None
 
 
-class Style(League):
+class StyleLeague(League):
     """Ranked by the mean of the place on rounds won and the place on style, then by HP left.
 
     The rules say that both count, but give neither a style score nor a weight. The counters' sizes
@@ -87,7 +87,7 @@ class Style(League):
         return {label: merit(label) for label in labels}
 
 
-class Rushdown(Style):
+class Rushdown(StyleLeague):
     """Ranked by the mean of the place on rounds won and the place on rushdown, then by HP left."""
 
     def style(self, options: Mapping[str, Any]) -> str:
@@ -95,7 +95,7 @@ class Rushdown(Style):
         return "rushdown"
 
 
-class Zoning(Style):
+class Zoning(StyleLeague):
     """Ranked by the mean of the place on rounds won and the place on zoning, then by HP left."""
 
     def style(self, options: Mapping[str, Any]) -> str:

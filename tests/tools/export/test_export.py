@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import zipfile
@@ -89,7 +90,7 @@ def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkey
     pytest.importorskip("pyftg")
     monkeypatch.setenv("SPARRING_DATA", str(tmp_path / "no-engines"))
     command = "export", "rules", "--engine", "7.1", "--name", "Mine", "--allow", "requirements.txt"
-    assert "sparring engine install" in sparring(*command, code=2).stderr
+    assert re.search("Do not submit.*sparring engine install", sparring(*command).stderr)
     write_tables(tmp_path / "data" / "NEZ", find_tables("BASALT"))
     assert "Not eligible for the competition of 2026" in sparring(*command, "--data", "data").stdout
     with zipfile.ZipFile("Mine.zip") as entry:
