@@ -170,7 +170,7 @@ def test_default_opponents_are_those_that_the_engine_has(engine_with, options, u
     engine_with("7.0", "MctsAi23i")
     engine_with("7.1", "MctsAi23i", "MctsAiZoning")
     garnet, nez = ({**options, "character": name} for name in ("GARNET", "NEZ"))
-    for each in style.Style(), Speedrunning():
+    for each in style.StyleLeague(), Speedrunning():
         assert each.default_opponents(garnet) == [usual]
         assert each.default_opponents(nez) == [in_zoning]
     assert style.Rushdown().default_opponents(nez) == [usual]
