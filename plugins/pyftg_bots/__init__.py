@@ -2,7 +2,6 @@
 
 from sparring.core import Bot, InputError, Player, hookimpl
 from sparring.core.registry.names import load_file, split_file
-from sparring.fightingice.versions import require_pyftg
 
 SCHEME = "pyftg:"
 
@@ -18,6 +17,8 @@ def sparring_resolve_bot(name: str, game: str) -> Player | None:
     file = split_file(name.removeprefix(SCHEME))
     if file is None:
         raise InputError(f"{name} names no Python file. Write it as in pyftg:KickAI.py:KickAI.")
+    from sparring.fightingice.versions import require_pyftg  # it loads numba
+
     require_pyftg()
     from sparring.plugins.pyftg_bots.bot import PyftgBot
     from sparring.plugins.pyftg_bots.loading import load_ai, sources_of

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from sparring.bots.champion.features import INPUT_SIZE
 from sparring.bots.champion.training.rounds import Samples, advantages_of
@@ -59,6 +61,13 @@ def fresh_weights(rng: np.random.Generator) -> Weights:
     return Weights(vector(POLICY_WIDTHS), vector(VALUE_WIDTHS))
 
 
+class _WithoutBfloat16(TorchFunctionMode):  # type: ignore[misc]
+    """Keeps Muon in float32. It asks for bfloat16 even where that is many times slower."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].clone() if func is Tensor.bfloat16 else func(*args, **(kwargs or {}))
+
+
 class TorchNetwork:
     """A network and its optimisers: Muon for the hidden layers' weights, and Adam for the rest."""
 
@@ -101,7 +110,8 @@ class TorchNetwork:
             nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
             for optimiser in self._optimisers:
                 optimiser.param_groups[0]["lr"] = lr
-                optimiser.step()
+                with _WithoutBfloat16() if self.precision == torch.float32 else nullcontext():
+                    optimiser.step()
 
     def moments(self) -> dict[str, Any]:
         """Return the optimisers' state as named arrays."""

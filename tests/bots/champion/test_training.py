@@ -106,7 +106,7 @@ def test_a_character_that_never_has_control_is_refused(tmp_path):
 def test_a_diverged_update_leaves_the_last_checkpoint(tmp_path, eventful, monkeypatch):
     job = training(tmp_path / "out.npz")
     with pytest.raises(InputError, match="diverged"):
-        finish(job, lambda: monkeypatch.setattr(run, "pace_at", lambda *_: PpoParams(np.nan, 0)))
+        finish(job, lambda: monkeypatch.setattr(run, "schedule", lambda *_: PpoParams(np.nan, 0)))
     assert training(tmp_path / "out.npz").state.update == 1
 
 

@@ -64,7 +64,7 @@ PICKLED = "cmodel\nDIGIT\n."
 TWINS = {
     "neighbour": ("helpers.py", "from helpers import DIGIT", ""),
     "late import": ("helpers.py", "", "from helpers import DIGIT"),
-    "namespace package": ("tactics/opening.py", "from tactics.opening import DIGIT", ""),
+    "namespace package": ("lines/opening.py", "from lines.opening import DIGIT", ""),
     "subfolder": ("lib/aide.py", "sys.path.append(str(HERE / 'lib')); from aide import DIGIT", ""),
     "pickle": ("model.py", "", f"DIGIT = pickle.loads({PICKLED!r}.encode())"),
 }
@@ -122,7 +122,10 @@ class Ponderer(Bot):
     def act(self, view):
         if not self.started:
             self.started = True
-            threading.Timer(0.02, getattr(self, self.how)).start()
+            thread = threading.Timer(0.02, getattr(self, self.how))
+            thread.start()
+            if self.how in ("hoard", "child"):  # or the game might end first
+                thread.join()
         return view.legal_actions[0]
 
     def exit(self):
