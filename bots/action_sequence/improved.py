@@ -17,16 +17,16 @@ from sparring.bots.common.opponent_habits import (
 )
 from sparring.bots.common.tree_search import (
     PLAYOUT_FRAMES,
-    Choices,
     Search,
     finished,
     iterate,
+    keep_choices,
     list_choices,
     most_visited,
     reset_tree,
 )
 from sparring.core.intrinsics import assign, uninitialised
-from sparring.core.jit import compiled, inlined
+from sparring.core.jit import compiled
 from sparring.core.records import Byte, Record, record
 from sparring.fightingice import (
     AIR_ACTIONS,
@@ -88,20 +88,10 @@ def decide(rules: Rules, view: View, memory: ImprovedMemory) -> int:
     if not (view.control or may_cancel):
         return NOTHING
     list_choices(rules, present, view.seat, search.mine)
-    _keep_open(search.mine, memory)
+    keep_choices(search.mine, memory.open)
     reset_tree(search)
     while not finished(search, view):
         guess_present(rules, view, memory.habits, present, search.rng)
         assign(search.theirs, habits_of(memory.habits, present.fighters[1 - view.seat]))
         iterate(rules, present, view.seat, PLAYOUT_FRAMES, search)
     return most_visited(search)
-
-
-@inlined
-def _keep_open(choices: Choices, memory: ImprovedMemory) -> None:
-    kept = 0
-    for place in range(choices.count):
-        if memory.open[choices.actions[place]]:
-            choices.actions[kept] = choices.actions[place]
-            kept += 1
-    choices.count = max(kept, 1)

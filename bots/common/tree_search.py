@@ -2,7 +2,7 @@
 
 import math
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
@@ -273,3 +273,14 @@ def _lead_in_visits(search: Search) -> int:
         visits = search.nodes[search.nodes[0].first_child + choice].visits
         most, second = max(most, visits), max(second, min(most, visits))
     return most - second
+
+
+@inlined
+def keep_choices(choices: Choices, wanted: Any) -> None:
+    """Keep the choices whose action is true in `wanted`, or the first one if none is."""
+    kept = 0
+    for place in range(choices.count):
+        if wanted[choices.actions[place]]:
+            choices.actions[kept] = choices.actions[place]
+            kept += 1
+    choices.count = max(kept, 1)

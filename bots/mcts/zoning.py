@@ -4,10 +4,10 @@ import numpy as np
 
 from sparring.bots.common.tree_search import (
     PLAYOUT_FRAMES,
-    Choices,
     Search,
     finished,
     iterate,
+    keep_choices,
     list_choices,
     most_visited,
     new_search,
@@ -15,7 +15,7 @@ from sparring.bots.common.tree_search import (
 )
 from sparring.bots.mcts.weakened import ITERATIONS
 from sparring.core.intrinsics import blank, uninitialised
-from sparring.core.jit import compiled, inlined
+from sparring.core.jit import compiled
 from sparring.fightingice import (
     DELAY,
     NOTHING,
@@ -49,21 +49,12 @@ def decide(rules: Rules, view: View, search: Search) -> int:
     rollout(rules, root, view.seat, idle, idle, DELAY, search.rng)
     list_choices(rules, root, view.seat, search.mine)
     list_choices(rules, root, 1 - view.seat, search.theirs)
-    _keep_zoning(search.mine, abs(root.fighters[0].x - root.fighters[1].x) < STYLE_DISTANCE)
+    close = abs(root.fighters[0].x - root.fighters[1].x) < STYLE_DISTANCE
+    keep_choices(search.mine, _CONSIDERED[int(close)])
     reset_tree(search)
     while not finished(search, view):
         iterate(rules, root, view.seat, PLAYOUT_FRAMES, search)
     return most_visited(search)
-
-
-@inlined
-def _keep_zoning(choices: Choices, close: bool) -> None:
-    kept = 0
-    for place in range(choices.count):
-        if _CONSIDERED[int(close), choices.actions[place]]:
-            choices.actions[kept] = choices.actions[place]
-            kept += 1
-    choices.count = max(kept, 1)
 
 
 class MctsZoning(CompiledBot):
