@@ -1,4 +1,4 @@
-"""The reward of each style. One network learns every style, and takes the style as an input."""
+"""The reward of each style. The networks take the style as an input."""
 
 from enum import IntEnum
 
@@ -23,8 +23,6 @@ DISCOUNT = 0.999
 """The discount factor (gamma) for one frame."""
 HP = 0.01
 WIN = 1.0
-_SPEEDRUN_HP_LOST, _SPEEDRUN_FRAME, _SPEEDRUN_FAILURE = 0.001, 0.005, 5.0
-_RANGE_FRAME, _CORNERED_FRAME, _COMBO, _PROJECTILE, _ANTI_AIR = 0.001, 0.001, 0.4, 0.15, 0.1
 _IS_PROJECTILE = np.isin(np.arange(len(Action)), STYLE_PROJECTILES)
 
 
@@ -35,6 +33,34 @@ class Style(IntEnum):
     SPEEDRUNNING = 1
     RUSHDOWN = 2
     ZONING = 3
+
+
+@record
+class Rewards(Record):
+    """What each event is worth in one style."""
+
+    dealt: float
+    taken: float
+    """`dealt` and `taken` are for each HP."""
+    win: float
+    """A lost round is worth as much less."""
+    no_knockout: float
+    near: float
+    far: float
+    cornered: float
+    """`near`, `far` and `cornered` are for each frame."""
+    combo: float
+    projectile: float
+    anti_air: float
+
+
+# No frame of a style may be worth more than 0, or it would pay to drag a round out.
+REWARDS = {
+    Style.STANDARD: Rewards(HP, -HP, WIN),
+    Style.SPEEDRUNNING: Rewards(HP, -0.001, no_knockout=-5, near=-0.005, far=-0.005),
+    Style.RUSHDOWN: Rewards(HP, -HP, WIN, near=-0.003, far=-0.008, cornered=0.003, combo=0.5),
+    Style.ZONING: Rewards(HP, -HP, WIN, near=-0.008, far=-0.002, projectile=0.08, anti_air=0.08),
+}
 
 
 @record
@@ -56,22 +82,19 @@ def set_counters(counters: StyleCounters, rules: Rules, fight: Fight, seat: int)
 
 
 @inlined
-def reward(style: int, counters: StyleCounters, rules: Rules, fight: Fight, seat: int) -> float:
+def reward(worth: Rewards, counters: StyleCounters, rules: Rules, fight: Fight, seat: int) -> float:
     """Return a seat's reward for the frame just played. Call it after every frame."""
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     my_hp, their_hp = _hp_of(rules, me), _hp_of(rules, opponent)
-    dealt, taken = counters.their_hp - their_hp, counters.my_hp - my_hp
-    over = round_over(rules, fight)
-    if style == Style.SPEEDRUNNING:
-        failed = over and not my_hp > 0 >= their_hp
-        total = HP * dealt - _SPEEDRUN_HP_LOST * taken - _SPEEDRUN_FRAME
-        total -= _SPEEDRUN_FAILURE * failed
-    else:
-        total = HP * (dealt - taken) + (WIN * np.sign(my_hp - their_hp) if over else 0.0)
-    if style == Style.RUSHDOWN:
-        total += _rushdown(counters, me, opponent)
-    elif style == Style.ZONING:
-        total += _zoning(counters, me, opponent)
+    total = worth.dealt * (counters.their_hp - their_hp) + worth.taken * (counters.my_hp - my_hp)
+    if round_over(rules, fight):
+        total += worth.win * np.sign(my_hp - their_hp)
+        total += worth.no_knockout * (not my_hp > 0 >= their_hp)
+    total += worth.near if abs(me.x - opponent.x) <= STYLE_DISTANCE else worth.far
+    total += worth.cornered * (opponent.body.left <= 0 or opponent.body.right >= STAGE_WIDTH)
+    total += worth.combo * (counters.hit_count < STYLE_COMBO_HITS <= me.hit_count)
+    total += worth.projectile * (me.action != counters.action and _IS_PROJECTILE[me.action])
+    total += worth.anti_air * (me.hit_count > counters.hit_count and opponent.state == State.AIR)
     set_counters(counters, rules, fight, seat)
     return total
 
@@ -79,19 +102,3 @@ def reward(style: int, counters: StyleCounters, rules: Rules, fight: Fight, seat
 @inlined
 def _hp_of(rules: Rules, fighter: Fighter) -> int:
     return fighter.hp if rules.time_mode else max(fighter.hp, 0)
-
-
-@inlined
-def _rushdown(counters: StyleCounters, me: Fighter, opponent: Fighter) -> float:
-    in_range = 1 if abs(me.x - opponent.x) <= STYLE_DISTANCE else -1
-    cornered = opponent.body.left <= 0 or opponent.body.right >= STAGE_WIDTH
-    combo = counters.hit_count < STYLE_COMBO_HITS <= me.hit_count
-    return _RANGE_FRAME * in_range + _CORNERED_FRAME * cornered + _COMBO * combo
-
-
-@inlined
-def _zoning(counters: StyleCounters, me: Fighter, opponent: Fighter) -> float:
-    in_range = 1 if abs(me.x - opponent.x) >= STYLE_DISTANCE else -1
-    fired = me.action != counters.action and _IS_PROJECTILE[me.action]
-    anti_air = me.hit_count > counters.hit_count and opponent.state == State.AIR
-    return _RANGE_FRAME * in_range + _PROJECTILE * fired + _ANTI_AIR * anti_air

@@ -1,26 +1,26 @@
 """Playing a batch of rounds for the learner."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from sparring.bots.champion.policy import Actor
-from sparring.bots.champion.styles import Style
-from sparring.bots.champion.training.league import SCRIPTS, SEQUENCES, Matchmaker, Pairing
-from sparring.bots.champion.training.randomisation import HP, draw_rules
+from sparring.bots.champion.styles import REWARDS, Style
+from sparring.bots.champion.training.league import Matchmaker, Pairing
+from sparring.bots.champion.training.randomisation import HP, Roster, draw_rules
 from sparring.bots.champion.training.rounds import (
     MOST_SAMPLES,
     Sample,
     Samples,
     TrainingRound,
     TrainingSeat,
-    play_round,
+    play_on,
 )
 from sparring.bots.champion.weights import Weights
-from sparring.core import InputError, Seat
+from sparring.core import Fault, InputError, Player, Seat
 from sparring.core.registry import installed
 from sparring.core.rng import Rng
 from sparring.fightingice import (
@@ -29,8 +29,15 @@ from sparring.fightingice import (
     MAX_ENERGY,
     Asking,
     RoundLoop,
-    Tables,
+    Rules,
 )
+
+GAME_SAMPLES = 800
+"""A game lasts for this many samples, so that characters whose rounds are long get no more."""
+HANDICAP_SHARE = 0.12
+"""The share of rounds that start with random HP and energy, so that rare states are visited."""
+STOPPED_SHARE, STOP_LEADS = 0.85, (50, 150)
+"""The share of rounds that stop early where a pairing allows it, and the range of their leads."""
 
 
 class RoundResult(NamedTuple):
@@ -53,48 +60,82 @@ class RoundResult(NamedTuple):
 
 
 class Collector(threading.local):
-    """Plays rounds and collects their samples, in a separate buffer for each thread."""
+    """Plays games and collects their samples, in a separate buffer for each thread."""
 
-    def __init__(self, roster: Sequence[Tables], wanted: int) -> None:
+    def __init__(self, roster: Roster, wanted: int) -> None:
         self._roster, self._wanted = roster, wanted
         self._samples = np.zeros(wanted + MOST_SAMPLES, Sample.dtype)
-        self._players = {name: installed().player(name, "fightingice") for name in SCRIPTS.values()}
+        self._players: dict[str, Player] = {}
 
     def play(
         self, weights: Weights, pair: Matchmaker, rng: Random
     ) -> tuple[Samples, list[RoundResult]]:
-        """Play whole rounds until there are enough samples. The next call overwrites those."""
+        """Play until there are enough samples, and return them with the whole rounds' results.
+
+        The next call overwrites the samples.
+        """
         training, results = TrainingRound(), []
         while training.samples < self._wanted:
-            pairing, seat = pair(rng), rng.randrange(2)
-            # Sequences are evolved for the tables as they are.
-            rules = draw_rules(self._roster, rng, varied=pairing.kind != SEQUENCES)
-            loop = RoundLoop(rules, state=training.state)
+            pairing = pair(rng)
+            try:
+                results += self._play_game(training, weights, pairing, rng)
+            except Fault as fault:
+                raise InputError(f"{pairing.bot} failed ({fault.ending}): {fault.detail}") from None
+            training.game += 1
+        return self._samples[: training.samples], results
+
+    def _play_game(
+        self, training: TrainingRound, weights: Weights, pairing: Pairing, rng: Random
+    ) -> Iterator[RoundResult]:
+        rules, seat = draw_rules(self._roster, rng), rng.randrange(2)
+        loop = self._new_loop(rules, training)
+        if pairing.bot:
+            self._seat_bot(loop, 1 - seat, pairing.bot, rng)
+        enough = min(training.samples + GAME_SAMPLES, self._wanted)
+        while training.samples < enough:
             training.players[seat] = _network(weights, pairing.style, True, rng)
-            if name := pairing.script:
-                bot = Seat(1 - seat, name, self._players[name], rng.getrandbits(64))
-                loop.start_bot(bot, Asking.WHEN_NEARLY_FREE, rules)
-                training.players[1 - seat] = TrainingSeat()
-            else:
-                theirs, learns = (
-                    pairing.snapshot.weights if pairing.snapshot else weights,
-                    not pairing.snapshot,
-                )
-                training.players[1 - seat] = _network(theirs, pairing.their_style, learns, rng)
+            training.players[1 - seat] = _opponent(weights, pairing, rng)
             loop.start_round()
-            handicapped = pairing.handicap_share > 0 and rng.random() < pairing.handicap_share
+            handicapped, before = rng.random() < HANDICAP_SHARE, training.samples
             for fighter in loop.state.fight.fighters if handicapped else ():
                 fighter.hp, fighter.energy = rng.randint(50, HP), rng.randint(0, MAX_ENERGY)
-            before = training.samples
-            play_round(rules, training, self._samples)
+            stops = pairing.stops_early and not handicapped and rng.random() < STOPPED_SHARE
+            training.stop_lead = rng.randint(*STOP_LEADS) if stops else 0
+            loop.run()
             if training.samples == before and not handicapped:
                 raise InputError(f"{rules.names[seat]} never had control in a whole round.")
             hp, frames = loop.end_round()
-            if not handicapped:
-                results.append(RoundResult(pairing, hp[seat], hp[1 - seat], frames))
-        return self._samples[: training.samples], results
+            if not (handicapped or stops):
+                yield RoundResult(pairing, hp[seat], hp[1 - seat], frames)
+
+    def _new_loop(self, rules: Rules, training: TrainingRound) -> RoundLoop:
+        """Return a round loop in which the networks answer whenever it pauses."""
+        loop = RoundLoop(rules, state=training.state)
+        resume = loop.resume
+
+        def resume_with_networks(address: int, code: int) -> int:
+            python_seat = resume(address, code)
+            return python_seat if python_seat >= 0 else play_on(rules, training, self._samples)
+
+        loop.resume = resume_with_networks
+        return loop
+
+    def _seat_bot(self, loop: RoundLoop, index: int, name: str, rng: Random) -> None:
+        if name not in self._players:
+            self._players[name] = installed().player(name, "fightingice")
+        # `mcts` keeps nothing between searches, so it loses nothing by the frames that it misses.
+        asking = Asking.WHEN_NEARLY_FREE if name.partition(":")[0] == "mcts" else None
+        loop.start_bot(Seat(index, name, self._players[name], rng.getrandbits(64)), asking)
+
+
+def _opponent(weights: Weights, pairing: Pairing, rng: Random) -> TrainingSeat:
+    if pairing.bot:
+        return TrainingSeat()
+    if pairing.snapshot:
+        return _network(pairing.snapshot.weights, pairing.their_style, False, rng)
+    return _network(weights, pairing.their_style, True, rng)
 
 
 def _network(weights: Weights, style: Style, learns: bool, rng: Random) -> TrainingSeat:
     actor = Actor(weights.packed_policy.perceptron, style, 1.0, Rng(rng.getrandbits(64)))
-    return TrainingSeat(actor, learns)
+    return TrainingSeat(actor, REWARDS[style], learns)

@@ -8,28 +8,17 @@ from typing import NamedTuple
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.weights import Weights
 
-ITSELF, PAST_SELVES, EXPLOITERS = "itself", "past selves", "exploiters"
-SPEEDRUN, SEQUENCES = "speedrun", "action-sequence"
-SCRIPTS = {
-    "rules": "rules",
-    "mcts": "mcts:iterations=30,faithful=false",
-    SEQUENCES: "action-sequence:method=improved,iterations=30",
-    SPEEDRUN: "mcts:iterations=50",
-}
+ITSELF, PAST_SELVES, EXPLOITERS, TARGET = "itself", "past selves", "exploiters", "its target"
+SCRIPTS = {"rules": "rules", "mcts": "mcts:iterations=30,faithful=false"}
 """The scripted opponents. They search little, or they would cost more than all the learning."""
-_SHARES = {
-    ITSELF: 62,
-    PAST_SELVES: 12,
-    EXPLOITERS: 10,
-    SPEEDRUN: 12,
-    "rules": 2,
-    "mcts": 1,
-    SEQUENCES: 1,
-}
-_STYLE_SHARES = {Style.STANDARD: 84, Style.RUSHDOWN: 8, Style.ZONING: 8}
+STYLE_OPPONENT = "mcts:iterations=50"
+"""The leagues of the other styles are played against MctsAi, for which this stands."""
+_SHARES = {ITSELF: 86, PAST_SELVES: 4, EXPLOITERS: 8, "rules": 1, "mcts": 1}
+_THEIR_STYLES = {Style.STANDARD: 94, Style.RUSHDOWN: 3, Style.ZONING: 3}
+USUAL_STYLES = (*Style, *[Style.STANDARD] * 36)
 KEPT = 8
 """The number of past versions that the pool keeps, and also the number of exploiters."""
-_WIN_RATE_ROUNDS = 200
+_WIN_RATE_ROUNDS = 100
 """The number of rounds over which a snapshot's win rate is averaged."""
 
 
@@ -44,19 +33,23 @@ class Snapshot:
 
 
 class Pairing(NamedTuple):
-    """The opponent and styles of a round. With no snapshot or script, the learner plays itself."""
+    """The opponent and styles of a game. With no snapshot or bot, the learner plays itself."""
 
     kind: str
     style: Style = Style.STANDARD
     their_style: Style = Style.STANDARD
     snapshot: Snapshot | None = None
-    script: str | None = None
-    handicap_share: float = 0.15
-    """The probability of starting with random HP and energy, so that rare states are visited."""
+    bot: str | None = None
+    stops_early: bool = False
+    """Whether most rounds stop once a fighter is far ahead, as the rest teaches little."""
 
 
 Matchmaker = Callable[[Random], Pairing]
-SPEEDRUN_ONLY = Pairing(SPEEDRUN, Style.SPEEDRUNNING, script=SCRIPTS[SPEEDRUN], handicap_share=0.3)
+
+
+def against_weights(weights: Weights, style: Style = Style.STANDARD) -> Pairing:
+    """Return the pairing of an exploiter with the frozen weights that it learns to beat."""
+    return Pairing(TARGET, style, snapshot=Snapshot(TARGET, weights))
 
 
 @dataclass
@@ -65,17 +58,18 @@ class OpponentPool:
 
     snapshots: list[Snapshot] = field(default_factory=list)
 
-    def pair(self, rng: Random) -> Pairing:
+    def pair(self, style: Style, rng: Random) -> Pairing:
         """Draw a pairing. A snapshot is drawn more often the more it beats the learner."""
+        if style != Style.STANDARD:
+            return Pairing(style.name.lower(), style, bot=STYLE_OPPONENT)
         (kind,) = rng.choices(list(_SHARES), list(_SHARES.values()))
-        style, their_style = rng.choices(list(_STYLE_SHARES), list(_STYLE_SHARES.values()), k=2)
         if kind in SCRIPTS:
-            style = Style.SPEEDRUNNING if kind == SPEEDRUN else style
-            return Pairing(kind, style, script=SCRIPTS[kind], handicap_share=0)
+            return Pairing(kind, bot=SCRIPTS[kind])
         if snapshots := self._of(kind):
             (snapshot,) = rng.choices(snapshots, [each.win_rate + 0.02 for each in snapshots])
-            return Pairing(kind, style, snapshot=snapshot)
-        return Pairing(ITSELF, style, their_style)
+            return Pairing(kind, snapshot=snapshot, stops_early=True)
+        (their_style,) = rng.choices(list(_THEIR_STYLES), list(_THEIR_STYLES.values()))
+        return Pairing(ITSELF, their_style=their_style, stops_early=True)
 
     def admit(self, kind: str, weights: Weights) -> None:
         """Add a snapshot. If the pool is full, it replaces the one with the lowest win rate."""

@@ -1,8 +1,13 @@
-"""PPO (Schulman et al. 2017), with a value network that sees the true state."""
+"""PPO (Schulman et al. 2017), with a value network that sees the true state.
+
+In self-play, a penalty holds the policy near its own moving average. That is magnetic mirror descent
+(Sokota et al. 2023) with a moving magnet, which settles on an equilibrium where plain PPO cycles.
+"""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,31 +21,42 @@ from sparring.bots.champion.training.rounds import Samples, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, VALUE_WIDTHS, Weights
 from sparring.fightingice.networks import Floats
 
-MINIBATCHES = 8
+MINIBATCHES = 4
 CLIP = 0.2
 WEIGHT_DECAY = 0.02
-_CHUNK = 4096
+POLICY_SHARE, VALUE_SHARE = 0.4, 0.3
+"""About these shares of the samples are learnt from. The rest would add little to the gradient."""
+_LEAST_PRIORITY = 0.25
+"""It is added to each sample's priority, in units of the mean, to bound the importance weights."""
+_CHUNK = 1024
 _ILLEGAL = -1e4
 _FLOATS = np.dtype((np.float32, INPUT_SIZE))
 
 
 class PpoParams(NamedTuple):
-    """The learning rate and the entropy coefficient of one update."""
+    """The hyperparameters of one update."""
 
     lr: float
     ent_coef: float
+    magnet_coef: float = 0.0
+    """The weight of the policy's KL divergence from its moving average."""
+    average_rate: float = 1.0
+    """How far the moving average then moves toward the new weights."""
 
 
 class RolloutBatch(NamedTuple):
-    """Samples as tensors. `state` and `returns` cover all samples, and the rest only decisions."""
+    """The samples that are learnt from, as tensors, each with an importance weight."""
 
     state: Tensor
     returns: Tensor
+    state_weight: Tensor
+    """These three are for the value network, and the rest for the policy."""
     obs: Tensor
     mask: Tensor
     choice: Tensor
     prob: Tensor
     advantage: Tensor
+    weight: Tensor
 
 
 def best_device() -> str:
@@ -69,14 +85,18 @@ class _WithoutBfloat16(TorchFunctionMode):  # type: ignore[misc]
 
 
 class TorchNetwork:
-    """A network and its optimisers: Muon for the hidden layers' weights, and Adam for the rest."""
+    """A network, its moving average, and its optimisers: Muon for hidden weights, else Adam."""
 
-    def __init__(self, vector: Floats, widths: tuple[int, ...], device: str) -> None:
+    def __init__(
+        self, vector: Floats, average: Floats, widths: tuple[int, ...], device: str
+    ) -> None:
         layers = [nn.Linear(*pair) for pair in pairwise(widths)]
         modules = [each for layer in layers for each in (layer, nn.ReLU(inplace=True))]
         self._model = nn.Sequential(*modules[:-1])
-        nn.utils.vector_to_parameters(torch.tensor(vector), self._model.parameters())
-        self._model.to(device)
+        self._average = deepcopy(self._model).requires_grad_(False)
+        for model, numbers in (self._model, vector), (self._average, average):
+            nn.utils.vector_to_parameters(torch.tensor(numbers), model.parameters())
+            model.to(device)
         self.device = device
         # bfloat16 is three times as fast where the hardware has it, and far slower where not.
         has_it = device != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16")
@@ -90,18 +110,23 @@ class TorchNetwork:
             torch.optim.Adam(others, betas=(0.9, 0.99)),
         )
 
-    def __call__(self, obs: Tensor) -> Tensor:
-        """Run the network. The last layer is computed in float32."""
+    def __call__(self, obs: Tensor, averaged: bool = False) -> Tensor:
+        """Run the network, or its moving average. The last layer is computed in float32."""
+        *layers, last = self._average if averaged else self._model
         with torch.autocast(self.device, torch.bfloat16, self.precision == torch.bfloat16):
-            hidden = self._model[:-1](obs)
-        return self._model[-1](hidden.float())
+            for layer in layers:
+                obs = layer(obs)
+        return last(obs.float())
 
-    def vector(self) -> Floats:
-        """Return a copy of the parameters as one vector."""
-        vector: Floats = nn.utils.parameters_to_vector(self._model.parameters()).numpy(force=True)
+    def vector(self, averaged: bool = False) -> Floats:
+        """Return a copy of the parameters, or of their moving average, as one vector."""
+        model = self._average if averaged else self._model
+        vector: Floats = nn.utils.parameters_to_vector(model.parameters()).numpy(force=True)
         return vector
 
-    def train_epoch(self, loss_on: Callable[[Tensor], Tensor], order: Tensor, lr: float) -> None:
+    def train_epoch(
+        self, loss_on: Callable[[Tensor], Tensor], order: Tensor, params: PpoParams
+    ) -> None:
         """Train for one epoch over the rows in `order`. `loss_on` sums the loss over some rows."""
         for rows in order.to(self.device).chunk(MINIBATCHES):
             self._model.zero_grad()
@@ -109,9 +134,11 @@ class TorchNetwork:
                 (loss_on(chunk) / len(rows)).backward()
             nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
             for optimiser in self._optimisers:
-                optimiser.param_groups[0]["lr"] = lr
+                optimiser.param_groups[0]["lr"] = params.lr
                 with _WithoutBfloat16() if self.precision == torch.float32 else nullcontext():
                     optimiser.step()
+        for average, now in zip(self._average.parameters(), self._model.parameters(), strict=True):
+            average.lerp_(now.detach(), params.average_rate)
 
     def moments(self) -> dict[str, Any]:
         """Return the optimisers' state as named arrays."""
@@ -132,37 +159,55 @@ class TorchNetwork:
             optimiser.load_state_dict(state)
 
 
+def subsample(priorities: Floats, share: float, rng: np.random.Generator) -> tuple[Any, Floats]:
+    """Draw about a share of the rows by priority, with weights that keep their sums unbiased."""
+    relative = priorities / (priorities.mean() + 1e-12) + _LEAST_PRIORITY
+    chances = np.minimum(share * relative / relative.mean(), 1)
+    rows = np.flatnonzero(rng.random(len(chances)) < chances)
+    return rows, 1 / chances[rows]
+
+
+def _scaled_by_game(advantages: Floats, games: Any) -> Floats:
+    """Even out the games' spreads, or characters with endless combos would drown out the others."""
+    squares = np.square(advantages)
+    variances = np.bincount(games, squares) / np.bincount(games) + squares.mean() / 4 + 1e-12
+    scaled: Floats = advantages / np.sqrt(variances, dtype=np.float32)[games]
+    return scaled
+
+
 class PpoLearner:
-    """The policy and value networks that PPO trains."""
+    """The policy and value networks that PPO trains, and their moving averages."""
 
-    def __init__(self, weights: Weights, device: str) -> None:
+    def __init__(self, weights: Weights, average: Weights, device: str) -> None:
         self.weights = weights
-        self.policy = TorchNetwork(weights.policy, POLICY_WIDTHS, device)
-        self.value = TorchNetwork(weights.value, VALUE_WIDTHS, device)
+        self.policy = TorchNetwork(weights.policy, average.policy, POLICY_WIDTHS, device)
+        self.value = TorchNetwork(weights.value, average.value, VALUE_WIDTHS, device)
 
-    def make_batch(self, samples: Samples) -> RolloutBatch:
-        """Compute advantages and returns for whole rounds. The result is a copy of the samples."""
-        device, precision = self.value.device, self.value.precision
+    def average(self) -> Weights:
+        """Return the moving average of the weights, which plays better than the latest."""
+        return Weights(self.policy.vector(averaged=True), self.value.vector(averaged=True))
 
-        def column(name: str) -> Tensor:
-            return torch.from_numpy(samples[name])
-
-        def inputs(name: str) -> Tensor:
-            return torch.from_numpy(samples[name].view(_FLOATS)).to(device, precision, copy=True)
-
-        state, chosen = inputs("state"), column("chosen").nonzero()[:, 0]
+    def make_batch(self, samples: Samples, rng: np.random.Generator) -> RolloutBatch:
+        """Compute the rounds' advantages, and copy out the samples with the largest gradients."""
+        states = samples["state"].view(_FLOATS)
         with torch.no_grad():
-            values = torch.cat([self.value(chunk)[:, 0] for chunk in state.split(_CHUNK)])
-        advantages = torch.from_numpy(advantages_of(samples, values.numpy(force=True)))
-        return RolloutBatch(
-            state,
-            values + advantages.to(device),
-            inputs("obs")[chosen.to(device)],
-            column("mask")[chosen].bool().to(device),
-            column("choice")[chosen].long().to(device),
-            column("prob")[chosen].to(device),
-            advantages[chosen].to(device),
+            chunks = torch.from_numpy(states).split(_CHUNK)
+            values = torch.cat([self.value(it.to(self.value.device))[:, 0] for it in chunks])
+        values = values.numpy(force=True)
+        advantages = advantages_of(samples, values)
+        returns, advantages = values + advantages, _scaled_by_game(advantages, samples["game"])
+        kept, state_weights = subsample(abs(advantages), VALUE_SHARE, rng)
+        chosen = np.flatnonzero(samples["chosen"])
+        gradients = abs(advantages[chosen]) * (1 - samples["prob"][chosen])
+        rows, weights = subsample(gradients, POLICY_SHARE, rng)
+        rows = chosen[rows]
+        columns = (
+            *(states[kept], returns[kept], state_weights),
+            *(samples["obs"].view(_FLOATS)[rows], samples["mask"][rows].astype(bool)),
+            *(samples["choice"][rows].astype(np.int64), samples["prob"][rows]),
+            *(advantages[rows], weights),
         )
+        return RolloutBatch(*(torch.from_numpy(it).to(self.value.device) for it in columns))
 
     def learn(
         self,
@@ -173,26 +218,33 @@ class PpoLearner:
     ) -> float:
         """Update both networks in parallel, and return the policy's mean entropy."""
         batch = RolloutBatch(*map(torch.cat, zip(*parts, strict=True)))
-        advantages = (batch.advantage - batch.advantage.mean()) / (batch.advantage.std() + 1e-6)
+        weights, state_weights = (it / it.mean() for it in (batch.weight, batch.state_weight))
+        advantages = batch.advantage - (weights * batch.advantage).mean()
+        advantages /= (weights * advantages.square()).mean().sqrt() + 1e-6
         entropies = []
 
         def policy_loss(rows: Tensor) -> Tensor:
-            logits = self.policy(batch.obs[rows]).masked_fill(~batch.mask[rows], _ILLEGAL)
-            logprobs = logits.log_softmax(1)
-            probs, advantage = logprobs.exp(), advantages[rows]
+            obs, illegal, advantage = batch.obs[rows], ~batch.mask[rows], advantages[rows]
+            logprobs = self.policy(obs).masked_fill(illegal, _ILLEGAL).log_softmax(1)
+            probs = logprobs.exp()
             ratio = probs.gather(1, batch.choice[rows, None])[:, 0] / batch.prob[rows]
             gain = torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
-            entropy = -(probs * logprobs).sum()
-            entropies.append(entropy.detach())
-            return -gain.sum() - params.ent_coef * entropy
+            entropy = -(probs * logprobs).sum(1)
+            entropies.append(weights[rows] @ entropy.detach())
+            gain += params.ent_coef * entropy
+            if params.magnet_coef:
+                magnet = self.policy(obs, averaged=True).masked_fill(illegal, _ILLEGAL)
+                gain -= params.magnet_coef * (probs * (logprobs - magnet.log_softmax(1))).sum(1)
+            return -weights[rows] @ gain
 
         def value_loss(rows: Tensor) -> Tensor:
-            return (self.value(batch.state[rows])[:, 0] - batch.returns[rows]).square().sum()
+            errors = self.value(batch.state[rows])[:, 0] - batch.returns[rows]
+            return state_weights[rows] @ errors.square()
 
         policy_rows = torch.from_numpy(rng.permutation(len(batch.obs)))
         value_rows = torch.from_numpy(rng.permutation(len(batch.state)))
-        policy_job = threads.submit(self.policy.train_epoch, policy_loss, policy_rows, params.lr)
-        value_job = threads.submit(self.value.train_epoch, value_loss, value_rows, params.lr)
+        policy_job = threads.submit(self.policy.train_epoch, policy_loss, policy_rows, params)
+        value_job = threads.submit(self.value.train_epoch, value_loss, value_rows, params)
         for job in (policy_job, value_job):
             job.result()
         self.weights = Weights(self.policy.vector(), self.value.vector())

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from sparring.bots.champion.action_space import CHOICES, WAIT
 from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
 from sparring.bots.champion.policy import Actor, sample_choice
-from sparring.bots.champion.styles import DISCOUNT, StyleCounters, reward, set_counters
+from sparring.bots.champion.styles import DISCOUNT, Rewards, StyleCounters, reward, set_counters
 from sparring.core.intrinsics import assign
-from sparring.core.jit import compiled, threaded
+from sparring.core.jit import compiled, inlined, threaded
 from sparring.core.records import Byte, Float32, Record, record
 from sparring.fightingice import (
     DELAY,
+    OVER,
     RAW,
     ROUND_FRAMES,
     RoundState,
@@ -27,8 +28,9 @@ Samples = NDArray[np.void]
 MOST_SAMPLES = 2 * ROUND_FRAMES
 """The most that one round can add."""
 LAST = -1
-_GAE_LAMBDA = 0.985
-"""GAE's lambda, for each frame."""
+STOPPED = -2
+_GAE_LAMBDA = 0.94
+"""GAE's lambda, for each frame. It can be low because the value network sees the true state."""
 
 
 @record
@@ -46,7 +48,9 @@ class Sample(Record):
     reward: Float32
     frames: int
     following: int
-    """The index of the seat's next sample, or LAST."""
+    """The index of the seat's next sample, or LAST, or STOPPED if the round stopped early here."""
+    game: int
+    """The number of its game in the batch."""
 
 
 @record
@@ -54,6 +58,7 @@ class TrainingSeat(Record):
     """A network that plays one seat. It is blank if a bot has the seat."""
 
     actor: Actor
+    rewards: Rewards
     learns: bool
     counters: StyleCounters
     latest: int
@@ -66,27 +71,57 @@ class TrainingRound(Record):
 
     players: Annotated[list[TrainingSeat], 2]
     state: RoundState
+    game: int
     samples: int
     """How many samples have been written."""
+    stop_lead: int
+    """The lead in HP at which the round stops early, or 0 to play it to its end."""
 
 
 @threaded
-def play_round(rules: Rules, training: TrainingRound, samples: Samples) -> None:
-    """Play a started round, and add the learners' samples. MOST_SAMPLES more must have room."""
+def play_on(rules: Rules, training: TrainingRound, samples: Samples) -> int:
+    """Go on from where `advance` has paused, and add the learners' samples.
+
+    It returns OVER, or the seat of a Python bot that must answer. A round adds up to MOST_SAMPLES.
+    """
     state = training.state
-    training.players[0].latest = training.players[1].latest = LAST
-    while not state.over:
-        advance(state)
+    while True:
+        _add_rewards(rules, training, samples)
+        if state.over or _stops_early(rules, training, samples):
+            return OVER
         for seat in range(2):
-            player = training.players[seat]
-            if state.fight.frame == DELAY:
-                set_counters(player.counters, rules, state.fight, seat)
-            elif player.latest != LAST:
-                sample, style = samples[player.latest], player.actor.style
-                sample.reward += reward(style, player.counters, rules, state.fight, seat)
-                sample.frames += 1
             if state.controllers[seat].waiting:
                 answer(state, seat, _act(rules, training, seat, samples))
+        python_seat = advance(state)
+        if python_seat >= 0:
+            return python_seat
+
+
+@inlined
+def _add_rewards(rules: Rules, training: TrainingRound, samples: Samples) -> None:
+    fight = training.state.fight
+    for seat in range(2):
+        player = training.players[seat]
+        if fight.frame == DELAY:
+            player.latest = LAST
+            set_counters(player.counters, rules, fight, seat)
+        elif player.latest != LAST:
+            sample = samples[player.latest]
+            sample.reward += reward(player.rewards, player.counters, rules, fight, seat)
+            sample.frames += 1
+
+
+@inlined
+def _stops_early(rules: Rules, training: TrainingRound, samples: Samples) -> bool:
+    """If the lead is large enough, add last samples whose values stand for the rest of the round."""
+    fighters = training.state.fight.fighters
+    if not 0 < training.stop_lead <= abs(fighters[0].hp - fighters[1].hp):
+        return False
+    for seat in range(2):
+        if training.players[seat].learns:
+            _add_sample(rules, training, seat, -1, samples)
+            samples[training.players[seat].latest].following = STOPPED
+    return True
 
 
 @compiled
@@ -110,7 +145,7 @@ def _add_sample(
         samples[player.latest].following = training.samples
     player.latest = training.samples
     training.samples += 1
-    sample.reward, sample.frames, sample.following = 0, 0, LAST
+    sample.reward, sample.frames, sample.following, sample.game = 0, 0, LAST, training.game
     scripted = state.controllers[1 - seat].has_bot
     their_style = SCRIPTED if scripted else training.players[1 - seat].actor.style
     encode_state(rules, state.fight, seat, actor.style, their_style, sample.state)
@@ -129,8 +164,8 @@ def advantages_of(samples: Samples, values: NDArray[np.float32]) -> NDArray[np.f
     advantages = np.empty_like(values)
     for index in range(len(samples) - 1, -1, -1):
         sample = samples[index]
-        advantages[index] = sample.reward - values[index]
-        if sample.following != LAST:
+        advantages[index] = 0 if sample.following == STOPPED else sample.reward - values[index]
+        if sample.following >= 0:
             traced = _GAE_LAMBDA**sample.frames * advantages[sample.following]
             advantages[index] += DISCOUNT**sample.frames * (values[sample.following] + traced)
     return advantages

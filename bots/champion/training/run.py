@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 import torch
 
+from sparring.bots.champion.styles import Style
 from sparring.bots.champion.training import league
 from sparring.bots.champion.training.checkpoint import (
     Metrics,
@@ -22,34 +23,38 @@ from sparring.bots.champion.training.checkpoint import (
     save_checkpoint,
 )
 from sparring.bots.champion.training.collect import Collector, RoundResult
-from sparring.bots.champion.training.league import Matchmaker, OpponentPool, Pairing, Snapshot
+from sparring.bots.champion.training.league import Matchmaker, OpponentPool, Pairing
 from sparring.bots.champion.training.learner import (
     PpoLearner,
     PpoParams,
     RolloutBatch,
     fresh_weights,
 )
-from sparring.bots.champion.training.settings import TrainingSettings
+from sparring.bots.champion.training.randomisation import Roster
+from sparring.bots.champion.training.settings import LEAGUE, START, TrainingSettings
 from sparring.bots.champion.weights import ChampionOrigin, Weights, save_weights
 from sparring.core import InputError
-from sparring.fightingice import Tables
 
 PARTS = 8
 """A batch is collected in this many parts, so that it does not depend on the number of workers."""
-SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 400, 32
+SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 500, 40
 SAVE_SECONDS = 120
 ANNEAL_SHARE = 0.3
-EXPLOITER_PARAMS = PpoParams(lr=6e-4, ent_coef=0.005)
-TARGET, ENTROPY = "its target", "entropy"
+EXPLOITER_PARAMS = PpoParams(lr=1e-3, ent_coef=0.005)
+MAGNET_COEF = 0.08
+ENTROPY, EXPLOITABILITY, SECONDS = "entropy", "exploitability", "speedrun"
 
 
-def schedule(update: int, updates: int) -> PpoParams:
+def schedule(update: int, settings: TrainingSettings) -> PpoParams:
     """Return an update's hyperparameters. Only the final annealing depends on the run's length."""
-    anneal = min((updates - update) / (ANNEAL_SHARE * updates), 1)
-    return PpoParams(
-        lr=1.5e-3 * (1 + update / 300) ** -0.5 * anneal,
-        ent_coef=0.05 * (1 + update / 100) ** -0.35 * (1 + anneal) / 2,
-    )
+    anneal = min((settings.updates - update) / (ANNEAL_SHARE * settings.updates), 1)
+    lr = 2.2e-3 * (1 + update / 300) ** -0.5 * anneal
+    if LEAGUE in settings.against:  # an equilibrium needs entropy to the end
+        ent_coef = 0.07 * (1 + update / 100) ** -0.17
+        return PpoParams(lr, ent_coef, MAGNET_COEF, average_rate=1 / (1 + update / 16))
+    params = PpoParams(lr, ent_coef=0.05 * (1 + update / 100) ** -0.35 * (1 + anneal) / 2)
+    is_exploiter = settings.against == (START,)
+    return PpoParams(*map(min, params, EXPLOITER_PARAMS)) if is_exploiter else params
 
 
 class Training:
@@ -58,7 +63,7 @@ class Training:
     def __init__(
         self,
         settings: TrainingSettings,
-        roster: Sequence[Tables],
+        roster: Roster,
         start: Weights | None,
         out: Path,
         workers: int,
@@ -68,7 +73,7 @@ class Training:
         self.checkpoint = out.with_name(f"{out.name}.checkpoint")
         identity = _identity(settings, roster, start)
         start = start or fresh_weights(np.random.default_rng(settings.seed))
-        self.state = TrainingCheckpoint(identity, start, ({}, {}), OpponentPool(), [])
+        self.state = TrainingCheckpoint(identity, start, start, ({}, {}), OpponentPool(), [])
         if self.checkpoint.exists():
             self.state = load_checkpoint(self.checkpoint, identity)
         if self.state.update > settings.updates:
@@ -83,7 +88,7 @@ class Training:
         """Train to the end. Each save writes the weights too, so they can be tried meanwhile."""
         state, settings = self.state, self.settings
         torch.set_num_threads(max(self._workers // 2, 1))  # two networks learn at once
-        learner = PpoLearner(state.weights, self._device)
+        learner = PpoLearner(state.weights, state.average, self._device)
         learner.policy.load_moments(state.moments[0])
         learner.value.load_moments(state.moments[1])
         saved = time.monotonic()
@@ -98,30 +103,39 @@ class Training:
 
     def _advance(self, learner: PpoLearner) -> None:
         state, settings = self.state, self.settings
-        params = schedule(state.update, settings.updates)
-        pair: Matchmaker = state.league.pair
-        if settings.against == "start":
-            params = PpoParams(*map(min, params, EXPLOITER_PARAMS))
-            pair = _only(_versus(self._start))
-        elif settings.against == "mcts":
-            pair = _only(league.SPEEDRUN_ONLY)
-        results, entropy = self._update(learner, pair, params, f"{state.update}")
+        params = schedule(state.update, settings)
+        results, entropy = self._update(learner, self._pair, params, f"{state.update}")
         for result in results:
             league.note_result(result.pairing, result.won)
         if not np.isfinite(learner.weights.policy.sum() + learner.weights.value.sum()):
             raise InputError("Training diverged. What was last saved is whole.")
         state.history.append({ENTROPY: entropy, **_metrics_of(results)})
-        if settings.against == "league":
+        if LEAGUE in settings.against:
             if state.update % SNAPSHOT_EVERY == 0:
-                state.league.admit(league.PAST_SELVES, learner.weights)
+                state.league.admit(league.PAST_SELVES, learner.average())
             if state.update % EXPLOIT_EVERY == 0:
-                state.league.admit(league.EXPLOITERS, self._exploiter_of(learner.weights))
+                exploiter, state.history[-1][EXPLOITABILITY] = self._exploit(learner.average())
+                state.league.admit(league.EXPLOITERS, exploiter)
 
-    def _exploiter_of(self, weights: Weights) -> Weights:
-        exploiter, pair = PpoLearner(weights, self._device), _only(_versus(weights))
+    def _pair(self, rng: Random) -> Pairing:
+        opponent = rng.choice(self.settings.against)
+        usual = (Style.STANDARD,) if opponent == START else league.USUAL_STYLES
+        style = rng.choice([Style[name.upper()] for name in self.settings.style] or usual)
+        if opponent == LEAGUE:
+            return self.state.league.pair(style, rng)
+        if opponent == START:
+            return league.against_weights(self._start, style)
+        return Pairing(opponent, style, bot=opponent)
+
+    def _exploit(self, target: Weights) -> tuple[Weights, float]:
+        """Train an exploiter, and return it with its share of wins in the last half of that."""
+        exploiter, wins = PpoLearner(target, target, self._device), []
+        pairing = league.against_weights(target)._replace(stops_early=True)
         for step in range(EXPLOITER_UPDATES):
-            self._update(exploiter, pair, EXPLOITER_PARAMS, f"{self.state.update} exploiter {step}")
-        return exploiter.weights
+            name = f"{self.state.update} exploiter {step}"
+            results, _ = self._update(exploiter, lambda _: pairing, EXPLOITER_PARAMS, name)
+            wins += [result.won for result in results if step >= EXPLOITER_UPDATES // 2]
+        return exploiter.weights, round(fmean(wins or [0.5]), 3)
 
     def _update(
         self, learner: PpoLearner, pair: Matchmaker, params: PpoParams, name: str
@@ -131,7 +145,7 @@ class Training:
 
         def play_part(seed: int) -> tuple[RolloutBatch, list[RoundResult]]:
             samples, results = self._collector.play(learner.weights, pair, Random(seed))
-            return learner.make_batch(samples), results
+            return learner.make_batch(samples, np.random.default_rng(seed)), results
 
         parts = list(self._threads.map(play_part, [rng.getrandbits(64) for _ in range(PARTS)]))
         shuffler = np.random.default_rng(rng.getrandbits(64))
@@ -140,44 +154,38 @@ class Training:
 
     def _save(self, learner: PpoLearner, on_save: Callable[[], None]) -> None:
         state = self.state
-        state.weights = learner.weights
+        state.weights, state.average = learner.weights, learner.average()
         state.moments = learner.policy.moments(), learner.value.moments()
         save_checkpoint(self.checkpoint, state)
-        names = tuple(tables.name for tables in self._roster)
+        names = tuple(map(str, self._roster))
         origin = ChampionOrigin(names, state.update, self.settings.seed)
-        save_weights(self.out, state.weights, origin)
+        save_weights(self.out, state.average, origin)
         on_save()
-
-
-def _versus(weights: Weights) -> Pairing:
-    return Pairing(TARGET, snapshot=Snapshot(TARGET, weights))
-
-
-def _only(pairing: Pairing) -> Matchmaker:
-    return lambda _: pairing
 
 
 def _metrics_of(results: Sequence[RoundResult]) -> Metrics:
     """Return the win rate against each kind of opponent, and the speedrun's mean seconds."""
     figures = defaultdict(list)
     for result in results:
-        kind = result.pairing.kind
-        if kind != league.ITSELF:
-            figures[kind].append(result.seconds if kind == league.SPEEDRUN else result.won)
+        if result.pairing.style == Style.SPEEDRUNNING:
+            figures[SECONDS].append(result.seconds)
+        elif result.pairing.kind != league.ITSELF:
+            figures[result.pairing.kind].append(result.won)
     return {kind: round(fmean(each), 3) for kind, each in figures.items()}
 
 
-def _identity(
-    settings: TrainingSettings, roster: Sequence[Tables], start: Weights | None
-) -> dict[str, Any]:
+def _identity(settings: TrainingSettings, roster: Roster, start: Weights | None) -> dict[str, Any]:
     """Return what a resumed run must share with its checkpoint. `updates` may differ."""
 
     def digest(data: bytes) -> str:
         return sha256(data).hexdigest()[:12]
 
     return {
-        **{name: it for name, it in msgspec.structs.asdict(settings).items() if name != "updates"},
-        "roster": " ".join(tables.name for tables in roster),
-        "hash of tables": digest(msgspec.json.encode(roster)),
+        "batch": settings.batch,
+        "seed": settings.seed,
+        "against": " ".join(settings.against),
+        "style": " ".join(settings.style) or "usual",
+        "roster": " ".join(map(str, roster)),
+        "hash of tables": digest(msgspec.json.encode([each.tables for each in roster])),
         "start": digest(start.policy.tobytes()) if start else "fresh",
     }

@@ -1,13 +1,11 @@
 """The settings of a training run. Importing this module does not load numba."""
 
-from typing import Literal
-
 import msgspec
 
 from sparring.core import InputError
 
-Against = Literal["league", "mcts", "start"]
-"""The opponents: the whole league, `mcts` to train speedruns, or `start` to train an exploiter."""
+LEAGUE, START = "league", "start"
+STYLES = "standard", "speedrunning", "rushdown", "zoning"
 _RANGES = {"updates": (1, 10_000_000), "batch": (1024, 1 << 20), "seed": (0, 1 << 62)}
 
 
@@ -18,7 +16,10 @@ class TrainingSettings(msgspec.Struct, frozen=True):
     batch: int = 65_536
     """The number of samples in each update."""
     seed: int = 0
-    against: Against = "league"
+    against: tuple[str, ...] = (LEAGUE,)
+    """Opponents, met equally often: any bots, LEAGUE for self-play, or START for frozen weights."""
+    style: tuple[str, ...] = ()
+    """The styles to learn, in equal shares. With none, it learns mostly the standard one."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():

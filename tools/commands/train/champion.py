@@ -3,6 +3,7 @@
 examples:
   sparring train champion --data my_tables --start shipped --updates 300 --out mine.npz
   sparring tournament --data my_tables --bots champion:weights=mine.npz champion
+  sparring train champion --start shipped --against league rival.py:Rival --character NEZ:7.1
 
 Every two minutes it writes FILE, FILE.checkpoint and a plot, FILE.png. Run an interrupted command
 again, and it goes on from the checkpoint.
@@ -11,14 +12,21 @@ again, and it goes on from the checkpoint.
 import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING
 
-from sparring.bots.champion.training.settings import Against, TrainingSettings
+from sparring.bots.champion.training.settings import LEAGUE, START, STYLES, TrainingSettings
 from sparring.core.errors import InputError, require
 from sparring.tools.common import arguments
 from sparring.tools.common.output import progress_bar
 
-ROSTER = ("ZEN",) * 5 + ("GARNET", "LUD", "NEZ") * 2 + ("KESTREL", "BASALT")
+if TYPE_CHECKING:
+    from sparring.bots.champion.training.randomisation import Roster
+
+ROSTER = (
+    *["ZEN:4.5"] * 7,
+    *["GARNET:7.1", "NEZ:7.1"] * 4,
+    *("GARNET:4.5", "LUD:4.5", "LUD:7.1", "KESTREL", "BASALT"),
+)
 _FLAGS = {
     "updates": ("N", "batches to play and learn from"),
     "batch": ("N", "samples in a batch"),
@@ -31,14 +39,16 @@ log = logging.getLogger(__name__)
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     arguments.add_out_argument(parser, "FILE", "default: champion.npz")
-    usage = "repeat a name to train it more (default: all in --data, or ours and the official)"
-    parser.add_argument("--character", nargs="+", metavar="NAME", help=usage)
+    usage = "repeat one to train it more (default: all in --data, or ours and the official)"
+    parser.add_argument("--character", nargs="+", metavar="NAME[:RULES]", help=usage)
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder for each character")
-    usage = "the rule set whose official tables are trained on (default: 4.5)"
-    parser.add_argument("--rules", default="4.5", metavar="4.5|7.1", help=usage)
+    usage = "the rule set of characters that name none (default: both, on 4.5's tables)"
+    parser.add_argument("--rules", metavar="4.5|7.1", help=usage)
     parser.add_argument("--start", metavar="FILE", help="weights to start from, or `shipped`")
-    usage = "mcts trains only speedruns, and start an exploiter of --start (default: league)"
-    parser.add_argument("--against", choices=get_args(Against), help=usage)
+    usage = f"any bots, `{START}` to exploit --start, or `{LEAGUE}` for self-play (the default)"
+    parser.add_argument("--against", nargs="+", metavar="BOT", help=usage)
+    usage = "the styles to learn (default: all, but mostly standard)"
+    parser.add_argument("--style", nargs="+", choices=STYLES, help=usage)
     arguments.add_settings_arguments(parser, TrainingSettings(), _FLAGS)
     arguments.add_workers_argument(parser)
     parser.add_argument("--cpu", action="store_true", help="learn there even if there is a GPU")
@@ -46,8 +56,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Train, or go on training."""
-    settings = TrainingSettings(**arguments.given(args, [*_FLAGS, "against"]))
-    if args.against == "start" and not args.start:
+    given = arguments.given(args, [*_FLAGS, "against", "style"])
+    settings = TrainingSettings(
+        **{k: tuple(it) if isinstance(it, list) else it for k, it in given.items()}
+    )
+    if START in settings.against and not args.start:
         raise InputError("An exploiter needs weights to play: give --start FILE, or shipped.")
     require("train", "torch", "matplotlib")
     _check_torch()
@@ -57,12 +70,9 @@ def run(args: Namespace) -> int:
     from sparring.bots.champion.training.run import Training
     from sparring.bots.champion.weights import KIND, SHIPPED, load_weights
     from sparring.core.pool import checked_workers
-    from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
     from sparring.tools.common.out_files import check_out, head_of, model_path
 
-    known = character_folders(version=args.rules)
-    names = list(folders_in(args.data)) if args.data else [it for it in ROSTER if it in known]
-    roster = [find_tables(name, args.data, args.rules) for name in args.character or names]
+    roster = _roster(args)
     start_file = SHIPPED if args.start == "shipped" else args.start and Path(args.start)
     start = load_weights(start_file) if start_file else None
     usual = Path("champion.npz")
@@ -81,9 +91,7 @@ def run(args: Namespace) -> int:
     done = training.state.update
     if done:
         log.info("Going on from update %s.", f"{done:,}")
-    log.info("Characters: %s.", ", ".join(dict.fromkeys(tables.name for tables in roster)))
-    # It would ask for an archive for each character, and is a rival without one too.
-    logging.getLogger("sparring.bots.action_sequence").setLevel(logging.ERROR)
+    log.info("Characters: %s.", ", ".join(dict.fromkeys(map(str, roster))))
     try:
         with progress_bar(f"Training on {device}", settings.updates, done) as advance:
             training.run(lambda: advance(1), lambda: plot_history(training.state.history, plot))
@@ -91,9 +99,27 @@ def run(args: Namespace) -> int:
         if training.checkpoint.exists():
             log.info("Run the same command again to go on from %s.", training.checkpoint)
         raise
-    style = ",style=speedrunning" if settings.against == "mcts" else ""
+    style = f",style={settings.style[0]}" if settings.style else ""
     print(f"Play it as champion:weights={out}{style}")
     return 0
+
+
+def _roster(args: Namespace) -> "Roster":
+    """The characters that the flags name, or else those of ROSTER that are installed."""
+    from sparring.bots.champion.training.randomisation import RosterEntry
+    from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
+    from sparring.fightingice.versions import VERSIONS
+
+    roster, named = [], args.character or (args.data and folders_in(args.data))
+    for each in named or ROSTER:
+        name, _, rules = each.partition(":")
+        version = rules or args.rules
+        if named or (
+            args.rules in {None, version} and name in character_folders(None, version or "4.5")
+        ):
+            tables = find_tables(name, args.data, version or "4.5")
+            roster.append(RosterEntry(tables, version and VERSIONS[version].rule_set))
+    return roster
 
 
 def _check_torch() -> None:
