@@ -26,7 +26,14 @@ from sparring.fightingice.bot_api.round_loop import (
     answer,
 )
 from sparring.fightingice.bot_api.simulation import Simulation, distance_in, mean_rollout, plan_of
-from sparring.fightingice.bot_api.view import DELAY, View, estimate_present, show
+from sparring.fightingice.bot_api.view import (
+    DELAY,
+    View,
+    check_view,
+    estimate_present,
+    rules_of,
+    show,
+)
 from sparring.fightingice.characters.roster import find_tables
 from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.characters.terms import Terms
@@ -49,6 +56,7 @@ from sparring.fightingice.rules.tables import (
     Motion,
     Rules,
 )
+from sparring.fightingice.rules.validation import check_fight, check_rules
 
 __all__ = [
     "AIR_ACTIONS",
@@ -93,6 +101,9 @@ __all__ = [
     "advance",
     "answer",
     "centre",
+    "check_fight",
+    "check_rules",
+    "check_view",
     "copy_fight",
     "count_legal",
     "distance_in",
@@ -109,6 +120,7 @@ __all__ = [
     "random_action",
     "rollout",
     "round_over",
+    "rules_of",
     "show",
     "slide",
     "step",

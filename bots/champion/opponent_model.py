@@ -64,6 +64,7 @@ class OpponentModel(Record):
     """The weight of the policy's logits in the corrected prediction."""
     evidence: float
     """The log-odds that the corrected prediction is the better one."""
+    temperature: float
     correction: Annotated[list[Float32], (_EMBEDDING + 1) * CHOICES]
     """A linear layer, in the layout that `apply_layer` takes."""
     history: History
@@ -75,7 +76,7 @@ class OpponentModel(Record):
 
 def new_model(learns: bool) -> OpponentModel:
     """The model at the start of a game. One that will not learn relies on the policy alone."""
-    return OpponentModel(_FIRST_TRUST, _FIRST_EVIDENCE if learns else -MOST_EVIDENCE)
+    return OpponentModel(_FIRST_TRUST, _FIRST_EVIDENCE if learns else -MOST_EVIDENCE, 1.0)
 
 
 @compiled
@@ -95,7 +96,7 @@ def predict(
         out.embedding[dim] = hidden[dim] * (1 / math.sqrt(squares))
     apply_layer(model.correction, out.embedding, out.corrected)  # type: ignore[arg-type]
     for choice in range(CHOICES):
-        out.logits[choice] = out.plain[choice] = logits[choice]
+        out.logits[choice], out.plain[choice] = logits[choice], logits[choice] / model.temperature
         out.corrected[choice] += model.trust * logits[choice]
     _softmax(out.plain, out.inputs.decision.mask)
     _softmax(out.corrected, out.inputs.decision.mask)

@@ -8,20 +8,28 @@ An exact search for combos won no more rounds, nor did dropping guesses that con
 control flag.
 """
 
-import math
 from enum import IntEnum
 from typing import Annotated
 
-from sparring.bots.champion.action_space import CHOICES, has_choice, keys_for, queue_choice
+from sparring.bots.champion.action_space import WAIT, has_choice, keys_for, queue_choice
 from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
 from sparring.bots.champion.history import remember
 from sparring.bots.champion.opponent_model import OpponentModel, Prediction, predict, update_model
 from sparring.bots.champion.policy import Actor, run_policy
-from sparring.bots.champion.styles import DISCOUNT, Style, StyleCounters, reward, set_counters
+from sparring.bots.champion.shortlist import Shortlist, fill_shortlist, prune, solve
+from sparring.bots.champion.styles import (
+    DISCOUNT,
+    Rewards,
+    Style,
+    StyleCounters,
+    reward,
+    set_counters,
+)
 from sparring.bots.common.perceptron import Perceptron, Scratch, forward, sample_index
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
+from sparring.core.rng import random_unit
 from sparring.fightingice import (
     DELAY,
     RAW,
@@ -36,12 +44,6 @@ from sparring.fightingice import (
 )
 
 HORIZON = DELAY + 1
-CANDIDATES = 8
-_MIN_PROB = 1e-3
-_PRIOR_GUESSES = 12
-"""Mean values are shrunk toward 0, as if this many more guesses had each been worth 0."""
-_PRUNE_MARGIN = 10.0
-"""A candidate this many logits behind the best is dropped. It is about twice the sampling noise."""
 _PRUNE_EVERY = 8
 _MARGIN_NS = 1_000_000
 
@@ -59,30 +61,13 @@ class Ablation(IntEnum):
 
 
 @record
-class Candidate(Record):
-    """A choice that the search evaluates."""
-
-    choice: int
-    prior: float
-    """Its unnormalised log-probability under the policy."""
-    total: float
-
-
-@record
-class Shortlist(Record):
-    """The candidates not yet pruned. All have been evaluated on the same guesses."""
-
-    candidates: Annotated[list[Candidate], CANDIDATES]
-    count: int
-    guesses: int
-
-
-@record
 class Guess(Record):
     """One determinisation: a guess at the hidden present and at the opponent's next keys."""
 
     present: Fight
     their_keys: Annotated[list[Byte], HORIZON]
+    certain: bool
+    """Whether the opponent had no choice to make in it."""
 
 
 @record
@@ -92,88 +77,80 @@ class ChampionMemory(Record):
     actor: Actor
     value: Perceptron
     guesses: int
-    value_weight: float
-    """The number of logits that one unit of value is worth."""
     without: Ablation
+    rewards: Rewards
+    shortlist: Shortlist
     model: OpponentModel
+    now: Fight
+    """The estimated present at the latest decision."""
+    rival: Perceptron
+    rival_share: float
+    use_rival: bool
 
 
 @compiled
 def decide(rules: Rules, view: View, memory: ChampionMemory) -> int:
     """Return the champion's keys for one frame."""
-    actor, now = memory.actor, uninitialised(Fight)
+    return RAW + press(rules, view, memory, consider(rules, view, memory))
+
+
+@inlined
+def consider(rules: Rules, view: View, memory: ChampionMemory) -> int:
+    """Take in a frame, and return the champion's choice, or -1 if there is none to make."""
+    actor = memory.actor
     memory.model.their_view.seat = 1 - view.seat
     remember(memory.model.history, view.fight)
     if memory.guesses and memory.without != Ablation.MODEL:
         update_model(rules, actor.policy, memory.model, view)
-    chooses = has_choice(rules, view, actor.inputs, now)
-    if chooses and (view.control or memory.without != Ablation.EARLY_KEYS):
-        run_policy(rules, view, actor, now)
-        if memory.guesses:
-            _search(rules, view, memory)
-        queue_choice(rules, view, actor.inputs, now, sample_index(actor.probs, actor.rng))  # type: ignore[arg-type]
-    return RAW + next_key(actor.inputs.pad)
+    chooses = has_choice(rules, view, actor.inputs, memory.now)
+    if not chooses or (memory.without == Ablation.EARLY_KEYS and not view.control):
+        return -1
+    run_policy(rules, view, actor, memory.now)
+    if memory.guesses:
+        _search(rules, view, memory)
+    return sample_index(actor.probs, actor.rng)  # type: ignore[arg-type]
+
+
+@inlined
+def press(rules: Rules, view: View, memory: ChampionMemory, choice: int) -> int:
+    """Queue the keys of a choice, unless it is -1, and return this frame's keys."""
+    if choice >= 0:
+        queue_choice(rules, view, memory.actor.inputs, memory.now, choice)
+    return next_key(memory.actor.inputs.pad)
 
 
 @compiled
 def _search(rules: Rules, view: View, memory: ChampionMemory) -> None:
     """Replace the policy's action probabilities with those that the search finds."""
-    shortlist, guess = blank(Shortlist), uninitialised(Guess)
-    _fill_shortlist(memory.actor, shortlist)
-    for _ in range(memory.guesses):
-        late = view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS
-        if late or shortlist.count == 1:
+    shortlist, guess, next_pruning = memory.shortlist, uninitialised(Guess), _PRUNE_EVERY
+    fill_shortlist(shortlist, memory.actor.probs)
+    guess.certain = False
+    while shortlist.guesses < memory.guesses and shortlist.count > 1:
+        if view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS:
             break
+        _add_guess(rules, view, memory, guess)
+        if shortlist.guesses == next_pruning:
+            prune(shortlist)
+            next_pruning += max(_PRUNE_EVERY, next_pruning // 4)
+    solve(shortlist)
+    for place in range(shortlist.count):
+        memory.actor.probs[shortlist.candidates[place].choice] = shortlist.candidates[place].prob
+
+
+@inlined
+def _add_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) -> None:
+    """Add a row of the candidates' values. After a certain guess, every row is the same."""
+    shortlist, repeats = memory.shortlist, guess.certain
+    if not repeats:
         _make_guess(rules, view, memory, guess)
-        shortlist.guesses += 1
-        for place in range(shortlist.count):
-            candidate = shortlist.candidates[place]
-            candidate.total += _action_value(rules, view, memory, guess, candidate.choice)
-        if shortlist.guesses % _PRUNE_EVERY == 0:
-            _prune(memory, shortlist)
-    best = _best_score(memory, shortlist)
     for place in range(shortlist.count):
         candidate = shortlist.candidates[place]
-        memory.actor.probs[candidate.choice] = math.exp(_score(memory, shortlist, candidate) - best)
-
-
-@inlined
-def _fill_shortlist(actor: Actor, shortlist: Shortlist) -> None:
-    """Shortlist the likeliest choices, and set every choice's probability to 0."""
-    probs = actor.probs
-    while shortlist.count < CANDIDATES:
-        choice = probs.argmax()  # type: ignore[attr-defined]
-        if probs[choice] < _MIN_PROB:
-            break
-        candidate = shortlist.candidates[shortlist.count]
-        candidate.choice, candidate.prior, probs[choice] = choice, math.log(probs[choice]), 0
-        shortlist.count += 1
-    for choice in range(CHOICES):
-        probs[choice] = 0
-
-
-@inlined
-def _score(memory: ChampionMemory, shortlist: Shortlist, candidate: Candidate) -> float:
-    guesses = shortlist.guesses + _PRIOR_GUESSES
-    return candidate.prior + memory.value_weight * candidate.total / guesses
-
-
-@inlined
-def _best_score(memory: ChampionMemory, shortlist: Shortlist) -> float:
-    best = -math.inf
-    for place in range(shortlist.count):
-        best = max(best, _score(memory, shortlist, shortlist.candidates[place]))
-    return best
-
-
-@inlined
-def _prune(memory: ChampionMemory, shortlist: Shortlist) -> None:
-    bar, kept = _best_score(memory, shortlist) - _PRUNE_MARGIN, 0
-    for place in range(shortlist.count):
-        if _score(memory, shortlist, shortlist.candidates[place]) >= bar:
-            assign(shortlist.candidates[kept], shortlist.candidates[place])
-            kept += 1
-    shortlist.count = kept
+        shortlist.values[shortlist.guesses, candidate.column] = (
+            shortlist.values[0, candidate.column]
+            if repeats
+            else _action_value(rules, view, memory, guess, candidate.choice)
+        )
+    shortlist.guesses += 1
 
 
 @compiled
@@ -181,6 +158,7 @@ def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) 
     """Sample a guess. It may contradict `view.control`; rejecting those wins no more rounds."""
     fight, prediction = uninitialised(Fight), blank(Prediction)
     copy_fight(fight, view.fight)
+    memory.use_rival = memory.rival_share > 0 and random_unit(memory.actor.rng) < memory.rival_share
     for age in range(DELAY):
         theirs = _their_key(rules, view, memory, fight, prediction)
         step_as(rules, fight, view.seat, view.keys[age], theirs)
@@ -190,6 +168,7 @@ def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) 
     for frame in range(HORIZON):
         guess.their_keys[frame] = _their_key(rules, view, memory, fight, prediction)
         step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
+    guess.certain = not prediction.inputs.decision.mask[WAIT]
 
 
 @inlined
@@ -199,7 +178,13 @@ def _their_key(
     seat, inputs, actor = 1 - view.seat, prediction.inputs, memory.actor
     opponent = fight.fighters[seat]
     if opponent.control and not inputs.pad.queue and memory.without != Ablation.THEIR_MOVES:
-        predict(rules, actor.policy, memory.model, fight, prediction)
+        predict(
+            rules,
+            memory.rival if memory.use_rival else actor.policy,
+            memory.model,
+            fight,
+            prediction,
+        )
         choice = sample_index(prediction.mixed, actor.rng)  # type: ignore[arg-type]
         inputs.pad.queue = keys_for(rules.characters[seat], opponent.pad, inputs.decision, choice)
     return next_key(inputs.pad)
@@ -211,24 +196,25 @@ def _action_value(
 ) -> float:
     """Return the rewards until the next decision or the horizon, plus the value from there."""
     fight, counters, pad = uninitialised(Fight), blank(StyleCounters), blank(Pad)
-    seat, style = view.seat, memory.actor.style
+    seat = view.seat
     copy_fight(fight, guess.present)
     set_counters(counters, rules, fight, seat)
     pad.queue = keys_for(rules.characters[seat], view.pad, memory.actor.inputs.decision, choice)
     total, weight = 0.0, 1.0
     for frame in range(HORIZON):
         step_as(rules, fight, seat, next_key(pad), guess.their_keys[frame])
-        total += reward(style, counters, rules, fight, seat)
+        total += reward(memory.rewards, counters, rules, fight, seat)
         weight *= DISCOUNT
         if round_over(rules, fight):
             return total
         if fight.fighters[seat].control and not pad.queue:
             break
-    return total + weight * _value(rules, fight, seat, memory)
+    return total + weight * value_of(rules, fight, seat, memory)
 
 
 @compiled
-def _value(rules: Rules, fight: Fight, seat: int, memory: ChampionMemory) -> float:
+def value_of(rules: Rules, fight: Fight, seat: int, memory: ChampionMemory) -> float:
+    """Return the value network's estimate of a seat's rewards from a true state on."""
     obs, style = uninitialised(NetworkInput), memory.actor.style
     their_style = SCRIPTED if style == Style.SPEEDRUNNING else Style.STANDARD.value
     encode_state(rules, fight, seat, style, their_style, obs)
