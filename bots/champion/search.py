@@ -12,24 +12,21 @@ from enum import IntEnum
 from typing import Annotated
 
 from sparring.bots.champion.action_space import WAIT, has_choice, keys_for, queue_choice
-from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
 from sparring.bots.champion.history import remember
 from sparring.bots.champion.opponent_model import OpponentModel, Prediction, predict, update_model
-from sparring.bots.champion.policy import Actor, run_policy
+from sparring.bots.champion.policy import Actor, run_policy, value_of
 from sparring.bots.champion.shortlist import Shortlist, fill_shortlist, prune, solve
 from sparring.bots.champion.styles import (
     DISCOUNT,
     Rewards,
-    Style,
     StyleCounters,
     reward,
     set_counters,
 )
-from sparring.bots.common.perceptron import Perceptron, Scratch, forward, sample_index
+from sparring.bots.common.perceptron import Perceptron, sample_index
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Byte, Record, record
-from sparring.core.rng import random_unit
 from sparring.fightingice import (
     DELAY,
     RAW,
@@ -76,46 +73,39 @@ class ChampionMemory(Record):
 
     actor: Actor
     value: Perceptron
+    rewards: Rewards
     guesses: int
     without: Ablation
-    rewards: Rewards
-    shortlist: Shortlist
     model: OpponentModel
+    shortlist: Shortlist
+    choice: int
+    """The choice made on the latest frame, or -1 if there was none to make."""
     now: Fight
-    """The estimated present at the latest decision."""
-    rival: Perceptron
-    rival_share: float
-    use_rival: bool
+    """The estimated present at that choice."""
 
 
 @compiled
 def decide(rules: Rules, view: View, memory: ChampionMemory) -> int:
     """Return the champion's keys for one frame."""
-    return RAW + press(rules, view, memory, consider(rules, view, memory))
-
-
-@inlined
-def consider(rules: Rules, view: View, memory: ChampionMemory) -> int:
-    """Take in a frame, and return the champion's choice, or -1 if there is none to make."""
-    actor = memory.actor
+    actor, memory.choice = memory.actor, -1
     memory.model.their_view.seat = 1 - view.seat
     remember(memory.model.history, view.fight)
     if memory.guesses and memory.without != Ablation.MODEL:
         update_model(rules, actor.policy, memory.model, view)
     chooses = has_choice(rules, view, actor.inputs, memory.now)
-    if not chooses or (memory.without == Ablation.EARLY_KEYS and not view.control):
-        return -1
-    run_policy(rules, view, actor, memory.now)
-    if memory.guesses:
-        _search(rules, view, memory)
-    return sample_index(actor.probs, actor.rng)  # type: ignore[arg-type]
+    if chooses and (view.control or memory.without != Ablation.EARLY_KEYS):
+        run_policy(rules, view, actor, memory.now)
+        if memory.guesses:
+            _search(rules, view, memory)
+        memory.choice = sample_index(actor.probs, actor.rng)  # type: ignore[arg-type]
+    return RAW + press(rules, view, memory)
 
 
 @inlined
-def press(rules: Rules, view: View, memory: ChampionMemory, choice: int) -> int:
-    """Queue the keys of a choice, unless it is -1, and return this frame's keys."""
-    if choice >= 0:
-        queue_choice(rules, view, memory.actor.inputs, memory.now, choice)
+def press(rules: Rules, view: View, memory: ChampionMemory) -> int:
+    """Queue the keys of this frame's choice, if it has one, and return the next keys to send."""
+    if memory.choice >= 0:
+        queue_choice(rules, view, memory.actor.inputs, memory.now, memory.choice)
     return next_key(memory.actor.inputs.pad)
 
 
@@ -158,7 +148,6 @@ def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) 
     """Sample a guess. It may contradict `view.control`; rejecting those wins no more rounds."""
     fight, prediction = uninitialised(Fight), blank(Prediction)
     copy_fight(fight, view.fight)
-    memory.use_rival = memory.rival_share > 0 and random_unit(memory.actor.rng) < memory.rival_share
     for age in range(DELAY):
         theirs = _their_key(rules, view, memory, fight, prediction)
         step_as(rules, fight, view.seat, view.keys[age], theirs)
@@ -178,13 +167,7 @@ def _their_key(
     seat, inputs, actor = 1 - view.seat, prediction.inputs, memory.actor
     opponent = fight.fighters[seat]
     if opponent.control and not inputs.pad.queue and memory.without != Ablation.THEIR_MOVES:
-        predict(
-            rules,
-            memory.rival if memory.use_rival else actor.policy,
-            memory.model,
-            fight,
-            prediction,
-        )
+        predict(rules, actor.policy, memory.model, fight, prediction)
         choice = sample_index(prediction.mixed, actor.rng)  # type: ignore[arg-type]
         inputs.pad.queue = keys_for(rules.characters[seat], opponent.pad, inputs.decision, choice)
     return next_key(inputs.pad)
@@ -209,13 +192,4 @@ def _action_value(
             return total
         if fight.fighters[seat].control and not pad.queue:
             break
-    return total + weight * value_of(rules, fight, seat, memory)
-
-
-@compiled
-def value_of(rules: Rules, fight: Fight, seat: int, memory: ChampionMemory) -> float:
-    """Return the value network's estimate of a seat's rewards from a true state on."""
-    obs, style = uninitialised(NetworkInput), memory.actor.style
-    their_style = SCRIPTED if style == Style.SPEEDRUNNING else Style.STANDARD.value
-    encode_state(rules, fight, seat, style, their_style, obs)
-    return float(forward(memory.value, obs, uninitialised(Scratch))[0])
+    return total + weight * value_of(rules, fight, seat, memory.actor.style, memory.value)

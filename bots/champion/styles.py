@@ -1,6 +1,7 @@
 """The reward of each style. The networks take the style as an input."""
 
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 
@@ -23,7 +24,10 @@ DISCOUNT = 0.999
 """The discount factor (gamma) for one frame."""
 HP = 0.01
 WIN = 1.0
+StyleName = Literal["standard", "speedrunning", "rushdown", "zoning"]
 _IS_PROJECTILE = np.isin(np.arange(len(Action)), STYLE_PROJECTILES)
+_STUNS = Action.STAND_RECOV, Action.CROUCH_RECOV, Action.AIR_RECOV, Action.THROW_SUFFER
+_IS_STUNNED = np.isin(np.arange(len(Action)), _STUNS).astype(float)
 
 
 class Style(IntEnum):
@@ -52,6 +56,8 @@ class Rewards(Record):
     combo: float
     projectile: float
     anti_air: float
+    stun: float
+    """For each frame that the opponent reels from a hit. The fighter's own such frames cost it."""
 
 
 # No frame of a style may be worth more than 0, or it would pay to drag a round out.
@@ -95,6 +101,7 @@ def reward(worth: Rewards, counters: StyleCounters, rules: Rules, fight: Fight, 
     total += worth.combo * (counters.hit_count < STYLE_COMBO_HITS <= me.hit_count)
     total += worth.projectile * (me.action != counters.action and _IS_PROJECTILE[me.action])
     total += worth.anti_air * (me.hit_count > counters.hit_count and opponent.state == State.AIR)
+    total += worth.stun * (_IS_STUNNED[opponent.action] - _IS_STUNNED[me.action])
     set_counters(counters, rules, fight, seat)
     return total
 

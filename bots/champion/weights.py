@@ -2,14 +2,17 @@
 
 from itertools import pairwise
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import numpy as np
 
 from sparring.bots.champion.action_space import CHOICES
 from sparring.bots.champion.features import INPUT_SIZE
+from sparring.bots.champion.styles import StyleName
 from sparring.bots.common.perceptron import Layers, PackedLayers
 from sparring.core import InputError, read_once
+from sparring.core.errors import unknown
 from sparring.core.store import FileFormat, load_arrays, save_arrays
 from sparring.fightingice.networks import Floats
 
@@ -18,7 +21,6 @@ VERSION = 1
 """Raise it with any change to the networks' input, the choices or the layers' widths."""
 FORMAT = FileFormat(KIND, VERSION)
 SHIPPED = Path(__file__).with_name("weights.npz")
-SHIPPED_SPEEDRUNNER = SHIPPED.with_name("speedrunning.npz")
 HIDDEN = (256, 256, 128)
 POLICY_WIDTHS = (INPUT_SIZE, *HIDDEN, CHOICES)
 VALUE_WIDTHS = (INPUT_SIZE, *HIDDEN, 1)
@@ -70,6 +72,13 @@ def save_weights(path: Path, weights: Weights, origin: ChampionOrigin) -> None:
     """Save the weights as float16, which is more precise than training's bfloat16."""
     policy, value = (each.astype(np.float16) for each in (weights.policy, weights.value))
     save_arrays(path, FORMAT, origin, policy=policy, value=value)
+
+
+def weights_file(style: str, given: Path | str | None) -> Path:
+    """Return the given file, or else the one that is shipped for the style."""
+    if style not in get_args(StyleName):
+        raise unknown("style", style, get_args(StyleName))
+    return Path(given or (SHIPPED if style == "standard" else SHIPPED.with_name(f"{style}.npz")))
 
 
 @read_once

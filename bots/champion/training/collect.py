@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.bots.champion.policy import Actor
+from sparring.bots.champion.policy import new_actor
 from sparring.bots.champion.styles import REWARDS, Style
 from sparring.bots.champion.training.league import Matchmaker, Pairing
 from sparring.bots.champion.training.randomisation import HP, Roster, draw_rules
@@ -22,7 +22,6 @@ from sparring.bots.champion.training.rounds import (
 from sparring.bots.champion.weights import Weights
 from sparring.core import Fault, InputError, Player, Seat
 from sparring.core.registry import installed
-from sparring.core.rng import Rng
 from sparring.fightingice import (
     FAILURE_SECONDS,
     FRAMES_PER_SECOND,
@@ -93,7 +92,7 @@ class Collector(threading.local):
             self._seat_bot(loop, 1 - seat, pairing.bot, rng)
         enough = min(training.samples + GAME_SAMPLES, self._wanted)
         while training.samples < enough:
-            training.players[seat] = _network(weights, pairing.style, True, rng)
+            training.players[seat] = _network(weights, pairing.style, pairing, rng)
             training.players[1 - seat] = _opponent(weights, pairing, rng)
             loop.start_round()
             handicapped, before = rng.random() < HANDICAP_SHARE, training.samples
@@ -132,10 +131,14 @@ def _opponent(weights: Weights, pairing: Pairing, rng: Random) -> TrainingSeat:
     if pairing.bot:
         return TrainingSeat()
     if pairing.snapshot:
-        return _network(pairing.snapshot.weights, pairing.their_style, False, rng)
-    return _network(weights, pairing.their_style, True, rng)
+        return _network(pairing.snapshot.weights, pairing.their_style, pairing, rng, learns=False)
+    return _network(weights, pairing.their_style, pairing, rng)
 
 
-def _network(weights: Weights, style: Style, learns: bool, rng: Random) -> TrainingSeat:
-    actor = Actor(weights.packed_policy.perceptron, style, 1.0, Rng(rng.getrandbits(64)))
-    return TrainingSeat(actor, REWARDS[style], learns)
+def _network(
+    weights: Weights, style: Style, pairing: Pairing, rng: Random, learns: bool = True
+) -> TrainingSeat:
+    actor = new_actor(weights, style.name, rng.getrandbits(64), temperature=1.0)
+    seat = TrainingSeat(actor, REWARDS[style], learns)
+    seat.rewards.stun = pairing.stun_reward
+    return seat

@@ -42,6 +42,7 @@ class Pairing(NamedTuple):
     bot: str | None = None
     stops_early: bool = False
     """Whether most rounds stop once a fighter is far ahead, as the rest teaches little."""
+    stun_reward: float = 0.0
 
 
 Matchmaker = Callable[[Random], Pairing]

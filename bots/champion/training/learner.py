@@ -1,7 +1,7 @@
 """PPO (Schulman et al. 2017), with a value network that sees the true state.
 
-In self-play, a penalty holds the policy near its own moving average. That is magnetic mirror descent
-(Sokota et al. 2023) with a moving magnet, which settles on an equilibrium where plain PPO cycles.
+In self-play, a penalty holds the policy near its own moving average, which damps the cycles of
+plain PPO around an equilibrium. That is magnetic mirror descent (Sokota et al. 2023).
 """
 
 from collections.abc import Callable, Sequence
@@ -28,7 +28,8 @@ POLICY_SHARE, VALUE_SHARE = 0.4, 0.3
 """About these shares of the samples are learnt from. The rest would add little to the gradient."""
 _LEAST_PRIORITY = 0.25
 """It is added to each sample's priority, in units of the mean, to bound the importance weights."""
-_CHUNK = 1024
+_CPU_CHUNK, _GPU_CHUNK = 1024, 1 << 20
+"""The rows in one pass. On a processor, they must fit in its cache."""
 _ILLEGAL = -1e4
 _FLOATS = np.dtype((np.float32, INPUT_SIZE))
 
@@ -40,6 +41,8 @@ class PpoParams(NamedTuple):
     ent_coef: float
     magnet_coef: float = 0.0
     """The weight of the policy's KL divergence from its moving average."""
+    barrier_coef: float = 0.0
+    """The weight of each legal action's log-probability. Unlike entropy, it lets none die out."""
     average_rate: float = 1.0
     """How far the moving average then moves toward the new weights."""
 
@@ -97,7 +100,7 @@ class TorchNetwork:
         for model, numbers in (self._model, vector), (self._average, average):
             nn.utils.vector_to_parameters(torch.tensor(numbers), model.parameters())
             model.to(device)
-        self.device = device
+        self.device, self.chunk = device, _CPU_CHUNK if device == "cpu" else _GPU_CHUNK
         # bfloat16 is three times as fast where the hardware has it, and far slower where not.
         has_it = device != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16")
         self.precision = torch.bfloat16 if has_it else torch.float32
@@ -130,7 +133,7 @@ class TorchNetwork:
         """Train for one epoch over the rows in `order`. `loss_on` sums the loss over some rows."""
         for rows in order.to(self.device).chunk(MINIBATCHES):
             self._model.zero_grad()
-            for chunk in rows.split(_CHUNK):
+            for chunk in rows.split(self.chunk):
                 (loss_on(chunk) / len(rows)).backward()
             nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
             for optimiser in self._optimisers:
@@ -191,7 +194,7 @@ class PpoLearner:
         """Compute the rounds' advantages, and copy out the samples with the largest gradients."""
         states = samples["state"].view(_FLOATS)
         with torch.no_grad():
-            chunks = torch.from_numpy(states).split(_CHUNK)
+            chunks = torch.from_numpy(states).split(self.value.chunk)
             values = torch.cat([self.value(it.to(self.value.device))[:, 0] for it in chunks])
         values = values.numpy(force=True)
         advantages = advantages_of(samples, values)
@@ -232,6 +235,7 @@ class PpoLearner:
             entropy = -(probs * logprobs).sum(1)
             entropies.append(weights[rows] @ entropy.detach())
             gain += params.ent_coef * entropy
+            gain += params.barrier_coef * logprobs.masked_fill(illegal, 0).sum(1)
             if params.magnet_coef:
                 magnet = self.policy(obs, averaged=True).masked_fill(illegal, _ILLEGAL)
                 gain -= params.magnet_coef * (probs * (logprobs - magnet.log_softmax(1))).sum(1)

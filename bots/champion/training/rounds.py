@@ -29,7 +29,7 @@ MOST_SAMPLES = 2 * ROUND_FRAMES
 """The most that one round can add."""
 LAST = -1
 STOPPED = -2
-_GAE_LAMBDA = 0.94
+_GAE_LAMBDA = 0.96
 """GAE's lambda, for each frame. It can be low because the value network sees the true state."""
 
 
@@ -113,7 +113,7 @@ def _add_rewards(rules: Rules, training: TrainingRound, samples: Samples) -> Non
 
 @inlined
 def _stops_early(rules: Rules, training: TrainingRound, samples: Samples) -> bool:
-    """If the lead is large enough, add last samples whose values stand for the rest of the round."""
+    """If the lead is large enough, add last samples, whose values stand for what would follow."""
     fighters = training.state.fight.fighters
     if not 0 < training.stop_lead <= abs(fighters[0].hp - fighters[1].hp):
         return False

@@ -35,26 +35,33 @@ from sparring.bots.champion.training.settings import LEAGUE, START, TrainingSett
 from sparring.bots.champion.weights import ChampionOrigin, Weights, save_weights
 from sparring.core import InputError
 
-PARTS = 8
-"""A batch is collected in this many parts, so that it does not depend on the number of workers."""
+LEAST_PARTS, PART_SAMPLES = 8, 8192
+"""A batch is collected in parts, so that it does not depend on the number of workers."""
 SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 500, 40
 SAVE_SECONDS = 120
 ANNEAL_SHARE = 0.3
 EXPLOITER_PARAMS = PpoParams(lr=1e-3, ent_coef=0.005)
-MAGNET_COEF = 0.08
+MAGNET_COEF, BARRIER_COEF = 0.08, 0.001
+EARLY_STEPS = 600
+"""The schedule's first steps suit untrained weights only, so a run with a start skips them."""
+STUN_REWARD = 0.004
+"""During the early steps, keeping the opponent stunned is rewarded, less and less.
+
+Without that, a run gives up throws for their low damage before it finds the combos after them.
+"""
 ENTROPY, EXPLOITABILITY, SECONDS = "entropy", "exploitability", "speedrun"
 
 
-def schedule(update: int, settings: TrainingSettings) -> PpoParams:
+def schedule(update: int, step: int, settings: TrainingSettings) -> PpoParams:
     """Return an update's hyperparameters. Only the final annealing depends on the run's length."""
     anneal = min((settings.updates - update) / (ANNEAL_SHARE * settings.updates), 1)
-    lr = 2.2e-3 * (1 + update / 300) ** -0.5 * anneal
+    lr = 2.2e-3 * (1 + step / 300) ** -0.5 * anneal
     if LEAGUE in settings.against:  # an equilibrium needs entropy to the end
-        ent_coef = 0.07 * (1 + update / 100) ** -0.17
-        return PpoParams(lr, ent_coef, MAGNET_COEF, average_rate=1 / (1 + update / 16))
-    params = PpoParams(lr, ent_coef=0.05 * (1 + update / 100) ** -0.35 * (1 + anneal) / 2)
-    is_exploiter = settings.against == (START,)
-    return PpoParams(*map(min, params, EXPLOITER_PARAMS)) if is_exploiter else params
+        ent_coef = 0.07 * (1 + step / 100) ** -0.17
+        return PpoParams(lr, ent_coef, MAGNET_COEF, BARRIER_COEF, average_rate=1 / (1 + step / 16))
+    if settings.against == (START,):
+        return PpoParams(min(lr, EXPLOITER_PARAMS.lr), EXPLOITER_PARAMS.ent_coef)
+    return PpoParams(lr, ent_coef=0.05 * (1 + step / 100) ** -0.35 * (1 + anneal) / 2)
 
 
 class Training:
@@ -72,6 +79,7 @@ class Training:
         self.settings, self.out, self._roster = settings, out, roster
         self.checkpoint = out.with_name(f"{out.name}.checkpoint")
         identity = _identity(settings, roster, start)
+        self._first_step = EARLY_STEPS if start else 0
         start = start or fresh_weights(np.random.default_rng(settings.seed))
         self.state = TrainingCheckpoint(identity, start, start, ({}, {}), OpponentPool(), [])
         if self.checkpoint.exists():
@@ -82,12 +90,14 @@ class Training:
                 " ask for that many or more, or choose another --out."
             )
         self._start, self._workers, self._device = start, workers, device
-        self._collector = Collector(roster, settings.batch // PARTS)
+        self._parts = max(LEAST_PARTS, settings.batch // PART_SAMPLES)
+        self._collector = Collector(roster, settings.batch // self._parts)
 
     def run(self, on_update: Callable[[], None], on_save: Callable[[], None]) -> None:
         """Train to the end. Each save writes the weights too, so they can be tried meanwhile."""
         state, settings = self.state, self.settings
-        torch.set_num_threads(max(self._workers // 2, 1))  # two networks learn at once
+        # Two networks learn at once. With a GPU, the workers need every core for their games.
+        torch.set_num_threads(max(self._workers // 2, 1) if self._device == "cpu" else 1)
         learner = PpoLearner(state.weights, state.average, self._device)
         learner.policy.load_moments(state.moments[0])
         learner.value.load_moments(state.moments[1])
@@ -101,9 +111,13 @@ class Training:
                     saved = time.monotonic()
         self._save(learner, on_save)
 
+    @property
+    def _step(self) -> int:
+        return self._first_step + self.state.update
+
     def _advance(self, learner: PpoLearner) -> None:
         state, settings = self.state, self.settings
-        params = schedule(state.update, settings)
+        params = schedule(state.update, self._step, settings)
         results, entropy = self._update(learner, self._pair, params, f"{state.update}")
         for result in results:
             league.note_result(result.pairing, result.won)
@@ -122,7 +136,8 @@ class Training:
         usual = (Style.STANDARD,) if opponent == START else league.USUAL_STYLES
         style = rng.choice([Style[name.upper()] for name in self.settings.style] or usual)
         if opponent == LEAGUE:
-            return self.state.league.pair(style, rng)
+            stun = STUN_REWARD * max(1 - self._step / EARLY_STEPS, 0)
+            return self.state.league.pair(style, rng)._replace(stun_reward=stun)
         if opponent == START:
             return league.against_weights(self._start, style)
         return Pairing(opponent, style, bot=opponent)
@@ -147,7 +162,8 @@ class Training:
             samples, results = self._collector.play(learner.weights, pair, Random(seed))
             return learner.make_batch(samples, np.random.default_rng(seed)), results
 
-        parts = list(self._threads.map(play_part, [rng.getrandbits(64) for _ in range(PARTS)]))
+        seeds = [rng.getrandbits(64) for _ in range(self._parts)]
+        parts = list(self._threads.map(play_part, seeds))
         shuffler = np.random.default_rng(rng.getrandbits(64))
         entropy = learner.learn([batch for batch, _ in parts], params, shuffler, self._threads)
         return [result for _, results in parts for result in results], entropy

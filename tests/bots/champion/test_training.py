@@ -5,8 +5,9 @@ import pytest
 
 pytest.importorskip("torch")
 
-from sparring.bots.champion.training import run
-from sparring.bots.champion.training.learner import PpoParams, fresh_weights
+from sparring.bots.champion.training import league, run
+from sparring.bots.champion.training.learner import PpoParams, fresh_weights, subsample
+from sparring.bots.champion.training.randomisation import RosterEntry
 from sparring.bots.champion.training.settings import TrainingSettings
 from sparring.bots.champion.weights import SHIPPED, load_weights
 from sparring.core import InputError
@@ -16,7 +17,8 @@ from sparring.fightingice.characters.table_files import Tables
 
 def training(out, roster=("KESTREL",), start=None, workers=1, **settings):
     settings = TrainingSettings(**{"updates": 6, "batch": 1024, **settings})
-    return run.Training(settings, [*map(find_tables, roster)], start, out, workers, "cpu")
+    roster = [RosterEntry(find_tables(name)) for name in roster]
+    return run.Training(settings, roster, start, out, workers, "cpu")
 
 
 def finish(job, on_update=lambda: None):
@@ -47,20 +49,36 @@ def test_an_interrupted_run_ends_as_a_whole_one_does_on_any_number_of_workers(tm
     resumed = finish(job)
     assert np.array_equal(resumed.weights.policy, whole.weights.policy)
     assert np.array_equal(resumed.weights.value, whole.weights.value)
+    assert np.array_equal(resumed.average.policy, whole.average.policy)
     assert resumed.history == whole.history
+    assert [run.EXPLOITABILITY in each for each in whole.history] == [False, True, False, True]
+    saved = load_weights(tmp_path / "whole.npz").policy
+    assert np.array_equal(saved, whole.average.policy.astype(np.float16))
+    assert not np.array_equal(saved, whole.weights.policy.astype(np.float16))
     assert {each.kind for each in resumed.league.snapshots} == {"past selves", "exploiters"}
 
 
 def test_an_exploiter_learns_to_beat_its_target(tmp_path):
     target = fresh_weights(np.random.default_rng(0))
-    job = training(tmp_path / "out.npz", start=target, against="start", updates=24, batch=4096)
-    wins = [figures[run.TARGET] for figures in finish(job).history]
+    job = training(tmp_path / "out.npz", start=target, against=("start",), updates=24, batch=4096)
+    wins = [figures[league.TARGET] for figures in finish(job).history]
     assert np.mean(wins[:2]) < 0.75
     assert np.mean(wins[-4:]) > 0.9
 
 
-def test_against_mcts_it_trains_only_speedruns(tmp_path):
-    job = training(tmp_path / "out.npz", start=load_weights(SHIPPED), against="mcts", updates=1)
+def test_a_weighted_subsample_keeps_the_sum_and_the_largest():
+    rng = np.random.default_rng(0)
+    priorities = rng.lognormal(0, 1.5, 100_000).astype(np.float32)
+    rows, weights = subsample(priorities, 0.3, rng)
+    assert 0.15 < len(rows) / len(priorities) <= 0.3
+    assert weights.sum() == pytest.approx(len(priorities), rel=0.03)
+    assert weights @ priorities[rows] == pytest.approx(priorities.sum(), rel=0.01)
+    assert set(priorities.argsort()[-1000:]) <= set(rows)
+
+
+def test_it_trains_one_style_against_a_named_bot(tmp_path):
+    settings = {"against": ("mcts:iterations=9",), "style": ("speedrunning",), "batch": 4096}
+    job = training(tmp_path / "out.npz", start=load_weights(SHIPPED), updates=1, **settings)
     (figures,) = finish(job).history
     assert figures.keys() == {"entropy", "speedrun"}
     assert 5 < figures["speedrun"] < 40
@@ -78,6 +96,8 @@ def finished(tmp_path_factory):
     [
         ({"seed": 1}, "seed is 0, not 1"),
         ({"batch": 2048}, "batch is 1024, not 2048"),
+        ({"against": ("rules",)}, "against is league, not rules"),
+        ({"style": ("zoning",)}, "style is usual, not zoning"),
         ({"roster": ["BASALT"]}, "roster is KESTREL, not BASALT"),
         ({"start": fresh_weights(np.random.default_rng(1))}, "start is fresh"),
         ({"updates": 1}, "2 updates done"),
@@ -98,7 +118,9 @@ def test_a_damaged_checkpoint_is_refused(finished, tmp_path):
 def test_a_character_that_never_has_control_is_refused(tmp_path):
     tables = find_tables("KESTREL")
     helpless = Tables("STATUE", tables.motions.replace("TRUE", "FALSE"), tables.settings)
-    job = run.Training(TrainingSettings(1, 1024), [helpless], None, tmp_path / "out.npz", 1, "cpu")
+    job = run.Training(
+        TrainingSettings(1, 1024), [RosterEntry(helpless)], None, tmp_path / "out.npz", 1, "cpu"
+    )
     with pytest.raises(InputError, match="STATUE never had control"):
         finish(job)
 
@@ -125,6 +147,8 @@ def test_the_command_trains_on_a_folder_of_tables_plots_and_goes_on(sparring, tm
     ("flags", "message"),
     [
         (["--against", "start"], "--start"),
+        (["--against", "league", "rulez"], "rules"),
+        (["--character", "KESTREL:9"], "7.1"),
         (["--updates", 0], "updates must be"),
         (["--start", "absent.npz"], "There is no"),
         (["--character", "KESTRAL"], "KESTREL"),

@@ -11,6 +11,7 @@ from sparring.bots.action_sequence.settings import Settings
 from sparring.bots.baselines.random_fighter import RandomFighter
 from sparring.bots.champion.training import league
 from sparring.bots.champion.training.collect import Collector
+from sparring.bots.champion.training.randomisation import RosterEntry
 from sparring.bots.champion.weights import SHIPPED, load_weights
 from sparring.core import Bot, InputError, Player, Round, Seat
 from sparring.core.event import plan_event
@@ -105,7 +106,7 @@ def in_a_vector_environment(options):
 
 
 def in_training(options):
-    collector = Collector([find_tables("GUNNER", options["data"])], 1)
+    collector = Collector([RosterEntry(find_tables("GUNNER", options["data"]))], 1)
     collector.play(load_weights(SHIPPED), lambda _: league.Pairing(league.ITSELF), Random(0))
 
 

@@ -73,6 +73,7 @@ def run(args: Namespace) -> int:
     from sparring.tools.common.out_files import check_out, head_of, model_path
 
     roster = _roster(args)
+    _check_bots(settings)
     start_file = SHIPPED if args.start == "shipped" else args.start and Path(args.start)
     start = load_weights(start_file) if start_file else None
     usual = Path("champion.npz")
@@ -120,6 +121,17 @@ def _roster(args: Namespace) -> "Roster":
             tables = find_tables(name, args.data, version or "4.5")
             roster.append(RosterEntry(tables, version and VERSIONS[version].rule_set))
     return roster
+
+
+def _check_bots(settings: TrainingSettings) -> None:
+    """Refuse an opponent that cannot be loaded now, and not when it is first drawn."""
+    from sparring.core.registry import installed
+
+    for name in settings.against:
+        if name not in {LEAGUE, START} and not installed().player(name, "fightingice").bot:
+            raise InputError(
+                f"{name} runs only inside its engine, so it cannot be trained against."
+            )
 
 
 def _check_torch() -> None:
