@@ -9,12 +9,13 @@ import msgspec
 import numpy as np
 
 from sparring.bots.action_sequence.documents import read_document, write_document
-from sparring.bots.action_sequence.settings import MAX_LENGTH, Settings
+from sparring.bots.action_sequence.settings import MAX_LENGTH, Method, Settings
 from sparring.core import InputError, unknown
 from sparring.core.store import FileFormat
 from sparring.fightingice import AIR_ACTIONS, GROUND_ACTIONS, Action, Character, Motion
 
-FORMAT = FileFormat("action-sequence archive")
+# Version 2 adds `method` to the settings. Its default is right for version 1.
+FORMAT = FileFormat("action-sequence archive", 2, {2: lambda fields: fields})
 SHIPPED = Path(__file__).with_name("archives")
 
 _ORDERS = {action.name: action for action in (*GROUND_ACTIONS, *AIR_ACTIONS)}
@@ -28,7 +29,7 @@ def action_named(name: str) -> Action:
 
 
 class EvolvedSequence(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A chromosome, and the HP by which it led after an average round."""
+    """A chromosome and its fitness, which is in HP."""
 
     actions: tuple[str, ...]
     fitness: float
@@ -90,10 +91,15 @@ def write_archive(path: Path, archive: Archive) -> None:
     write_document(path, FORMAT, archive)
 
 
+def shipped_files(method: Method) -> list[Path]:
+    """Return the files of the archives that come with sparring for a method."""
+    return sorted((SHIPPED / method).glob("*.json"))
+
+
 @cache
-def shipped_archives() -> dict[str, Archive]:
-    """Return the archives that come with sparring, keyed by the hash of their tables."""
-    archives = map(read_archive, sorted(SHIPPED.glob("*.json")))
+def shipped_archives(method: Method) -> dict[str, Archive]:
+    """Return a method's shipped archives, keyed by the hash of their tables."""
+    archives = map(read_archive, shipped_files(method))
     return {archive.tables: archive for archive in archives}
 
 

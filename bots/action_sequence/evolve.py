@@ -18,9 +18,10 @@ from sparring.bots.action_sequence.archive import (
     tables_hash,
     write_archive,
 )
+from sparring.bots.action_sequence.combo_fitness import ComboFitnessHost
 from sparring.bots.action_sequence.documents import read_document, write_document
 from sparring.bots.action_sequence.fitness import FitnessHost
-from sparring.bots.action_sequence.genetics import Chromosome, Evolution
+from sparring.bots.action_sequence.genetics import Chromosome, ComboEvolution, Evolution
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core import InputError
 from sparring.core.event import Entrant, Event, plan_event
@@ -31,6 +32,8 @@ from sparring.fightingice import Tables
 
 CHECKPOINT = FileFormat("action-sequence checkpoint")
 SAVE_SECONDS = 1
+_EVOLUTIONS = {"paper": Evolution, "improved": ComboEvolution}
+_HOSTS = {"paper": FitnessHost, "improved": ComboFitnessHost}
 log = logging.getLogger(__name__)
 
 
@@ -93,10 +96,12 @@ def evolve(
     if out.is_dir():
         raise InputError(f"{out} is a folder: name a file for the archive.")
     checkpoint = checkpoint_of(out)
-    evolution = _resumed(job, checkpoint) if checkpoint.exists() else Evolution(job.settings)
+    evolution = _EVOLUTIONS[job.settings.method](job.settings)
+    if checkpoint.exists():
+        _resume(evolution, job, checkpoint)
     workers = min(checked_workers(workers), job.settings.population)
     with task_workers(
-        job.event, FitnessHost, "opponent", workers=workers, cluster=cluster
+        job.event, _HOSTS[job.settings.method], "opponent", workers=workers, cluster=cluster
     ) as measure:
         out.parent.mkdir(parents=True, exist_ok=True)
         saved = -float("inf")
@@ -126,7 +131,7 @@ def _checkpoint(job: EvolutionPlan, evolution: Evolution) -> EvolutionCheckpoint
     return EvolutionCheckpoint(job.identity, population, evolution.best(), _logbook(evolution))
 
 
-def _resumed(job: EvolutionPlan, file: Path) -> Evolution:
+def _resume(evolution: Evolution, job: EvolutionPlan, file: Path) -> None:
     saved = read_document(file, CHECKPOINT, EvolutionCheckpoint)
     changed = [name for name, value in job.identity.items() if saved.identity.get(name) != value]
     if len(saved.logbook) > job.settings.generations:
@@ -136,7 +141,6 @@ def _resumed(job: EvolutionPlan, file: Path) -> Evolution:
             f"{file} is of an unfinished evolution that differs in {', '.join(changed)}."
             " Run that again, choose another --out, or delete the checkpoint."
         )
-    evolution = Evolution(job.settings)
     evolution.population = [Chromosome(each.actions, each.fitness) for each in saved.population]
     best = [Chromosome(each.actions, each.fitness) for each in saved.best]
     if not (saved.logbook and evolution.could_have(evolution.population, best)):
@@ -145,7 +149,6 @@ def _resumed(job: EvolutionPlan, file: Path) -> Evolution:
     for line in saved.logbook:
         evolution.logbook.record(**msgspec.structs.asdict(line))
     log.info("Resuming from %s, after generation %d.", file, len(saved.logbook))
-    return evolution
 
 
 def _archive(job: EvolutionPlan, evolution: Evolution) -> Archive:
@@ -164,11 +167,13 @@ def _archive(job: EvolutionPlan, evolution: Evolution) -> Archive:
 
 def _command(settings: Settings, options: Mapping[str, Any], tables: tuple[Tables, Tables]) -> str:
     """Return the command line for these settings, without defaults or local paths."""
-    usual = Settings()
+    usual = Settings.of(settings.method)
     names = [*dict.fromkeys(each.name for each in tables)]
     flags = {**options, "character": names}
     if "data" in options:
         flags["data"] = "DIR"
+    if settings.method != "paper":
+        flags["method"] = settings.method
     for name, value in msgspec.structs.asdict(settings).items():
         if value != getattr(usual, name) or name == "seed":
             flags[name] = value

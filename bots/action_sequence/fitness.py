@@ -1,4 +1,4 @@
-"""Measures chromosomes, in a worker's process."""
+"""The paper's fitness: a chromosome's lead in HP over whole rounds."""
 
 from statistics import fmean
 from typing import NamedTuple

@@ -5,6 +5,7 @@ from itertools import cycle, islice
 from operator import attrgetter, is_
 from random import Random
 from statistics import fmean
+from typing import Any
 
 from deap import base, tools
 
@@ -14,10 +15,13 @@ from sparring.bots.action_sequence.fitness import FitnessTrial
 from sparring.bots.action_sequence.settings import Settings
 from sparring.core.event import derive_seed
 
+GRAFT_RATE = 0.65
+"""The share of the improved method's children that get a graft. The others get an indel."""
+
 
 # Plain classes: those of DEAP's `creator` exist only in a process that has created them.
 class HpLead(base.Fitness):  # type: ignore[misc]
-    """The fitness: a chromosome's lead in HP, which is maximised."""
+    """The fitness: the lead in HP that a chromosome gains, which is maximised."""
 
     weights = (1.0,)
 
@@ -35,7 +39,7 @@ class Chromosome(list[str]):
 
 
 class Evolution:
-    """A population in groups, one for each first gene, and the best that each group has had."""
+    """The paper's evolution: a group for each first gene, and the best that each group has had."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -58,19 +62,18 @@ class Evolution:
         for name, function in zip(Generation.__struct_fields__, (max, _mean, min), strict=True):
             self._statistics.register(name, function)
 
-    def advance(self, measure: Callable[[list[FitnessTrial]], list[float]]) -> None:
+    def advance(self, measure: Callable[[list[Any]], list[float]]) -> None:
         """Make and measure the next generation. If measuring fails, nothing has changed."""
         number = len(self.logbook)
         # A seed for each generation, so that a checkpoint needs no generator's state.
         self._rng.seed(derive_seed(self.settings.seed, "generation", number))
         children = self._offspring() if number else self._initial()
-        seat = number % 2
-        trials = [FitnessTrial(tuple(each), seat, self._rng.getrandbits(48)) for each in children]
+        trials = [self._trial(child) for child in children]
         for child, fitness in zip(children, measure(trials), strict=True):
             child.fitness.values = (fitness,)
-        self.population = children
+        self.population = self._survivors(children)
         self.remember(children)
-        self.logbook.record(**self._statistics.compile(children))
+        self.logbook.record(**self._statistics.compile(self.population))
 
     def remember(self, chromosomes: Iterable[Chromosome]) -> None:
         """Keep any that is the best so far for its first gene."""
@@ -102,12 +105,55 @@ class Evolution:
         toolbox = self._toolbox
         children: list[Chromosome] = []
         for first in self.settings.actions:
-            group = [each for each in self.population if each[0] == first]
+            group = _group(self.population, first)
             offspring: list[Chromosome] = []
             while len(offspring) < len(group):
                 offspring += toolbox.mate(*map(toolbox.clone, toolbox.select(group, 2)))
             children += map(toolbox.mutate, offspring[: len(group)])
         return children
+
+    def _trial(self, child: Chromosome) -> Any:
+        """The task that a worker measures a child by."""
+        return FitnessTrial(tuple(child), len(self.logbook) % 2, self._rng.getrandbits(48))
+
+    def _survivors(self, children: list[Chromosome]) -> list[Chromosome]:
+        return children
+
+
+class ComboEvolution(Evolution):
+    """The improved method's evolution. Its fitness has no noise, so fit parents survive."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._toolbox.register("graft", operators.graft, rng=self._rng)
+        self._toolbox.register("indel", operators.indel, alleles=settings.actions, rng=self._rng)
+
+    def _offspring(self) -> list[Chromosome]:
+        toolbox, children = self._toolbox, []
+        for first in self.settings.actions:
+            group = _group(self.population, first)
+            for child in map(toolbox.clone, toolbox.select(group, len(group))):
+                if self._rng.random() < GRAFT_RATE:
+                    toolbox.graft(child, *toolbox.select(self.population, 1))
+                else:
+                    toolbox.indel(child)
+                children.append(toolbox.mutate(child))
+        return children
+
+    def _trial(self, child: Chromosome) -> Any:
+        return tuple(child)
+
+    def _survivors(self, children: list[Chromosome]) -> list[Chromosome]:
+        survivors = []
+        for first in self.settings.actions:
+            group = _group(children, first)
+            # Children come first and so win ties, which lets genes that are not yet played drift.
+            survivors += tools.selBest(group + _group(self.population, first), len(group))
+        return survivors
+
+
+def _group(chromosomes: list[Chromosome], first: str) -> list[Chromosome]:
+    return [each for each in chromosomes if each[0] == first]
 
 
 def _mean(values: Iterable[float]) -> float:

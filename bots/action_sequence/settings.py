@@ -1,5 +1,7 @@
 """The settings of an evolution, with the paper's defaults. Importing this does not load numba."""
 
+from typing import Any, Literal
+
 import msgspec
 
 from sparring.core import InputError
@@ -13,8 +15,24 @@ GENES = tuple(
     for button in "AB"
 )
 """The 16 candidates, as the authors' competition entry lists them."""
+COMBO_GENES = (
+    *(*GENES, "STAND_D_DF_FC", "DASH", "FOR_JUMP"),
+    *(stem + button for stem in ("AIR_", "AIR_D", "AIR_F") for button in "AB"),
+)
+"""The improved method's candidates. A combo must follow its victim, also into the air."""
+
+Method = Literal["paper", "improved"]
 
 MAX_LENGTH = 16
+IMPROVED_DEFAULTS: dict[str, Any] = {
+    "actions": COMBO_GENES,
+    "length": MAX_LENGTH,
+    "population": 4 * len(COMBO_GENES),
+    "cuts": 0,
+    "mutation": 0.02,
+    "generations": 100,
+    "rounds": 200,
+}
 _RANGES = {
     "length": (2, MAX_LENGTH),
     "population": (2, 100_000),
@@ -40,6 +58,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     opponent: str = "random"
     keep: int = 8
     seed: int = 0
+    method: Method = "paper"
+
+    @classmethod
+    def of(cls, method: Method, **changes: Any) -> "Settings":
+        """A method's default settings, with some changes."""
+        defaults = IMPROVED_DEFAULTS if method == "improved" else {}
+        return cls(method=method, **defaults | changes)
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
@@ -50,6 +75,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         for action in self.actions:
             if self.actions.count(action) > 1:
                 raise InputError(f"actions names {action} twice.")
+        if self.method == "improved" and (self.cuts or self.opponent != "random"):
+            raise InputError("cuts and opponent belong to the paper's method: leave them out.")
         if self.cuts >= self.length:
             raise InputError(
                 f"{self.cuts} cuts need a length of {self.cuts + 1}, not {self.length}: lower cuts."

@@ -88,8 +88,6 @@ class Search(Record):
     """Where a faithful bot queues its keys."""
     energy_worth: float
     """The HP that a point of energy counts as. The baseline counts none."""
-    follow_ups: Annotated[list[Plan], len(Action)]
-    """For each action, the actions that follow it in the same move. The baseline has none."""
     rng: Rng
     mine: Choices
     theirs: Choices
@@ -204,7 +202,7 @@ def iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -
         choice = _select(search, node)
         depth += 1
         path.nodes[depth] = node.first_child + choice
-        _add_move(mine, search.mine.actions[choice], search)
+        add_to_plan(mine, search.mine.actions[choice])
         node = search.nodes[node.first_child + choice]
     if depth < DEPTH and node.visits >= VISITS_TO_EXPAND:
         node.first_child = _add_nodes(search, search.mine.count)
@@ -222,14 +220,6 @@ def iterate(rules: Rules, root: Fight, seat: int, frames: int, search: Search) -
     for level in range(depth + 1):
         search.nodes[path.nodes[level]].visits += 1
         search.nodes[path.nodes[level]].total += value
-
-
-@inlined
-def _add_move(plan: Plan, action: int, search: Search) -> None:
-    add_to_plan(plan, action)
-    follow_up = search.follow_ups[action]
-    for place in range(follow_up.length):
-        add_to_plan(plan, follow_up.actions[place])
 
 
 @inlined

@@ -3,6 +3,7 @@
 examples:
   sparring evolve --character BASALT --seed 1 --out basalt.json
   sparring tournament --character BASALT --bots action-sequence:archive=basalt.json mcts
+  sparring evolve --method improved --character BASALT --out combos.json
 
 Run an interrupted command again, and it goes on from FILE.checkpoint.
 Of two characters, the second is the opponent's.
@@ -11,8 +12,9 @@ Of two characters, the second is the opponent's.
 from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
+from typing import get_args
 
-from sparring.bots.action_sequence.settings import Settings
+from sparring.bots.action_sequence.settings import IMPROVED_DEFAULTS, Method, Settings
 from sparring.core.errors import require
 from sparring.tools.common import arguments
 from sparring.tools.common.out_files import check_out
@@ -35,9 +37,11 @@ _FLAGS = {
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     arguments.add_out_argument(parser, "FILE", "default: a new file, named after the character")
-    parser.add_argument(
-        "--actions", nargs="+", metavar="ACTION", help="the genes (default: the paper's 16)"
-    )
+    changed = (f"--{name} {value}" for name, value in IMPROVED_DEFAULTS.items() if name in _FLAGS)
+    usage = f"default: paper. improved evolves combos, with the defaults {' '.join(changed)}"
+    parser.add_argument("--method", choices=get_args(Method), default="paper", help=usage)
+    usage = "the genes (default: the paper's 16, and for improved also movement and air attacks)"
+    parser.add_argument("--actions", nargs="+", metavar="ACTION", help=usage)
     arguments.add_settings_arguments(parser, Settings(), _FLAGS)
     arguments.add_workers_argument(parser)
     arguments.add_cluster_argument(parser)
@@ -60,7 +64,7 @@ def run(args: Namespace) -> int:
     given = arguments.given(args, _FLAGS)
     if args.actions:
         given["actions"] = tuple(" ".join(args.actions).replace(",", " ").split())
-    plan = plan_evolution(Settings(**given), arguments.game_options(args))
+    plan = plan_evolution(Settings.of(args.method, **given), arguments.game_options(args))
     out = args.out or _unused_file(plan.tables.name)
     check_out(out, "archive", is_archive, args.force)
     archive = evolve_with_progress(plan, out, args.workers, arguments.cluster_of(args))

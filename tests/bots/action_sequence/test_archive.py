@@ -17,7 +17,7 @@ from sparring.bots.action_sequence.archive import (
 from sparring.core import InputError
 from sparring.fightingice import find_tables
 
-SAMPLE = SHIPPED / "KESTREL.json"
+SAMPLE = SHIPPED / "paper" / "KESTREL.json"
 
 
 def edited(tmp_path, change):
@@ -43,7 +43,7 @@ def test_an_editor_may_save_it_its_own_way(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda it: it.update(version=2), "format 2: upgrade"),
+        (lambda it: it.update(version=3), "format 3: upgrade"),
         (lambda it: it.pop("format"), 'lacks "format"'),
         (lambda it: it.pop("tables"), "missing required field `tables`"),
         (lambda it: it.update(choosen=[]), "unknown field `choosen`"),
@@ -89,10 +89,11 @@ def test_a_failed_write_leaves_the_old_archive(tmp_path, monkeypatch):
         *((name, "characters-7.1") for name in ("ZEN", "GARNET", "LUD", "NEZ")),
     ],
 )
-def test_each_character_has_its_archive(request, name, folder):
+@pytest.mark.parametrize("method", ["paper", "improved"])
+def test_each_character_has_its_archive(request, name, folder, method):
     data = request.getfixturevalue("shared") / "fightingice" / folder if folder else None
-    archive = shipped_archives()[tables_hash(find_tables(name, data).character())]
-    assert archive.character == name
+    archive = shipped_archives(method)[tables_hash(find_tables(name, data).character())]
+    assert (archive.character, archive.settings.method) == (name, method)
     assert ("--rules 7.1" in archive.command) == (folder == "characters-7.1")
     assert len(archive.chosen) + len(archive.others) == len(archive.settings.actions)
 
@@ -101,3 +102,13 @@ def test_the_command_in_a_shipped_archive_remakes_it(sparring, tmp_path):
     _, *arguments = shlex.split(read_archive(SAMPLE).command)
     sparring(*arguments)
     assert (tmp_path / SAMPLE.name).read_text() == SAMPLE.read_text()
+
+
+def test_the_command_in_a_shipped_archive_of_combos_retraces_its_first_generations(
+    sparring, tmp_path
+):
+    shipped = read_archive(SHIPPED / "improved" / "KESTREL.json")
+    _, *arguments = shlex.split(shipped.command)
+    done = sparring(*arguments, "--generations", 4, "--workers", 2, "--out", "mine.json")
+    assert "action-sequence:method=improved,archive=mine.json" in done.stdout
+    assert read_archive(tmp_path / "mine.json").logbook == shipped.logbook[:4]

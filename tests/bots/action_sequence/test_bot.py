@@ -2,6 +2,7 @@
 
 import shutil
 from itertools import groupby
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -128,19 +129,28 @@ def test_the_improved_search_has_the_baselines_iterations_and_the_archives_attac
     assert choices & set(GENES) == {"STAND_B", "THROW_A", "THROW_B"}
 
 
-def test_the_improved_search_values_a_move_by_its_whole_sequence(archive_of):
-    simulation = facing_off()
-    victim = simulation.opponent
-    victim.action, victim.control, victim.remaining = Action.LANDING, False, 200
+@pytest.mark.parametrize("method", ["paper", "improved"])
+@pytest.mark.parametrize("genes", [1, 3, 99])
+def test_genes_mounts_the_start_of_each_sequence(archive_of, method, genes):
+    archive = archive_of(("STAND_B", *TAIL))
+    bot, _ = started(facing_off(), method=method, archive=archive, genes=genes)
+    plan = bot.memory.sequences[Action.STAND_B]
+    mounted = [Action(action).name for action in plan.actions[: plan.length]]
+    assert mounted == ["STAND_B", *TAIL][:genes]
 
-    def worth(*sequence):
-        bot, view = started(simulation, method="improved", archive=archive_of(sequence))
-        bot.act(view)
-        search = bot.memory.search
-        node = search.nodes[1 + list(search.mine.actions).index(Action.STAND_A)]
-        return node.total / node.visits
 
-    assert worth("STAND_A", "STAND_D_DF_FC") > worth("STAND_A", "JUMP") + 50
+def test_whole_sequences_beat_their_first_genes():
+    whole, first = (with_options(ActionSequence, method="improved", genes=n) for n in (None, 1))
+    logs, _ = play_bots(whole, first, terms_of("KESTREL", "KESTREL", rounds=20))
+    assert sum(log[-1]["hp"][0] > log[-1]["hp"][1] for log in logs) >= 15
+
+
+def test_the_improved_method_plays_an_archive_of_version_1():
+    file = Path(__file__).parents[2] / "stored_files" / "99e7868" / "archive.json"
+    (log,), _ = play_bots(
+        with_options(ActionSequence, method="improved", archive=file), Idle, MIRROR
+    )
+    assert log[-1]["hp"].tolist() == [400, min(log[-1]["hp"][1], 0)]
 
 
 def test_the_improved_method_beats_the_baseline():
@@ -173,6 +183,7 @@ def test_it_warns_of_an_archive_for_other_tables(archive_of, caplog):
         ("only=STAND_C", "Unknown action 'STAND_C'"),
         ("only=JUMP", "Unknown first gene in the archive 'JUMP'"),
         ("method=best", "method='best'"),
+        ("genes=0", "genes='0'.*>= 1"),
     ],
 )
 def test_a_bad_option_is_an_error_before_any_game(archive_of, options, named):

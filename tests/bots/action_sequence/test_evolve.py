@@ -101,6 +101,20 @@ def test_a_fresh_process_resumes_to_the_same_archive(expected, tmp_path, sparrin
     assert not checkpoint_of(out).exists()
 
 
+def test_an_evolution_of_combos_resumes_to_the_same_archive(tmp_path, monkeypatch):
+    def stop(done):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("sparring.bots.action_sequence.evolve.SAVE_SECONDS", 0)
+    job = plan_evolution(Settings.of("improved", generations=6, rounds=20))
+    with pytest.raises(KeyboardInterrupt):
+        evolve(job, tmp_path / "resumed.json", workers=1, on_generation=stop)
+    resumed = evolve(job, tmp_path / "resumed.json", workers=1)
+    assert resumed == evolve(job, tmp_path / "whole.json", workers=1)
+    assert resumed.logbook[-1].mean > resumed.logbook[0].mean
+
+
 def test_a_checkpoint_that_does_not_fit_is_refused_and_kept(tmp_path):
     out = tmp_path / "archive.json"
     interrupt(out, after=1)

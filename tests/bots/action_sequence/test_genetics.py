@@ -2,10 +2,12 @@
 
 import random
 from collections import Counter
+from itertools import takewhile
+from operator import eq
 
 import pytest
 
-from sparring.bots.action_sequence.genetics import Evolution
+from sparring.bots.action_sequence.genetics import ComboEvolution, Evolution
 from sparring.bots.action_sequence.settings import GENES, Settings
 from sparring.core import InputError
 
@@ -42,6 +44,20 @@ def test_it_finds_the_optimum_for_every_first_gene():
     }
     means = evolution.logbook.select("mean")
     assert means[0] < 2 < 4 < means[-1]
+
+
+def test_the_improved_evolution_spreads_a_loop_to_every_first_gene_and_never_loses_ground():
+    loop = GENES[:3] * 5
+
+    def unbroken(trials):
+        return [sum(takewhile(bool, map(eq, actions[1:], loop))) for actions in trials]
+
+    evolution = ComboEvolution(Settings.of("improved", actions=GENES[:8], population=32))
+    for _ in range(100):
+        evolution.advance(unbroken)
+    assert {each.actions for each in evolution.best()} == {(first, *loop) for first in GENES[:8]}
+    means = evolution.logbook.select("mean")
+    assert means == sorted(means)
 
 
 def test_the_archive_holds_the_best_ever_measured_and_the_logbook_each_generation():
@@ -83,6 +99,8 @@ def test_the_global_generator_is_neither_read_nor_changed():
         ({"population": 31}, "population must be at least 32"),
         ({"actions": ()}, "at least one action"),
         ({"actions": ("STAND_A", "STAND_A")}, "STAND_A twice"),
+        ({"method": "improved"}, "cuts and opponent belong to the paper's method"),
+        ({"method": "improved", "cuts": 0, "opponent": "mcts"}, "belong to the paper's method"),
     ],
 )
 def test_an_impossible_parameter_is_named(settings, named):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring.bots.action_sequence.genetics import Chromosome
-from sparring.bots.action_sequence.operators import cross, mutate, select
+from sparring.bots.action_sequence.operators import cross, graft, indel, mutate, select
 
 
 class Cutting(Random):
@@ -90,3 +90,24 @@ def test_the_fitter_of_two_wins_with_probability_k():
     # Each of three is in two of the three pairs.
     assert shares([1, 3, 2], 0.9) == pytest.approx([0.2 / 3, 1.8 / 3, 1 / 3], abs=0.01)
     assert shares([4, 4], 0.9) == pytest.approx([0.5, 0.5], abs=0.015)
+
+
+@given(st.integers(2, 16), st.integers())
+def test_a_graft_keeps_a_start_and_repeats_a_stretch_of_the_donor(length, seed):
+    parent, donor = "ABCDEFGHIJKLMNOP"[:length], "abcdefghijklmnop"[:length]
+    child = "".join(graft(list(parent), donor, Random(seed)))
+    start = child.rstrip(donor)
+    stretch = "".join(dict.fromkeys(child[len(start) :]))
+    assert 1 <= len(start) < length
+    assert parent.startswith(start)
+    assert stretch in donor
+    assert child == (start + stretch * length)[:length]
+
+
+@given(st.integers(2, 16), st.integers())
+def test_an_indel_keeps_the_first_gene_the_length_and_the_order(length, seed):
+    child = indel(list(range(length)), [-1], Random(seed))
+    kept = [gene for gene in child if gene >= 0]
+    assert (child[0], len(child)) == (0, length)
+    assert kept == sorted(set(kept))
+    assert len(kept) >= length - 2

@@ -43,4 +43,5 @@ def print_archive(archive: Archive, file: Path) -> None:
     print_table(["", "Sequence", "Fitness"], rows, text_columns=2)
     if not archive.chosen:
         log.warning("No sequence has a positive fitness, so none is chosen.")
-    print(f"\nSaved for {archive.character}. Play it as action-sequence:archive={file}")
+    method = "method=improved," if archive.settings.method == "improved" else ""
+    print(f"\nSaved for {archive.character}. Play it as action-sequence:{method}archive={file}")
