@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 
 _BOT_BASES = {"Bot", "CompiledBot", "PolicyBot"}
@@ -33,34 +34,44 @@ class AiClass:
         scheme = "" if self.style is Style.SPARRING else f"{self.style}:"
         return f"{scheme}{self.file}:{self.name}"
 
+    @property
+    def is_export(self) -> bool:
+        """Whether `sparring export` wrote it. Such a class plays only on its own engine."""
+        return not self.ancestors.isdisjoint({"Py4jEntry", "PyftgEntry"})
+
 
 def ai_classes(file: Path) -> list[AiClass]:
     """The AI classes that a file defines. Their bases may be in files that it imports.
 
     Raises SyntaxError if the file is not Python, and OSError if it cannot be read.
     """
-    found = []
-    for node in _classes(_parse(file)).values():
-        traits = set(_traits(file, node, ()))
-        if style := _style(traits):
-            ancestors = {it.rpartition(".")[2] for it in traits if it.startswith(".")}
-            found.append(AiClass(file, node.name, style, frozenset(ancestors)))
-    return found
+    return list(filter(None, (ai_class(file, name) for name in _classes(_parse(file)))))
+
+
+def ai_class(file: Path, name: str) -> AiClass | None:
+    """What a file defines or imports under a name, if that is an AI class."""
+    traits = set(_base_traits(file, name, ()))
+    ancestors = {it.rpartition(".")[2] for it in traits - {f".{name}"} if it.startswith(".")}
+    style = _style(traits)
+    return style and AiClass(file, name, style, frozenset(ancestors))
 
 
 def _style(traits: set[str]) -> Style | None:
     bases = [it[1:].split(".") for it in traits if it.startswith(".")]
     ours = [it for it in bases if it[0] == "sparring"]
-    if any(it[-1] == "Py4jEntry" for it in ours) or {"getInformation", "processing"} <= traits:
+    if any(it[-1] == "Py4jEntry" for it in ours):
         return Style.PY4J
     if any(it[-1] == "PyftgEntry" for it in ours):
         return Style.PYFTG
     if any(it[-1] in _BOT_BASES or it[1:2] == ["bots"] for it in ours):
         return Style.SPARRING
-    is_interface = any(it[-1] == "AIInterface" for it in bases)
-    if "processing" in traits and (is_interface or traits & {"get_information", "is_blind"}):
+    if {"getInformation", "processing"} <= traits:
+        return Style.PY4J
+    if any(it[-1] == "AIInterface" for it in bases) and traits & {"processing", "input"}:
         return Style.PYFTG
-    return None
+    return (
+        Style.PYFTG if "processing" in traits and traits & {"get_information", "is_blind"} else None
+    )
 
 
 def _traits(file: Path, node: ast.ClassDef, visiting: tuple[object, ...]) -> Iterator[str]:
@@ -135,4 +146,9 @@ def _decorators(function: ast.FunctionDef) -> set[str]:
 
 
 def _parse(file: Path) -> ast.Module:
-    return ast.parse(file.read_bytes(), file)
+    return _tree_of(file.read_bytes(), file)
+
+
+@lru_cache(maxsize=32)
+def _tree_of(source: bytes, file: Path) -> ast.Module:
+    return ast.parse(source, file)

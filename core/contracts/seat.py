@@ -7,6 +7,7 @@ import signal
 import traceback
 from array import array
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 from time import perf_counter_ns
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -102,6 +103,12 @@ class Seat:
         """Steps that a real-time game took without this bot's answer."""
         self.shares = ""
         """What the bot's `report_shares` returned, as JSON, or empty if that was nothing."""
+
+    def offer(self, option: str, value: object) -> bool:
+        """Before `start`: give the bot one more option, if its `engine_options` name that one."""
+        if wanted := option in getattr(self.player.bot, "engine_options", ()):
+            self.player = replace(self.player, options={**self.player.options, option: value})
+        return wanted
 
     def start(self, rules: Any) -> None:
         """Make the bot, and tell it that the game begins."""

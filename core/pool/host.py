@@ -317,6 +317,10 @@ class ChildHost(Host):
             settle_heap()
         seed_globals(global_seed)
 
+    def offer_seat(self, key: int, option: str, value: object) -> bool:
+        """Offer an option to a RemoteSeat's bot."""
+        return self._seats[key][0].offer(option, value)
+
     def start_seat(self, key: int, packed_rules: bytes) -> None:
         """Start a RemoteSeat's bot with the pickled rules."""
         seat, rules = self._seats[key] = self._seats[key][0], unpack(packed_rules, self.game, None)

@@ -45,6 +45,10 @@ class RemoteSeat(Seat):
         self.call_seconds = child.limits.call_seconds
         self._ask("open_seat", index, seed, global_seed)
 
+    def offer(self, option: str, value: object) -> bool:
+        """Offer an option to the bot in its process."""
+        return bool(self._ask("offer_seat", option, value))
+
     def start(self, rules: Any) -> None:
         """Make the bot in its process, and tell it that the game begins."""
         self._rules, self._started = rules, True

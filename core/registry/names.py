@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import chdir, redirect_stdout, suppress
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 from sparring.core.contracts.bot import Bot
 from sparring.core.errors import InputError, unknown
 from sparring.core.files.sources import is_library
+from sparring.core.registry.packages import Package, is_taken, package_of
 
 _OPTIONS = re.compile(r"[:,](\w+)=")
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>\w*))?", re.IGNORECASE)
@@ -77,37 +79,76 @@ def checked_bot(candidate: Any, origin: str) -> type[Bot]:
 
 
 def load_file(path: Path) -> ModuleType:
-    """Import a Python file, once. It can import from its own folder and from the working one."""
+    """Import a Python file, once. It can import from its own folder and from the working one.
+
+    A file that refers to the package around it is imported as part of that package.
+    """
     if not path.is_file():
         raise unknown("file", str(path), map(str, path.parent.glob("*.py")))
     path = path.resolve()
-    # Two folders may each hold a bot.py, and a random.py must not replace the standard one.
-    name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}".replace(".", "_")
-    if name in sys.modules:
-        return sys.modules[name]
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise InputError(f"{path} is not a Python file.")
-    _prefer_neighbours(path.parent)
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if path in _loaded and sys.modules.get(_loaded[path].__name__) is _loaded[path]:
+        return _loaded[path]
+    package = package_of(path)
+    for folder in _folders_of(path, package):
+        _prefer_neighbours(folder)
     try:
         # Our figures own stdout, and our paths start from the folder that we are in.
         with redirect_stdout(sys.stderr), chdir(Path.cwd()):
-            spec.loader.exec_module(module)
+            if package and package.is_needed:
+                _loaded[path] = _import_inside(package.folder, path)
+            else:
+                _loaded[path] = _import(path)
     except (Exception, SystemExit) as error:
-        del sys.modules[name]
-        raise InputError(f"{path} cannot be imported:\n{_traceback_from(path, error)}") from None
-    return module
+        start = package.folder if package else path
+        raise InputError(f"{path} cannot be imported:\n{_traceback_from(start, error)}") from None
+    return _loaded[path]
 
 
 def can_share_modules(path: Path) -> bool:
     """Whether a file can be imported here without its modules mixing with another folder's."""
-    folder = path.resolve().parent
+    folders = _folders_of(path.resolve(), package_of(path.resolve()))
     if _bot_folders:
-        return _bot_folders == [folder]
-    loaded = (sys.modules.get(name) for name in _modules_in(folder))
+        return set(_bot_folders) == set(folders)
+    loaded = (sys.modules.get(name) for folder in folders for name in _modules_in(folder))
     files = [Path(file) for it in loaded if (file := getattr(it, "__file__", None))]
-    return all(is_library(file) or file.resolve().is_relative_to(folder) for file in files)
+    return all(is_library(file) or file.resolve().is_relative_to(folders[0]) for file in files)
+
+
+def _folders_of(path: Path, package: Package | None) -> list[Path]:
+    """The folders from which a file imports, the outer one first."""
+    return [package.folder.parent, path.parent] if package else [path.parent]
+
+
+def _import(path: Path) -> ModuleType:
+    """Import a file or a package's folder under a name that is its alone.
+
+    Two folders may each hold a bot.py, and a random.py must not replace the standard one.
+    """
+    name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}".replace(".", "_")
+    if name in sys.modules:
+        return sys.modules[name]
+    source = path / "__init__.py" if path.is_dir() else path
+    spec = ModuleSpec(name, SourceFileLoader(name, str(source)), origin=str(source))
+    spec.has_location = source.is_file()
+    spec.submodule_search_locations = [str(path)] if path.is_dir() else None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        if spec.has_location and spec.loader:
+            spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _import_inside(package: Path, path: Path) -> ModuleType:
+    """Import a file as part of a package, which keeps its name unless a library has that."""
+    inner = [it for it in path.relative_to(package).with_suffix("").parts if it != "__init__"]
+    importlib.invalidate_caches()
+    top = None if is_taken(package) else importlib.import_module(package.name)
+    if top is None or package not in (Path(it).resolve() for it in getattr(top, "__path__", ())):
+        top = _import(package)
+    return importlib.import_module(".".join([top.__name__, *inner]))
 
 
 def _modules_in(folder: Path) -> set[str]:
@@ -118,6 +159,7 @@ def _modules_in(folder: Path) -> set[str]:
 
 
 _bot_folders: list[Path] = []
+_loaded: dict[Path, ModuleType] = {}
 
 
 def _prefer_neighbours(folder: Path) -> None:
@@ -147,9 +189,9 @@ def _would_hide(place: Path, folder: Path, names: set[str]) -> bool:
 
 
 def _traceback_from(path: Path, error: BaseException) -> str:
-    """The traceback from the user's file on, without the import machinery above it."""
+    """The traceback from the user's file or package on, without the import machinery above it."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename != str(path):
+    while frames and not Path(frames.tb_frame.f_code.co_filename).is_relative_to(path):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
 

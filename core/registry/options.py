@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import msgspec
 from sparring.core.errors import InputError, unknown
 
 
-def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
+def parameters_of(kind: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """The parameters of a class's constructor."""
     # A name that only a type checker can resolve stands for Any.
     unresolved: dict[str, Any] = {}
@@ -29,7 +29,9 @@ def parameters_of(kind: type) -> dict[str, inspect.Parameter]:
     return {name: each for name, each in parameters if each.kind is not each.VAR_POSITIONAL}
 
 
-def convert_options(kind: type, given: Mapping[str, Any], owner: str) -> dict[str, Any]:
+def convert_options(
+    kind: Callable[..., Any], given: Mapping[str, Any], owner: str
+) -> dict[str, Any]:
     """Convert options, often text from a command line, to the types of a class's parameters."""
     parameters = parameters_of(kind)
     named = {name: each for name, each in parameters.items() if each.kind is not each.VAR_KEYWORD}

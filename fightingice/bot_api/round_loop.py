@@ -5,6 +5,7 @@ loop itself, for compiled code. `RoundLoop` sets it up and runs it from Python.
 """
 
 import ctypes
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Annotated
 
@@ -238,6 +239,20 @@ def _start(state: RoundState, number: int) -> None:
             record_at(MatchLog, state.log).calls[seat] = 0
 
 
+@compiled
+def _play_early_frame(state: RoundState, first_key: int, second_key: int) -> None:
+    state.views[0].pad.queue, state.views[1].pad.queue = first_key, second_key
+    _play_frame(record_at(Rules, state.rules), state)
+
+
+def compile_extra_calls() -> tuple[Callable[..., None], Callable[..., None]]:
+    """Compile or load what `play_early_frame` and `last_view` call. Few games need them."""
+    return (
+        entry_point(_play_early_frame, RoundState, int, int),
+        entry_point(update_view, RoundState, int),
+    )
+
+
 class RoundLoop:
     """The rounds of one game, with the real delay. You play the seats that are given no bot.
 
@@ -295,6 +310,15 @@ class RoundLoop:
     def start_round(self) -> None:
         """Set the next round up. You may then change the fighters in `state.fight`."""
         entry_point(_start, RoundState, int)(self.state, len(self.rounds) + 1)
+
+    def play_early_frame(self, first_key: int, second_key: int) -> None:
+        """Play one of the DELAY + 1 frames before the first view. `run` gives those no keys."""
+        compile_extra_calls()[0](self.state, first_key, second_key)
+
+    def last_view(self, seat: int) -> View:
+        """A seat's view after the last frame of a round, for which `run` asks no answer."""
+        compile_extra_calls()[1](self.state, seat)
+        return snapshot(self.state.views[seat], self.rules)
 
     def run(self) -> bool:
         """Play until you must answer (True) or the round ends (False). A bot may raise Fault."""

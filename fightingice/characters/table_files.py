@@ -32,6 +32,8 @@ COLUMNS = [
     *("cancelAbleFrame", "cancelAbleMotionLevel", "motionLevel", "control", "landingFlag"),
 ]
 _SWITCHES = {"attack.DownProp", "control", "landingFlag"}
+_UNITY_NAMES = {"STAND_THROW_A": Action.THROW_A, "STAND_THROW_B": Action.THROW_B}
+_ACTIONS = {**Action.__members__, **_UNITY_NAMES}
 
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""
@@ -113,7 +115,7 @@ def _rows(text: str, origin: str) -> list[Row]:
 def _parse_motions(text: str, origin: str) -> list[list[int]]:
     """For each action, the values of the columns after its name."""
     rows = _rows(text, origin)
-    starts = (at for at, (_, cells) in enumerate(rows) if cells[0].upper() in Action.__members__)
+    starts = (at for at, (_, cells) in enumerate(rows) if _action_in(cells) is not None)
     first = next(starts, len(rows))
     for row in rows[:first]:
         _check_header(row, origin)
@@ -129,9 +131,13 @@ def _parse_motions(text: str, origin: str) -> list[list[int]]:
             f" the row of {Action(len(parsed)).name} is missing."
         )
     for number, cells in rows[first + len(Action) :]:
-        if cells[0].upper() in Action.__members__:
+        if _action_in(cells) is not None:
             raise InputError(f"{origin}, row {number}: {cells[0]} has a row already.")
     return parsed
+
+
+def _action_in(cells: list[str]) -> Action | None:
+    return _ACTIONS.get(cells[0].upper())
 
 
 def _check_header(row: Row, origin: str) -> None:
@@ -150,7 +156,7 @@ def _check_header(row: Row, origin: str) -> None:
 def _parse_motion(row: Row, action: Action, origin: str) -> list[int]:
     number, cells = row
     where = f"{origin}, row {number}"
-    if cells[0].upper() != action.name:
+    if _action_in(cells) is not action:
         raise InputError(
             f"{where}, column 1 (motionName): expected {action.name}, found '{cells[0][:40]}'."
             " The engine reads rows by position."

@@ -3,26 +3,39 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.jit import compiled
+from sparring.core.jit import compiled, entry_point
 from sparring.fightingice.rules.frame_log import FrameLog, log_frame
 from sparring.fightingice.rules.state import Fight
 from sparring.fightingice.rules.step import round_over, start_round, step
-from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
 
 RoundLog = NDArray[np.void]
 """Moments, by frame and seat."""
 
 
-def resimulate(rules: Rules, keys: NDArray[np.integer]) -> RoundLog:
-    """The log of a round played with these keys, by frame and seat, until it or they end."""
-    log = FrameLog()
-    _play_keys(rules, np.ascontiguousarray(keys, np.uint8), Fight(), log)
-    return log.written()
+def resimulate(rules: Rules, keys: NDArray[np.integer], frames: int = ROUND_FRAMES) -> RoundLog:
+    """The log of a round of at most `frames` frames, played with these keys by frame and seat."""
+    keys, fight, log, parts = np.ascontiguousarray(keys[:frames], np.uint8), Fight(), FrameLog(), []
+    entry_point(start_round, Rules, Fight)(rules, fight)
+    for start in range(0, max(len(keys), 1), ROUND_FRAMES):
+        _play_keys(rules, keys[start : start + ROUND_FRAMES], fight, log)
+        parts.append(log.written())
+        if knockouts(parts[-1][-1:], rules.time_mode).any():
+            break
+        # A longer round is played in parts of the usual length, with its clock set back.
+        fight.frame -= ROUND_FRAMES
+        for fighter in fight.fighters:
+            fighter.last_hit_frame -= ROUND_FRAMES
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def knockouts(log: RoundLog, time_mode: bool) -> NDArray[np.bool_]:
+    """For each frame, whether a knockout ends the round there."""
+    return (log["hp"] <= 0).any(axis=1) & (not time_mode)  # type: ignore[return-value]
 
 
 @compiled
 def _play_keys(rules: Rules, keys: NDArray[np.uint8], fight: Fight, log: FrameLog) -> None:
-    start_round(rules, fight)
     for frame in range(len(keys)):
         step(rules, fight, int(keys[frame, 0]), int(keys[frame, 1]))
         log_frame(log, fight)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.replays.log import RoundLog
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class Recording:
 
     terms: Terms
     rounds: list[RecordedRound]
+    round_frames: int = ROUND_FRAMES
+    """The frames after which time ends a round. The engine's flag `-f` changes it."""
 
     def under(self, rule_set: str) -> "Recording":
         """A copy that is to be simulated under another rule set."""
-        return Recording(replace(self.terms, rule_set=rule_set), self.rounds)
+        return Recording(replace(self.terms, rule_set=rule_set), self.rounds, self.round_frames)

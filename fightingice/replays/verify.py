@@ -8,10 +8,10 @@ import numpy as np
 
 from sparring.core import InputError, Verdict
 from sparring.fightingice.characters.terms import rules_of
-from sparring.fightingice.replays.log import RoundLog, resimulate
+from sparring.fightingice.replays.log import RoundLog, knockouts, resimulate
 from sparring.fightingice.replays.recording import RecordedRound, Recording
 from sparring.fightingice.rules.actions import Action
-from sparring.fightingice.rules.tables import ROUND_FRAMES, RULE_SETS
+from sparring.fightingice.rules.tables import RULE_SETS
 
 # The fields that a character table decides come first, since the others follow from them.
 _FIELDS = ("action", "hp", "energy", "x", "y", "facing_right", "remaining")
@@ -35,13 +35,13 @@ def compare(recording: Recording) -> Verdict:
     rules = rules_of(recording.terms)  # with no warning, since other rules are tried on purpose
     agreed, note = 0, None
     for number, recorded in enumerate(recording.rounds, 1):
-        simulated = resimulate(rules, recorded.keys)
+        simulated = resimulate(rules, recorded.keys, recording.round_frames)
         if difference := _first_difference(recorded, simulated):
             frame, what = difference
             return Verdict(agreed + frame, f"round {number}, frame {frame}: {what}")
         agreed += len(simulated)
-        knocked_out = not rules.time_mode and simulated[-1]["hp"].min() <= 0
-        if len(simulated) < ROUND_FRAMES and not knocked_out:
+        knocked_out = knockouts(simulated[-1:], rules.time_mode).any()
+        if len(simulated) < recording.round_frames and not knocked_out:
             note = f"Round {number} is unfinished."
     return Verdict(agreed, note=note)
 

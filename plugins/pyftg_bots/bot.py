@@ -1,6 +1,5 @@
 """Calls a pyftg bot as pyftg's own client would."""
 
-import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,22 +8,30 @@ from typing import Any
 from pyftg import FrameData, GameData, RoundResult
 
 from sparring.core import Bot, GameInfo, Outcome, Round
-from sparring.core.registry.options import convert_options
 from sparring.fightingice import DELAY, RAW, Reply, View
 from sparring.fightingice.bot_api.replies import REPLIES
 from sparring.fightingice.rules.tables import MAX_ENERGY
+from sparring.plugins.official_ais import (
+    ai_names,
+    arguments_of,
+    files_among,
+    hp_limits,
+    method_of,
+    warn_of_threads,
+)
+from sparring.plugins.pyftg_bots.first_api import OldAction, OldAudioData, OldState
 from sparring.plugins.pyftg_bots.frames import Translator, silence
 from sparring.plugins.pyftg_bots.loading import (
     check_senses,
     load_ai,
-    reads_undelayed,
-    starts_threads,
+    takes_undelayed,
+    undelayed_reader,
+    uses_first_api,
 )
 
 log = logging.getLogger(__name__)
 
-_DEFAULT_HP = 400
-"""What the engine reports as the limit in time mode."""
+_EACH_FRAME = "get_non_delay_frame_data", "get_information", "get_audio_data", "processing"
 
 
 class PyftgBot(Bot):
@@ -37,43 +44,42 @@ class PyftgBot(Bot):
         kind = load_ai(ai_file, ai_class)
         if not senseless:
             check_senses(kind, ai_file)  # here too, since an export has no game to check
-        self.ai = kind(**_arguments(kind, options))
+        self.ai = kind(**arguments_of(kind, options, ai_class))
+        self._is_old, self._takes_undelayed = uses_first_api(kind, ai_file), takes_undelayed(kind)
         self._round = 0
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
         """Say beforehand what this bot expects and will not get."""
         kind = load_ai(options["ai_file"], options["ai_class"])
-        _arguments(kind, options)
+        arguments_of(kind, options, kind.__name__)
         if not options.get("senseless"):
             check_senses(kind, options["ai_file"])
-        if not game.realtime and starts_threads(kind, options["ai_file"]):
+        warn_of_threads(kind, options["ai_file"], game)
+        if method := undelayed_reader(kind):
             log.warning(
-                "%s uses threads. The game waits only for processing(), and runs far faster than"
-                " the clock: if it thinks in the background, add --realtime.",
-                kind.__name__,
-            )
-        if reads_undelayed(kind):
-            log.warning(
-                "%s uses get_non_delay_frame_data. It is given the delayed frame there too.",
-                kind.__name__,
+                "%s uses %s for the undelayed frame. It is given the delayed one there too.",
+                *(kind.__name__, method),
             )
 
     @classmethod
     def files(cls, **options: Any) -> Iterable[Path]:
         """The files that the user's class takes as options, such as weights."""
-        arguments = _arguments(load_ai(options["ai_file"], options["ai_class"]), options)
-        return [it for it in arguments.values() if isinstance(it, Path) and it.is_file()]
+        kind = load_ai(options["ai_file"], options["ai_class"])
+        return files_among(arguments_of(kind, options, kind.__name__))
 
     def on_game_start(self, info: GameInfo) -> None:
-        """Call `initialize`. The bot is not told who its opponent is."""
-        self._translator, self._silence = Translator(info.rules), silence()
-        names = ["Opponent", "Opponent"]
-        names[info.seat] = self.ai.name()
-        self.ai.is_blind()
-        limits = [hp or _DEFAULT_HP for hp in info.rules.hp]
-        game = GameData(limits, [MAX_ENERGY] * 2, list(info.rules.names), names)
-        self.ai.initialize(game, info.seat == 0)
+        """Call `initialize`."""
+        if self._is_old:
+            self._translator = Translator(info.rules, OldAction, OldState)
+            self._silence = OldAudioData(silence())
+        else:
+            self._translator, self._silence = Translator(info.rules), silence()
+        names = ai_names(method_of(self.ai, "name")() or type(self.ai).__name__, info.seat)
+        method_of(self.ai, "is_blind")()
+        game = GameData(hp_limits(info.rules.hp), [MAX_ENERGY] * 2, list(info.rules.names), names)
+        method_of(self.ai, "initialize")(game, info.seat == 0)
+        self._methods = [method_of(self.ai, name) for name in _EACH_FRAME]
 
     def act(self, view: View) -> Reply:
         """Show the bot a frame, and return its raw keys."""
@@ -86,34 +92,28 @@ class PyftgBot(Bot):
 
     def on_round_end(self, result: Round) -> None:
         """Call `round_end`."""
-        self.ai.round_end(RoundResult(self._round, list(result.points), result.steps))
+        told = RoundResult(self._round, list(result.points), result.steps)
+        method_of(self.ai, "round_end")(told)
 
     def on_game_end(self, outcome: Outcome) -> None:
         """Call `game_end` and `close`."""
-        self.ai.game_end()
-        self.ai.close()
+        method_of(self.ai, "game_end")()
+        method_of(self.ai, "close")()
 
     def _keys(self, frame: FrameData, control: bool) -> Reply:
-        ai = self.ai
+        get_undelayed, get_information, get_audio, processing = self._methods
         # The rules hide the undelayed frame. A bot that reads no other still gets to play.
-        ai.get_non_delay_frame_data(frame)
-        ai.get_information(frame, control)
-        ai.get_audio_data(self._silence)
-        ai.processing()
-        key = ai.input()
+        get_undelayed(frame)
+        if self._takes_undelayed:
+            get_information(frame, control, frame)
+        else:
+            get_information(frame, control)
+        get_audio(self._silence)
+        processing()
+        key = self.ai.input()
         try:
             buttons = (1 if key.A else 0) | (2 if key.B else 0) | (4 if key.C else 0)
             lever = (8 if key.D else 0) | (16 if key.L else 0) | (32 if key.R else 0)
             return REPLIES[RAW | buttons | lever | (64 if key.U else 0)]
         except AttributeError:
             raise TypeError(f"input() must return a pyftg.Key, not {key!r}") from None
-
-
-def _arguments(kind: type, options: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of the user's constructor. Numbers become text again, as it may want text."""
-    given = {
-        name: json.dumps(value) if isinstance(value, int | float) else value
-        for name, value in options.items()
-        if name not in {"ai_file", "ai_class", "senseless"}
-    }
-    return convert_options(kind, given, kind.__name__)

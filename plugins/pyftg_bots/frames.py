@@ -1,6 +1,7 @@
 """Our frames as pyftg's classes, with the values that engine 7.1 would send."""
 
 from operator import attrgetter
+from typing import Any
 
 from pyftg.models.attack_data import AttackData
 from pyftg.models.audio_data import AudioData
@@ -15,8 +16,6 @@ from sparring.fightingice import Action, Fighter, Projectile, Rules, State, View
 from sparring.fightingice.rules.tables import Box
 
 PROJECTILE_SLOTS = 3
-_ACTIONS = [TheirAction[action.name] for action in Action]
-_STATES = [TheirState[state.name] for state in State]
 _UNCHANGED = attrgetter(
     *("startup", "active", "damage", "guard_damage", "start_energy", "hit_energy", "guard_energy"),
     *("victim_energy", "impact_x", "impact_y", "guard_frames", "kind", "knocks_down"),
@@ -27,7 +26,10 @@ _UNCHANGED = attrgetter(
 class Translator:
     """Translates one game's frames. Fields go by position, which is twice as fast as by name."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, actions: Any = TheirAction, states: Any = TheirState) -> None:
+        """`actions` and `states` are the enums of the bot's version of pyftg."""
+        self._actions = [actions[action.name] for action in Action]
+        self._states = [states[state.name] for state in State]
         self._sprites = [(each.width, each.height, each.pivot) for each in rules.characters]
         self._attacks = [[row.attack for row in each.motions] for each in rules.characters]
         self._no_attack = AttackData(current_frame=-1, player_number=True)
@@ -60,8 +62,8 @@ class Translator:
             bottom,
             fighter.speed_x,
             fighter.speed_y,
-            _STATES[fighter.state],
-            _ACTIONS[fighter.action],
+            self._states[fighter.state],
+            self._actions[fighter.action],
             fighter.facing_right,
             fighter.control,
             self._live_attack(seat, fighter) if fighter.attacking else self._no_attack,

@@ -1,96 +1,80 @@
-"""Finds a user's pyftg class, and reads its source for things that it will not be given."""
+"""Finds a user's pyftg class, and reads its source for its version and for what it expects."""
 
-import ast
 import dis
-import inspect
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from pyftg import AIInterface
 
-from sparring.core import Bot, InputError
-from sparring.core.files.sources import source_files
-from sparring.core.registry.names import find_class, load_file
+from sparring.core import InputError
+from sparring.core.files.sources import imports_in
+from sparring.core.registry.names import find_class
+from sparring.plugins.official_ais import count_arguments, names_read, sources_of
+from sparring.plugins.pyftg_bots.first_api import OLD_NAMES, add_first_api
 
+_SOUND = "raw_data_bytes", "raw_data_as_bytes", "transform_data", "fft_data"
 _SENSES = {
     "display_bytes": "the screen",
-    "raw_data_bytes": "sound",
-    "fft_data": "sound",
-    "spectrogram_data_bytes": "sound",
+    **dict.fromkeys([*_SOUND, "spectrogram_data_bytes", "spectrogram_data_as_bytes"], "sound"),
 }
-_THREADS = {"Thread", "ThreadPoolExecutor"}
 
 
 def load_ai(path: Path, name: str) -> type:
-    """The class called `name` in a file. Like pyftg, this takes any that has the methods."""
+    """The class called `name` in a file. As in pyftg 1, it need only return keys."""
+    add_first_api()
     kind = find_class(path, name, _is_ai, scheme="pyftg", example="MyAI")
-    if isinstance(kind, type) and issubclass(kind, Bot):
-        raise InputError(f"{path}:{name} is a sparring bot: name it without 'pyftg:'.")
-    if not (isinstance(kind, type) and hasattr(kind, "processing")):
-        raise InputError(f"{path}:{name} is no pyftg bot: make it a subclass of pyftg.AIInterface.")
-    if missing := ", ".join(_missing_methods(kind)):
-        raise InputError(f"{path}:{name} cannot play: define {missing}, as pyftg 2.3 requires.")
-    return kind
-
-
-def sources_of(kind: type, path: Path) -> list[Path]:
-    """The files of the class and its bases, with those that they import, less pyftg's own."""
-    modules = [load_file(path).__name__, *(base.__module__ for base in inspect.getmro(kind))]
-    libraries = {"pyftg", *sys.stdlib_module_names}
-    own = (module for module in modules if module.partition(".")[0] not in libraries)
-    return list(dict.fromkeys(file for module in own for file in source_files(module)))
+    if not _is_ai(kind):
+        raise InputError(
+            f"{path}:{name} is no pyftg bot: make it a subclass of pyftg.AIInterface that defines"
+            " input."
+        )
+    if missing := ", ".join(sorted(getattr(kind, "__abstractmethods__", ()))):
+        raise InputError(f"{path}:{name} cannot play: define {missing}.")
+    return kind  # type: ignore[no-any-return]
 
 
 @cache
+def uses_first_api(kind: type, path: Path) -> bool:
+    """Whether a class was written for pyftg 2.0 or earlier."""
+    sources = sources_of(kind, path)
+    imported = {name for file in sources for name in imports_in(file.read_bytes(), "", True)}
+    below_pyftg = {".".join(name.split(".")[:2]) for name in imported}
+    if not OLD_NAMES.isdisjoint(below_pyftg):
+        return True
+    return takes_undelayed(kind) and "pyftg.models" not in below_pyftg
+
+
+def takes_undelayed(kind: type) -> bool:
+    """Whether `get_information` takes the undelayed frame as well, as it did up to pyftg 2.1."""
+    method = getattr(kind, "get_information", None)
+    return method is not None and count_arguments(method, 3) == 4  # with `self`
+
+
 def check_senses(kind: type, path: Path) -> None:
     """Refuse a class that reads sound or the screen. Many store both, and read neither.
 
     `is_blind` cannot tell: the official KickAI claims to be blind, and listens to nothing.
     """
-    for name, place in _names_read(sources_of(kind, path)):
-        if name in _SENSES:
+    for name, sense in _SENSES.items():
+        if place := names_read(kind, path).get(name):
             raise InputError(
-                f"{kind.__name__} reads {_SENSES[name]} ({name} in {place}), but sparring supplies"
+                f"{kind.__name__} reads {sense} ({name} in {place}), but sparring supplies"
                 " neither sound nor the screen. To let it play in silence and with no screen, add"
                 " :senseless=true to its name."
             )
 
 
-def starts_threads(kind: type, path: Path) -> bool:
-    """Whether the source of a class mentions threads."""
-    return any(name in _THREADS for name, _ in _names_read(sources_of(kind, path)))
-
-
-def reads_undelayed(kind: type) -> bool:
-    """Whether `get_non_delay_frame_data` touches its argument."""
-    code = getattr(getattr(kind, "get_non_delay_frame_data", None), "__code__", None)
-    if code is None or code.co_argcount < 2:
-        return False
-    frame = code.co_varnames[1]
-    return any(step.argval == frame for step in dis.get_instructions(code))
-
-
-def _names_read(files: Iterable[Path]) -> Iterator[tuple[str, str]]:
-    """Each variable, attribute and string, with words for where it is."""
-    for file in files:
-        with suppress(SyntaxError):  # a neighbour that is never really imported
-            for node in ast.walk(ast.parse(file.read_bytes())):
-                match node:
-                    case (
-                        ast.Name(id=name, ctx=ast.Load())
-                        | ast.Attribute(attr=name, ctx=ast.Load())
-                        | ast.Constant(str(name))
-                    ):
-                        yield name, f"{file.name}, line {node.lineno}"
-
-
-def _missing_methods(kind: type) -> list[str]:
-    absent = {name for name in AIInterface.__abstractmethods__ if not hasattr(kind, name)}
-    return sorted(absent | set(getattr(kind, "__abstractmethods__", ())))
+def undelayed_reader(kind: type) -> str | None:
+    """The name of the method, if any, that touches the undelayed frame."""
+    for name, place in ("get_non_delay_frame_data", 1), ("get_information", 3):
+        code = getattr(getattr(kind, name, None), "__code__", None)
+        if code and code.co_argcount > place:
+            frame = code.co_varnames[place]
+            if any(step.argval == frame for step in dis.get_instructions(code)):
+                return name
+    return None
 
 
 def _is_ai(value: object) -> bool:
-    return isinstance(value, type) and not _missing_methods(value)
+    answer = getattr(value, "input", None)
+    return isinstance(value, type) and callable(answer) and answer is not AIInterface.input

@@ -20,7 +20,8 @@ def page_for(file: Path, number: int, options: dict[str, Any]) -> str:
         return _page_for_dat(file, options)
     with read_store(file) as store:
         name, result = store.event.game, store.result(number)
-        game = installed().game(name, {**store.event.settings, **options})
+        changed = {key: value for key, value in options.items() if key != "character"}
+        game = installed().game(name, {**store.event.settings, **changed})
     drawing = find_drawing(name)
     replay = embed_game(drawing, game, result)
     # A game that cannot verify its replays can still draw them.

@@ -38,6 +38,8 @@ class EngineSession:
     stack: ExitStack
     """Holds what must be closed when the session ends."""
     jvm: java.Jvm = field(init=False)
+    seats: Sequence[Seat] = ()
+    """Empty in a run that is no game of an event."""
     failures: list[Exception] = field(default_factory=list)
     """The exceptions that the bridges have met in their own threads."""
 
@@ -124,6 +126,7 @@ class StockEngine(JavaEngine):
             return driver
 
         with self.session(terms, jars, names, ROUND_FRAMES) as session:
+            session.seats = seats
             try:
                 self.connect(session, {it.index: start_bot for it in seats if it.player.bot})
                 session.wait(java.SILENCE_SECONDS + 2 * seats[0].call_seconds)

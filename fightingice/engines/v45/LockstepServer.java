@@ -55,6 +55,7 @@ public class LockstepServer {
         return guarded(() -> {
             fighting = new Fighting();
             fighting.initialize();
+            SharedObjects.setGame(new GameData(fighting.getCharacters()));
             // An entry may only print a failure, such as missing weights, and its user must see it.
             // The engine's logger has taken the real stream by now.
             System.setErr(System.out);
@@ -160,6 +161,7 @@ public class LockstepServer {
 
     private void consult(FrameData delayed, Character[] fighters) {
         for (int seat = 0; seat < 2; seat++) {
+            SharedObjects.setFrame(seat, delayed);
             if (entries[seat] == null) continue;
             FrameData shown = delayed == null ? new FrameData() : new FrameData(delayed);
             long began = System.nanoTime();

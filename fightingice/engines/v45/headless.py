@@ -12,6 +12,7 @@ from sparring.fightingice.engines.base import round_of
 from sparring.fightingice.engines.bot_driver import BotDriver
 from sparring.fightingice.engines.java.engine import TRIAL_FRAMES, JavaEngine
 from sparring.fightingice.engines.java.engine_logs import logs_of
+from sparring.fightingice.engines.py4j_seats import answer_break, answer_empty
 from sparring.fightingice.engines.v45.gateway import VERSION, compiled_classes
 from sparring.fightingice.replays.log import RoundLog
 
@@ -53,10 +54,11 @@ class HeadlessEngine(JavaEngine):
         names = [jar.stem if jar else seat.label for seat, jar in zip(seats, jars, strict=True)]
         try:
             referee.open_game(terms, names, jars)
+            py4j_seats = list(filter(referee.offer().make_to, seats))
             drivers = [BotDriver(seat, terms.rules()) for seat in seats if seat.player.bot]
             hosted = [seat for seat in seats if not seat.player.bot]
             for number in range(1, terms.rounds + 1):
-                _play_round(referee, number, drivers, hosted)
+                _play_round(referee, number, drivers, hosted, py4j_seats)
                 logs += logs_of(referee.ask("takeLog"), rules)
                 for driver in drivers:
                     driver.end_round(number, round_of(logs[-1], terms))
@@ -76,19 +78,28 @@ class HeadlessEngine(JavaEngine):
 
 
 def _play_round(
-    referee: "HeadlessReferee", number: int, drivers: list[BotDriver], hosted: list[Seat]
+    referee: "HeadlessReferee",
+    number: int,
+    drivers: list[BotDriver],
+    hosted: list[Seat],
+    py4j_seats: list[Seat],
 ) -> None:
     referee.ask("openRound", number)
     keys = [0, 0]
-    while True:
+    for ai in py4j_seats:
+        keys[ai.index] = answer_break(ai)
+    over = False
+    while not over:
         answer = referee.ask("step", *keys)
         over, *status = _STATUS.unpack_from(answer)
-        if over:
-            break
         if report := answer[_STATUS.size :]:
             for driver in drivers:
-                seat = driver.seat.index
-                keys[seat] = driver.answer_report(report, bool(status[seat]))
-            for entry in hosted:
+                if not over or driver.seat in py4j_seats:
+                    seat = driver.seat.index
+                    keys[seat] = driver.answer_report(report, bool(status[seat]))
+            for entry in () if over else hosted:
                 entry.think_times.append(1000 * status[2 + entry.index])
+        else:
+            for ai in py4j_seats:
+                keys[ai.index] = answer_empty(ai, bool(status[ai.index]))
     referee.ask("closeRound")

@@ -8,6 +8,7 @@ from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.engines.bot_driver import DriverFactory
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.stock import EngineSession, StockEngine
+from sparring.fightingice.engines.py4j_seats import Py4jOffer
 from sparring.fightingice.engines.v45.display import QUIET_GRAPHICS, check_display, display
 from sparring.fightingice.engines.v45.gateway import VERSION, Py4jJvm, compiled_classes
 
@@ -45,14 +46,20 @@ class Py4jEngine(StockEngine):
         from py4j.protocol import Py4JError
 
         from sparring.fightingice.engines.v45.player import Py4jPlayer, close_gateway, open_gateway
+        from sparring.fightingice.engines.v45.relay import Py4jRelay
 
         self.wait_until_ready(session)
         token = session.jvm.token if isinstance(session.jvm, Py4jJvm) else None
         try:
             gateway = open_gateway(session.port, java.SILENCE_SECONDS, token)
             session.stack.callback(close_gateway, gateway)
+            offer, fail = Py4jOffer(session.port, token, self._window), session.failures.append
             for seat, start_bot in bots.items():
-                player = Py4jPlayer(gateway, start_bot, session.failures.append)
+                player = (
+                    Py4jRelay(gateway, start_bot, fail, session.seats[seat])
+                    if self._guarded and session.seats and offer.make_to(session.seats[seat])
+                    else Py4jPlayer(gateway, start_bot, fail)
+                )
                 session.stack.enter_context(closing(player))
                 gateway.entry_point.registerAI(session.names[seat], player)
             characters = (tables.name for tables in session.terms.tables)

@@ -9,6 +9,7 @@ from sparring.core import EngineError, Fault
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.workdir import Workdir
+from sparring.fightingice.engines.py4j_seats import Py4jOffer
 from sparring.fightingice.engines.v45.gateway import VERSION, Py4jJvm
 from sparring.fightingice.engines.v45.pipeline import ENTRY_POINT, Pipeline, call
 
@@ -37,6 +38,10 @@ class HeadlessReferee:
             self.workdir.add_character(tables)
             self.ask("seat", seat, name, tables.name, hp)
         self.ask("openGame", *(str(jar or "") for jar in jars))
+
+    def offer(self) -> Py4jOffer:
+        """What lets a py4j AI reach this JVM."""
+        return Py4jOffer(self._port, self.jvm.token)
 
     def ask(self, method: str, *arguments: object) -> bytes:
         """Call a method. A Java entry's failure is its Fault; any other is an EngineError."""

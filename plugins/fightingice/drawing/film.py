@@ -11,12 +11,12 @@ from sparring.core import Drawing, Film, Game
 from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.rules.actions import Action, State
 from sparring.fightingice.rules.state import MAX_PROJECTILES
-from sparring.fightingice.rules.tables import FLOOR, MAX_ENERGY, ROUND_FRAMES, STAGE_WIDTH
+from sparring.fightingice.rules.tables import FLOOR, MAX_ENERGY, STAGE_WIDTH
 from sparring.plugins.fightingice.game import Fighting
 from sparring.plugins.fightingice.states import round_states
 
 MAX_ROUNDS = 200
-_STAGE = {"width": STAGE_WIDTH, "floor": FLOOR, "energy": MAX_ENERGY, "frames": ROUND_FRAMES}
+_STAGE = {"width": STAGE_WIDTH, "floor": FLOOR, "energy": MAX_ENERGY}
 _SIDES = ("left", "right", "top", "bottom")
 _FIELDS = ("hp", "energy", "action", "state", "facing_right", "hit_count")
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def film_of(recording: Recording) -> Film:
         log.warning("Only the first %d rounds are shown.", MAX_ROUNDS)
     shown = Recording(recording.terms, recording.rounds[:MAX_ROUNDS])
     data = {
-        "stage": _STAGE,
+        "stage": _STAGE | {"frames": recording.round_frames},
         "actions": [action.name for action in Action],
         "states": [state.name for state in State],
         "characters": [tables.name for tables in shown.terms.tables],

@@ -2,7 +2,8 @@
 
 examples:
   sparring replay verify results/first
-  sparring replay verify log/replay/*.dat --data data/characters --rules 7.1
+  sparring replay verify log/replay --data data/characters --rules 7.1
+  sparring replay verify heron.dat --data data/characters --character HERON ZEN
 """
 
 from argparse import ArgumentParser, Namespace
@@ -14,10 +15,14 @@ from sparring.tools.common import arguments
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="a results folder, or a .dat file"
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="a results folder, a .dat file, or a folder to search for both",
     )
     parser.add_argument("--number", type=int, metavar="N", help="only this game of the results")
-    arguments.add_game_arguments(parser, "fightingice", only={"data", "rules"})
+    arguments.add_game_arguments(parser, "fightingice", only={"character", "data", "rules"})
     arguments.add_json_argument(parser)
 
 

@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
     )
     arguments.add_out_argument(parser, "PAGE.html", "save the page instead of opening it")
-    arguments.add_game_arguments(parser, "fightingice", only={"data", "rules"})
+    arguments.add_game_arguments(parser, "fightingice", only={"character", "data", "rules"})
 
 
 def run(args: Namespace) -> int:
