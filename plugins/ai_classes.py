@@ -1,6 +1,7 @@
 """Tells which AI classes a Python file holds, and in which style, without running it."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -54,6 +55,11 @@ def ai_class(file: Path, name: str) -> AiClass | None:
     ancestors = {it.rpartition(".")[2] for it in traits - {f".{name}"} if it.startswith(".")}
     style = _style(traits)
     return style and AiClass(file, name, style, frozenset(ancestors))
+
+
+def without_tabs(source: bytes) -> bytes:
+    """A source with its indentation as Python 2 read it. Python 3 refuses mixed kinds."""
+    return re.sub(rb"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(), source)
 
 
 def _style(traits: set[str]) -> Style | None:
@@ -151,4 +157,4 @@ def _parse(file: Path) -> ast.Module:
 
 @lru_cache(maxsize=32)
 def _tree_of(source: bytes, file: Path) -> ast.Module:
-    return ast.parse(source, file)
+    return ast.parse(without_tabs(source), file)

@@ -78,7 +78,7 @@ def checked_bot(candidate: Any, origin: str) -> type[Bot]:
     return candidate
 
 
-def load_file(path: Path) -> ModuleType:
+def load_file(path: Path, loader: type[SourceFileLoader] = SourceFileLoader) -> ModuleType:
     """Import a Python file, once. It can import from its own folder and from the working one.
 
     A file that refers to the package around it is imported as part of that package.
@@ -97,7 +97,7 @@ def load_file(path: Path) -> ModuleType:
             if package and package.is_needed:
                 _loaded[path] = _import_inside(package.folder, path)
             else:
-                _loaded[path] = _import(path)
+                _loaded[path] = _import(path, loader)
     except (Exception, SystemExit) as error:
         start = package.folder if package else path
         raise InputError(f"{path} cannot be imported:\n{_traceback_from(start, error)}") from None
@@ -119,7 +119,7 @@ def _folders_of(path: Path, package: Package | None) -> list[Path]:
     return [package.folder.parent, path.parent] if package else [path.parent]
 
 
-def _import(path: Path) -> ModuleType:
+def _import(path: Path, loader: type[SourceFileLoader] = SourceFileLoader) -> ModuleType:
     """Import a file or a package's folder under a name that is its alone.
 
     Two folders may each hold a bot.py, and a random.py must not replace the standard one.
@@ -128,7 +128,7 @@ def _import(path: Path) -> ModuleType:
     if name in sys.modules:
         return sys.modules[name]
     source = path / "__init__.py" if path.is_dir() else path
-    spec = ModuleSpec(name, SourceFileLoader(name, str(source)), origin=str(source))
+    spec = ModuleSpec(name, loader(name, str(source)), origin=str(source))
     spec.has_location = source.is_file()
     spec.submodule_search_locations = [str(path)] if path.is_dir() else None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

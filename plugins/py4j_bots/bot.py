@@ -3,17 +3,20 @@
 import inspect
 from collections.abc import Callable, Iterable
 from functools import partial
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from sparring.core import Bot, GameInfo, InputError, Outcome, Round
 from sparring.core.errors import require
 from sparring.core.files.sources import imports_in
-from sparring.core.registry.names import find_class
+from sparring.core.registry.names import find_class, load_file
 from sparring.core.registry.options import parameters_of
 from sparring.fightingice import DELAY, RAW, Reply, View
 from sparring.fightingice.bot_api.replies import REPLIES
 from sparring.fightingice.engines.py4j_seats import BREAK_FRAMES, OPTION, Py4jOffer, empty_view
+from sparring.plugins.ai_classes import without_tabs
 from sparring.plugins.official_ais import (
     arguments_of,
     count_arguments,
@@ -28,11 +31,22 @@ from sparring.plugins.py4j_bots.objects import JavaObject, refusals, refuse
 _NEEDED = "initialize", "getInformation", "processing", "input"
 
 
+class _Python2Tabs(SourceFileLoader):
+    """Reads a file that mixes tabs with spaces, as the official sample machete.py does."""
+
+    def source_to_code(self, data: Any, path: Any, **named: Any) -> CodeType:  # type: ignore[override]
+        try:
+            return super().source_to_code(data, path, **named)
+        except TabError:
+            return super().source_to_code(without_tabs(data), path, **named)
+
+
 def load_ai(path: Path, name: str) -> type:
     """The class called `name` in a file."""
     if path.is_file() and "py4j.java_gateway" in imports_in(path.read_bytes(), "", False):
         require("java", "py4j")
     extend_py4j()
+    load_file(path, _Python2Tabs)
     kind = find_class(path, name, lambda it: not _missing_methods(it), "py4j", "MyAI")
     if missing := ", ".join(_missing_methods(kind)):
         raise InputError(f"{path}:{name} is no py4j AI: make it a class that defines {missing}.")

@@ -19,7 +19,7 @@ from sparring.plugins.official_ais import (
     method_of,
     warn_of_threads,
 )
-from sparring.plugins.pyftg_bots.first_api import OldAction, OldAudioData, OldState
+from sparring.plugins.pyftg_bots.first_api import BLACK_SCREEN, OldAction, OldAudioData, OldState
 from sparring.plugins.pyftg_bots.frames import Translator, silence
 from sparring.plugins.pyftg_bots.loading import (
     check_senses,
@@ -46,6 +46,7 @@ class PyftgBot(Bot):
             check_senses(kind, ai_file)  # here too, since an export has no game to check
         self.ai = kind(**arguments_of(kind, options, ai_class))
         self._is_old, self._takes_undelayed = uses_first_api(kind, ai_file), takes_undelayed(kind)
+        self._screen = BLACK_SCREEN if senseless and self._is_old else None
         self._round = 0
 
     @classmethod
@@ -108,6 +109,8 @@ class PyftgBot(Bot):
             get_information(frame, control, frame)
         else:
             get_information(frame, control)
+        if self._screen:
+            method_of(self.ai, "get_screen_data")(self._screen)
         get_audio(self._silence)
         processing()
         key = self.ai.input()

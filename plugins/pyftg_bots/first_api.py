@@ -25,6 +25,8 @@ def _numbered(ours: type[Enum]) -> Any:
 
 
 OldAction, OldState = _numbered(fightingice.Action), _numbered(fightingice.State)
+BLACK_SCREEN = pyftg.ScreenData(bytes(96 * 64))
+"""Engine 6 sent a small grey picture with each frame, so its AIs do not ask whether one came."""
 
 
 class OldKey(pyftg.Key):  # type: ignore[misc]

@@ -128,7 +128,7 @@ class Probe:
         for name in self.names[:20]:
             table[name] = len(name)
         self.note([list(table), table["none"], "AIR" in table])
-        self.key.A = True
+        self.key.U = True
         self.note(self.jvm.struct.Key(self.key).getLever(True))
 
     class Java:

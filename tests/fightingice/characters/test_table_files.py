@@ -17,6 +17,13 @@ def edit(file, change):
     file.write_bytes(change(file.read_text()).encode())
 
 
+def test_the_unity_versions_names_for_the_throws_load(folder):
+    edit(folder / "Motion.csv", lambda text: text.replace("\nTHROW_A,", "\nSTAND_THROW_A,"))
+    edit(folder / "Motion.csv", lambda text: text.replace("\nTHROW_B,", "\nstand_throw_b,"))
+    assert "STAND_THROW_A" in (folder / "Motion.csv").read_text()
+    assert read_tables(folder) == find_tables("KESTREL")
+
+
 def test_columns_reach_their_fields(folder):
     values = ",".join(
         [*map(str, range(1, 8)), "AIR", *map(str, range(9, 27)), "TRUE,28,29,30,FALSE,TRUE"]

@@ -3,11 +3,15 @@
 import json
 import shutil
 import sqlite3
+import struct
 from contextlib import closing
+from functools import partial
+from operator import attrgetter
+from random import Random
 
 import numpy as np
 import pytest
-from fights import play_bots, terms_of
+from fights import held_keys, play_bots, play_keys, terms_of
 
 from sparring.bots.baselines.random_fighter import RandomFighter
 from sparring.bots.baselines.rule_fighter import RuleFighter
@@ -15,9 +19,11 @@ from sparring.core import InputError
 from sparring.core.event import plan_event
 from sparring.core.match import Referee
 from sparring.core.store import write_store
+from sparring.fightingice import Simulation
 from sparring.fightingice.characters.roster import OWN_CHARACTERS
 from sparring.fightingice.replays.dat import read_dat
 from sparring.fightingice.replays.stored import pack_replay, unpack_replay
+from sparring.fightingice.rules.frame_log import Moment
 from sparring.tools.cli import main
 
 
@@ -92,6 +98,69 @@ def test_a_dat_file_cut_in_mid_frame_keeps_its_whole_frames(shared, tmp_path):
     (tmp_path / "cut.dat").write_bytes(whole[: 24 + 40 * 100 + 7])
     recording = read_dat(tmp_path / "cut.dat", "4.5", shared / "fightingice/characters")
     assert [len(each.keys) for each in recording.rounds] == [100]
+
+
+def dat_of(terms, logs, indexes=(-1, -1)):
+    """A replay file as the engine writes it."""
+    seats = zip(terms.hp, indexes, strict=True)
+    header = [word for hp, index in seats for word in ((-1, hp, index) if hp else (index,))]
+    fields = "facing_right", "remaining", "action", "hp", "energy", "x", "y", "key"
+    rows = np.concatenate(logs).ravel()[list(fields)].tolist()
+    records = (struct.pack(">3B4iB", *(it % 256 for it in row[:3]), *row[3:]) for row in rows)
+    return struct.pack(f">{len(header)}i", *header) + b"".join(records)
+
+
+def rounds_of(terms, frames, keys):
+    """Three rounds, stepped one frame at a time, with no limit but `frames` and a knockout."""
+    logs = []
+    for _ in range(3):
+        simulation, rows = Simulation.new_round(terms.rules()), []
+        for pair in zip(keys(frames), keys(frames), strict=True):
+            play_keys(simulation, *pair)
+            fighters = simulation.fight.fighters
+            rows.append(
+                [(it.pad.held, *attrgetter(*Moment.dtype.names[1:])(it)) for it in fighters]
+            )
+            if any(terms.hp) and min(it.hp for it in fighters) <= 0:
+                break
+        logs.append(np.array(rows, Moment.dtype))
+    return logs
+
+
+@pytest.mark.parametrize(("frames", "hp"), [(600, 400), (3700, 0), (3700, 60)])
+@pytest.mark.parametrize("play", ["at random", "not at all", "the same kicks"])
+def test_rounds_of_any_length_are_found(verify, tmp_path, frames, hp, play):
+    keys = {
+        "at random": partial(held_keys, Random(frames)),
+        "not at all": lambda count: [0] * count,
+        "the same kicks": lambda count: [frame % 50 == 9 for frame in range(count)],
+    }[play]
+    terms = terms_of("KESTREL", "KESTREL", hp=(hp, hp))
+    logs = rounds_of(terms, frames, keys)
+    (file := tmp_path / "x.dat").write_bytes(dat_of(terms, logs))
+    code, report = verify(file, "--character", "KESTREL")
+    assert (code, report["steps"], report["note"]) == (0, sum(map(len, logs)), None)
+    assert len(read_dat(file, "4.5", None, ["KESTREL"]).rounds) == 3
+
+
+def test_a_folder_is_summed_up_past_its_bad_files(results, tmp_path, capsys):
+    terms = terms_of(rounds=1, hp=(20, 20))
+    good = dat_of(terms, play_bots(RuleFighter, RandomFighter, terms)[0])
+    (tmp_path / "inner").mkdir()
+    files = {
+        "a.dat": good,
+        "b.dat": b"",
+        "inner/c.DAT": good[:30] + b"\1" + good[31:],
+        "d.txt": b"",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    assert main(["replay", "verify", str(tmp_path), "--character", "KESTREL", "BASALT"]) == 1
+    a, b, c, stored, total = capsys.readouterr().out.splitlines()
+    assert ("agree" in a, "is empty" in b, "differs" in c, "Games checked: 2" in stored) == (1,) * 4
+    assert total.startswith("Of 4 files, 2 agree, 1 differ and 1 cannot be read.")
+    assert main(["replay", "verify", str(tmp_path / "a.dat"), str(results)]) == 2
+    assert "does not name P1's character" in capsys.readouterr().out
 
 
 def test_a_packed_replay_keeps_every_key_and_every_hit():

@@ -7,6 +7,7 @@ import pytest
 
 pytest.importorskip("pyftg")
 
+import pyftg
 import pyftg_recorder
 from fights import terms_of
 from pyftg import GameData, RoundResult
@@ -39,6 +40,16 @@ class Mine(AIInterface):
     def round_end(self, round_result): pass
     def game_end(self): pass
     def close(self): pass
+"""
+EARLIER = """
+class Mine(AIInterface):
+    states = []
+    def get_information(self, frame, is_control, non_delay):
+        self.states += [it.state for it in frame.character_data if it]
+    def input(self):
+        key = Key()
+        key.A = True
+        return key
 """
 
 
@@ -132,6 +143,36 @@ def test_each_key_arrives_and_options_reach_the_constructor(write, key):
     assert set(log["key"][DELAY + 1 :, 0].tolist()) == {key}
 
 
+@pytest.mark.parametrize("method", ["name", "get_screen_data", "game_end", "close"])
+@pytest.mark.parametrize("base", ["AIInterface", ""])
+def test_a_bot_needs_no_method_that_it_does_not_use(write, method, base):
+    write()
+    text = MINIMAL.replace(f"def {method}", "def unused").replace("(AIInterface)", f"({base})")
+    Path("mine.py").write_text(text)
+    (log,), _ = play("pyftg:mine.py:Mine", "rules", terms_of(rounds=1, hp=(1, 1)))
+    assert log["key"][-1, 0] == Key.B
+
+
+@pytest.mark.parametrize(
+    ("imports", "stand"),
+    [
+        ("from pyftg.ai_interface import AIInterface; from pyftg.struct import *", 0),
+        ("from pyftg import AIInterface, Key, State, Gateway", 0),
+        ("from pyftg.aiinterface import AIInterface; from pyftg.struct.key import Key", 0),
+        ("from pyftg import *", 0),
+        ("from pyftg import AIInterface; from pyftg.models.key import Key", "stand"),
+    ],
+)
+def test_a_bot_for_an_earlier_pyftg_gets_that_versions_values(write, imports, stand):
+    write()
+    Path("mine.py").write_text(imports + EARLIER)
+    (log,), seats = play("pyftg:mine.py:Mine", "rules", terms_of(rounds=1, hp=(1, 1)))
+    assert log["key"][-1, 0] == Key.A
+    assert seats[0].bot.ai.states[0].value == stand
+    if stand == 0:
+        assert seats[0].bot.ai.states[0] is pyftg.State.STAND
+
+
 def test_a_wrong_input_forfeits_with_the_cause(write):
     write("return Key(**dict.fromkeys(self.keys, 1))", "pass")
     with pytest.raises(Fault, match=r"input\(\) must return a pyftg.Key, not None"):
@@ -143,6 +184,7 @@ def test_a_wrong_input_forfeits_with_the_cause(write):
     [
         ("self.screen.display_bytes", "the screen"),
         ("self.audio.raw_data_bytes", "sound"),
+        ("self.audio.raw_data_as_bytes", "sound"),
         ("self.audio.to_dict()['fft_data']", "sound"),
     ],
 )
@@ -172,7 +214,7 @@ def test_only_a_bot_that_reads_the_undelayed_frame_is_warned(write, caplog):
         ("mine.py:mine", "", "", "Did you mean 'Mine'"),
         ("mine.py:Key", "", "", "subclass of pyftg.AIInterface"),
         ("mine.py:Mine:kees=A", "", "", "Did you mean 'keys'"),
-        ("mine.py:Mine", "def close", "def shut", "define close"),
+        ("mine.py:Mine", "def input", "def output", "defines input"),
         ("mine.py:Mine", ' = "B"', "", "needs the option 'keys'"),
         ("mine.py:Mine", "from pathlib", "from nowhere", "cannot be imported"),
         ("mine.py:Bot", "\n", "from sparring.core import Bot\n", "without 'pyftg:'"),
