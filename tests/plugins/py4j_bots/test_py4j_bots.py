@@ -17,7 +17,7 @@ from sparring.core.event import plan_event
 from sparring.core.match import Referee
 from sparring.core.pool.host import Job
 from sparring.core.pool.supervisor import Supervisor
-from sparring.core.registry import installed
+from sparring.core.registry import files_of, installed
 from sparring.fightingice import DELAY, Key
 from sparring.fightingice.engines.catalogue import make_engine
 from sparring.fightingice.replays.stored import unpack_replay
@@ -181,4 +181,4 @@ def test_a_senseless_ai_sees_a_black_screen(write):
 def test_bad_names_are_refused_with_the_fix(write, name, old, new, message):
     write(old, new)
     with pytest.raises(InputError, match=message):
-        plan_event("fightingice", [name, "random"])
+        files_of(installed().player(name, "fightingice"))
