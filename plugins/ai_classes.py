@@ -54,7 +54,7 @@ def ai_class(file: Path, name: str) -> AiClass | None:
     traits = set(_base_traits(file, name, ()))
     ancestors = {it.rpartition(".")[2] for it in traits - {f".{name}"} if it.startswith(".")}
     style = _style(traits)
-    return style and AiClass(file, name, style, frozenset(ancestors))
+    return AiClass(file, name, style, frozenset(ancestors)) if style else None
 
 
 def without_tabs(source: bytes) -> bytes:

@@ -104,6 +104,11 @@ def load_file(path: Path, loader: type[SourceFileLoader] = SourceFileLoader) -> 
     return _loaded[path]
 
 
+def is_from_file(module: ModuleType) -> bool:
+    """Whether a module was named by its file, and not by a plugin."""
+    return module in _loaded.values()
+
+
 def can_share_modules(path: Path) -> bool:
     """Whether a file can be imported here without its modules mixing with another folder's."""
     folders = _folders_of(path.resolve(), package_of(path.resolve()))

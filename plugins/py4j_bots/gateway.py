@@ -71,12 +71,20 @@ class Package(JavaObject):
         refuse(self._name)
 
     # It may be a static field, and no value may be made up for one.
-    __call__ = __str__ = __index__ = __float__ = __getitem__ = __neg__ = _refuse
+    __call__ = __index__ = __float__ = __getitem__ = __neg__ = _refuse
     __lt__ = __le__ = __gt__ = __ge__ = __add__ = __radd__ = __sub__ = __rsub__ = _refuse
     __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _refuse
 
     def __bool__(self) -> bool:
         return len(vars(self)) > 1 or self._refuse()
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self) and self is other
+
+    def __str__(self) -> str:
+        return self._name if self else ""
+
+    __hash__ = JavaObject.__hash__
 
 
 def new_gateway() -> Any:

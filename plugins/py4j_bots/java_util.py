@@ -148,13 +148,13 @@ class LinkedList(ArrayDeque, MutableSequence[Any]):
         old, self._items[index] = self.get(index), item
         return old
 
-    def add(self, *place_and_item: Any) -> Any:  # type: ignore[override]
+    def add(self, *place_and_item: Any) -> Any:
         if len(place_and_item) == 1:
             return self.offer(*place_and_item)
         return self.insert(*place_and_item)
 
     def indexOf(self, item: Any) -> int:
-        return self._items.index(item) if item in self._items else -1  # type: ignore[no-any-return]
+        return self._items.index(item) if item in self._items else -1
 
     def equals(self, other: object) -> bool:
         return isinstance(other, LinkedList) and self._items == other._items
@@ -162,10 +162,10 @@ class LinkedList(ArrayDeque, MutableSequence[Any]):
     def insert(self, index: int, item: Any) -> None:
         self._items.insert(index, item)
 
-    def pop(self, index: int = -1) -> Any:  # type: ignore[override]
+    def pop(self, index: int = -1) -> Any:
         return self._items.pop(index)
 
-    def remove(self, item: Any) -> None:  # type: ignore[override]
+    def remove(self, item: Any) -> None:
         self._items.remove(item)
 
     def sort(self) -> None:
@@ -175,7 +175,7 @@ class LinkedList(ArrayDeque, MutableSequence[Any]):
         return len(self._items)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._items)
+        return iter(self.toArray())
 
     def __getitem__(self, index: Any) -> Any:
         return LinkedList(self._items[index]) if isinstance(index, slice) else self._items[index]

@@ -22,6 +22,7 @@ from sparring.fightingice.rules.motions import can_start, may_act, start
 from sparring.fightingice.rules.movement import move, separate
 from sparring.fightingice.rules.state import MAX_PROJECTILES, Pad
 from sparring.fightingice.rules.tables import Box, Character
+from sparring.fightingice.rules.validation import check_fight
 from sparring.plugins.py4j_bots.command_center import keys_of
 from sparring.plugins.py4j_bots.frames import (
     LIST,
@@ -77,6 +78,7 @@ def _simulate(
     rules: Rules, fight: Fight, keys: KeyLists, first_plan: bytes, second_plan: bytes, frames: int
 ) -> KeyLists:
     """Play a fight on, and return the key lists that go with its new state."""
+    check_fight(fight)  # an AI may have used the setters
     first, second = fight.fighters[0], fight.fighters[1]
     waiting = _list_in(keys, WAITING), _list_in(keys, WAITING + 1)
     processed = _list_in(keys, PROCESSED), _list_in(keys, PROCESSED + 1)

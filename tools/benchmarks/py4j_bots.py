@@ -14,7 +14,7 @@ def measure() -> Iterator[Figure]:
     name, character = f"py4j:{_py4j.__file__}:Watcher", bench_character()
     flags = "--bots", name, name, "--character", character, "--hp", 0, "--workers", 1
     time_tournament(*flags, "--games", 1)  # fills the cache
-    seconds, frames = time_tournament(*flags, "--games", 200)
+    seconds, frames = time_tournament(*flags, "--games", 100)
     tables = find_tables(character)
     peer = if_it_runs(lambda: _py4j.official_rate(Terms((tables, tables), hp=(0, 0))))
     yield Figure("match, py4j AIs", "frames/s", frames / seconds, peer)

@@ -13,6 +13,8 @@ from sparring.core import InputError, Player
 from sparring.core.files import is_hidden, is_named, shown
 from sparring.core.files.local_paths import paths_in, replace_paths
 from sparring.core.registry.bot_files import files_of
+from sparring.core.registry.names import is_from_file
+from sparring.core.registry.packages import package_of
 from sparring.core.store.database import DATABASE
 from sparring.tools.export.layout import Layout, names_in
 from sparring.tools.export.needs import is_ours, module_name
@@ -31,14 +33,15 @@ class Bundle:
             if not path.exists():
                 raise InputError(f"There is no {path} to include.")
         module = sys.modules[player.bot.__module__]
-        package = _package_of(module)
+        package = None if is_from_file(module) else _package_of(module)
+        is_plugin = bool(module.__package__) and not is_from_file(module)
         self.files = {} if package is None else _with_contents(package, allowed)
         needed = files_of(player)
         self.modules = [name for path in (*needed, *includes) if (name := module_name(path))]
         """The modules of sparring that decide the bot's play."""
         named = [it for it in _paths_in(player.options) if it.exists()]
         mains = [it for it in named if it.suffix == ".py"]
-        mains += [] if module.__package__ else [Path(str(module.__file__))]
+        mains += [] if is_plugin else [Path(str(module.__file__))]
         homes = [it.resolve().parent for it in mains]
         needed = [it for it in needed if not _comes_otherwise(it, package, homes)]
         _refuse_hidden([*needed, *named], includes, homes, allowed)
@@ -47,13 +50,18 @@ class Bundle:
         sources = [it for it in needed if it.suffix == ".py"]
         typed = [str(it) for it in (*includes, *player.options.values())]
         movable = set(named) - {*mains, *includes}
-        self._layout = layout = Layout(paths, movable, homes, names_in(sources, typed))
+        # The package around a bot's file keeps its name, by which it may be imported.
+        around = [
+            it.folder for main in mains if (it := package_of(main.resolve())) and it.is_needed
+        ]
+        homes += [it.parent for it in around]
+        self._layout = layout = Layout({*paths, *around}, movable, homes, names_in(sources, typed))
         self.home = layout.home
         for path in sorted(map(layout.spelt, paths)):
             self.files |= {layout.place_of(file): file for file in _files_in(path, allowed)}
         importable = (layout.place_of(it) for it in includes if it.is_dir() or it.suffix == ".py")
         self.imports = sorted({str(place.parent) for place in importable})
-        where = module.__name__ if module.__package__ else layout.place_of(mains[-1])
+        where = module.__name__ if is_plugin else layout.place_of(mains[-1])
         self.bot = f"{where}:{player.bot.__qualname__}"
         self.options = {
             # The entry itself leads an option that is a path into its folder.

@@ -7,6 +7,7 @@ import pytest
 
 from sparring.core import InputError
 from sparring.core.registry import files_of, installed, names
+from sparring.tools.export.bundle import Bundle
 
 BOT = "\nfrom sparring.core import Bot\nclass Player(Bot):\n    def act(self, view): return WORD\n"
 
@@ -64,3 +65,10 @@ def test_a_package_runs_only_for_a_file_that_refers_to_it(load):
     assert load("team/alone.py", "WORD = 1", files).bot().act(None) == 1
     with pytest.raises(InputError, match=r"(?s)bot.py cannot be imported.*__init__.py.*'nowhere'"):
         load("team/bot.py", "from . import WORD", files)
+
+
+def test_an_export_keeps_the_packages_name_and_leaves_out_its_other_files(load):
+    files = {"p/team/__init__.py": "", "p/team/words.py": "WORD = 1", "p/team/notes.txt": ""}
+    bundle = Bundle(load("p/team/bot.py", "from team.words import WORD", files), [], [])
+    assert bundle.bot == "bot/p/team/bot.py:Player"
+    assert {it.name for it in bundle.files} == {"__init__.py", "words.py", "bot.py"}
