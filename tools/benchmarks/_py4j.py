@@ -1,9 +1,11 @@
 """A small py4j AI, and the official way to run one: py4j's client against the stock engine 4.5."""
 # ruff: noqa: N802  (Java names the methods)
 
+import logging
 import time
 from typing import Any
 
+from sparring.core import InputError
 from sparring.fightingice import Terms
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.stock import EngineSession
@@ -15,6 +17,7 @@ SECONDS = 5
 _NAMES = ["First", "Second"]
 _WARM_UP_FRAMES = 60
 _STALL_SECONDS = 1
+_ATTEMPTS = 20
 
 
 class Watcher:
@@ -69,10 +72,18 @@ def official_rate(terms: Terms) -> float:
     """Frames a second of two Watchers in fast mode, less its start and the stalls that end it."""
     check_display()
     frames = seconds = 0.0
-    while seconds < SECONDS:
-        if times := _play_until_it_stalls(terms)[_WARM_UP_FRAMES:]:
-            frames, seconds = frames + len(times) - 1, seconds + times[-1] - times[0]
-    return frames / seconds
+    logging.disable()  # py4j logs a traceback for each call that the engine's end cuts short
+    try:
+        for _ in range(_ATTEMPTS):
+            if times := _play_until_it_stalls(terms)[_WARM_UP_FRAMES:]:
+                frames, seconds = frames + len(times) - 1, seconds + times[-1] - times[0]
+            if seconds >= SECONDS:
+                return frames / seconds
+    finally:
+        logging.disable(logging.NOTSET)
+    raise InputError(
+        f"The stock fast mode stalled {_ATTEMPTS} times within {seconds:.1f} s of play."
+    )
 
 
 def _play_until_it_stalls(terms: Terms) -> list[float]:
