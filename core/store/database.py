@@ -1,7 +1,9 @@
 """The results database: one SQLite file that holds an event and its finished games."""
 
+import logging
+import shlex
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from sqlite3 import SQLITE_DENY, SQLITE_TRANSACTION
@@ -9,14 +11,14 @@ from typing import Any
 
 import filelock
 import msgspec
-from msgspec.structs import replace
 
 from sparring.core.contracts.bot import Round
 from sparring.core.contracts.result import Result
 from sparring.core.contracts.schedule import Event
 from sparring.core.errors import InputError
 from sparring.core.files.versions import FileFormat
-from sparring.core.store.resuming import changes_between, continued, with_files_read
+from sparring.core.store.growing import reschedule
+from sparring.core.store.resuming import changed_bots, changes_between, continued, with_files_read
 
 
 def _add_shares(connection: sqlite3.Connection) -> sqlite3.Connection:
@@ -25,9 +27,21 @@ def _add_shares(connection: sqlite3.Connection) -> sqlite3.Connection:
     return connection
 
 
+def _add_withdrawn_games(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """Add a table with the columns of `games`, and one for the events that its rows come from."""
+    _, *columns = (name for _, name, *_ in connection.execute("PRAGMA table_info(games)"))
+    own = "number INTEGER PRIMARY KEY, event"
+    connection.execute(f"CREATE TABLE withdrawn_games ({own}, {', '.join(columns)})")
+    connection.execute("CREATE TABLE earlier_events (id INTEGER PRIMARY KEY, json TEXT NOT NULL)")
+    return connection
+
+
 DATABASE = "results.sqlite"
-FORMAT = FileFormat("results database", 2, {2: _add_shares})
-"""A migration gets the connection and returns it. It runs in a transaction that it cannot end."""
+FORMAT = FileFormat("results database", 3, {2: _add_shares, 3: _add_withdrawn_games})
+"""A migration gets the connection and returns it. It runs in a transaction that it cannot end.
+
+A new column goes into both `games` and `withdrawn_games`.
+"""
 APPLICATION_ID = int.from_bytes(b"SPAR")
 
 _COLUMNS = Result._fields[: Result._fields.index("files")]
@@ -38,10 +52,10 @@ PRAGMA user_version = {FORMAT.version};
 CREATE TABLE event (json TEXT NOT NULL);
 CREATE TABLE games (number INTEGER PRIMARY KEY, {", ".join(_COLUMNS[1:])});
 """
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM games"
 _INSERT = f"INSERT INTO games ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _ROUNDS = Result._fields.index("rounds")
 decode_rounds = msgspec.json.Decoder(tuple[Round, ...]).decode
+log = logging.getLogger(__name__)
 
 
 class Store:
@@ -61,14 +75,12 @@ class Store:
 
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
         """The games that meet an SQL condition, in schedule order."""
-        for row in self.query(f"{_SELECT} WHERE {where} ORDER BY number", *parameters):
-            rounds, replay, repeatable, *rest = row[_ROUNDS:]
-            decoded = decode_rounds(rounds), replay, bool(repeatable)
-            yield Result._make((*row[:_ROUNDS], *decoded, *rest, ()))
+        return self._results_in("games", where, *parameters)
 
     def result(self, number: int) -> Result:
-        """The game with this number. Raises InputError if it is not stored."""
-        for result in self.results("number = ?", number):
+        """The game with this number, below 0 if withdrawn. Raises InputError if there is none."""
+        table = "games" if number >= 0 else "withdrawn_games"
+        for result in self._results_in(table, "number = ?", number):
             return result
         raise InputError(f"{self.path} has no game {number}: it holds {len(self):,}, from 0.")
 
@@ -78,6 +90,11 @@ class Store:
         for (number,) in self.query("SELECT number FROM games WHERE number < ?", len(stored)):
             stored[number] = True
         return (number for number, done in enumerate(stored) if not done)
+
+    def withdrawn(self) -> list[str]:
+        """The labels of the bots that have left the event, and whose games are kept."""
+        rows = self.query("SELECT p1 FROM withdrawn_games UNION SELECT p2 FROM withdrawn_games")
+        return sorted({label for (label,) in rows} - {it.label for it in self.event.entrants})
 
     def add(self, results: Iterable[Result]) -> None:
         """Store games in one transaction."""
@@ -89,21 +106,44 @@ class Store:
                 self._connection.execute("UPDATE event SET json = ?", [_json(event)])
         self.event = event
 
-    def continue_as(self, event: Event) -> None:
-        """Resume with an event that may differ from the stored one only in its number of games."""
-        changes = changes_between(self.event, event)
-        last = self._value("SELECT max(number) FROM games") or 0
-        if not changes and last >= event.total:
-            changes = [f"--games must be at least {last // len(event.pairs) + 1} to keep them all"]
-        if changes:
+    def continue_as(self, event: Event, grow: bool = False, replace: Collection[str] = ()) -> None:
+        """Resume with an event that may differ from the stored one in its number of games.
+
+        If it may `grow`, bots may also join and leave, and those in `replace` may be new versions.
+        The stored games are then numbered as if the event had always had these entrants.
+        """
+        old, changed = self.event, changed_bots(self.event, event)
+        changes = changes_between(old, event, grow)
+        repeats = (self._value("SELECT max(number) FROM games") or 0) // len(old.pairs) + 1
+        if not changes and repeats > event.games:
+            changes = [f"--games must be at least {repeats} to keep them all"]
+        if changes or (changed and not grow):
             raise InputError(
-                f"{self.path.parent} holds another event's results: {'; '.join(changes)}."
+                f"{self.path.parent} holds another event's results:"
+                f" {'; '.join([*changed.values(), *changes])}."
                 " Choose a new --out folder, or run the same event to resume it."
             )
-        entrants = map(continued, self.event.entrants, event.entrants)
-        self.event = replace(event, entrants=tuple(entrants))
+        if unasked := {label: how for label, how in changed.items() if label not in replace}:
+            raise InputError(
+                f"{self.path.parent} holds games of another version: {'; '.join(unasked.values())}."
+                " Restore it, or play the new version in its place with"
+                f" --replace {shlex.join(unasked)}"
+            )
         with self._connection:
-            self._connection.execute("UPDATE event SET json = ?", [_json(self.event)])
+            if grow:
+                event = reschedule(self._connection, _COLUMNS[1:], old, event)
+            else:
+                event = continued(old, event, [it.label for it in event.entrants])
+            self._connection.execute("UPDATE event SET json = ?", [_json(event)])
+        self.event = event
+        _announce_entrants(old, event, changed)
+
+    def _results_in(self, table: str, where: str, *parameters: object) -> Iterator[Result]:
+        sql = f"SELECT {', '.join(_COLUMNS)} FROM {table} WHERE {where} ORDER BY number"
+        for row in self.query(sql, *parameters):
+            rounds, replay, repeatable, *rest = row[_ROUNDS:]
+            decoded = decode_rounds(rounds), replay, bool(repeatable)
+            yield Result._make((*row[:_ROUNDS], *decoded, *rest, ()))
 
     def _value(self, sql: str) -> Any:
         return next(self.query(sql))[0]
@@ -135,10 +175,17 @@ def read_store(path: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iterator[Store]:
+def write_store(
+    folder: Path,
+    event: Event,
+    outputs: Sequence[str] = (),
+    grow: bool = False,
+    replace: Collection[str] = (),
+) -> Iterator[Store]:
     """Start or resume an event in a folder, as its only runner.
 
-    `outputs` are the names of other files that will be written there.
+    `outputs` are the names of other files that will be written there. `grow` and `replace` are as
+    in `Store.continue_as`.
     """
     file = folder / DATABASE
     if folder.is_file():
@@ -157,10 +204,12 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
     with lock, _explained(file), closing(sqlite3.connect(file, timeout=60)) as connection:
         if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
             connection.executescript(_SCHEMA)
+            _add_withdrawn_games(connection)
             connection.execute("INSERT INTO event VALUES (?)", [_json(event)])
             connection.commit()
         store = Store(_migrated(connection, file), file)
-        store.continue_as(event)  # this commits the migrations, so a refused event changes nothing
+        # This commits the migrations, so a refused event changes nothing.
+        store.continue_as(event, grow, replace)
         # WAL would need memory shared through a file, which a network file system cannot give.
         connection.execute("PRAGMA journal_mode = TRUNCATE")
         connection.execute("PRAGMA synchronous = NORMAL")
@@ -170,6 +219,17 @@ def write_store(folder: Path, event: Event, outputs: Sequence[str] = ()) -> Iter
             with suppress(sqlite3.OperationalError):  # someone is reading it
                 connection.execute("PRAGMA busy_timeout = 0")
                 connection.execute("PRAGMA journal_mode = DELETE")  # which removes the journal
+
+
+def _announce_entrants(old: Event, new: Event, changed: Collection[str]) -> None:
+    before, now = ({entrant.label for entrant in it.entrants} for it in (old, new))
+    for news, labels in (
+        ("Joining", now - before),
+        ("Withdrawn", before - now),
+        ("Replaced", changed),
+    ):
+        if labels:
+            log.info("%s: %s", news, ", ".join(sorted(labels)))
 
 
 def _version_of(connection: sqlite3.Connection, file: Path) -> int:

@@ -1,7 +1,7 @@
 """Whether an event continues a stored one, with the same version of each bot."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sparring.core.contracts.result import Result
 from sparring.core.contracts.schedule import Entrant, Event
 from sparring.core.files import shown
+from sparring.core.registry import installed
 from sparring.core.registry.bot_files import LEARNT, WRITTEN, FileChanged, home_of, version_of
 from sparring.core.registry.names import split_options
 
@@ -37,10 +38,19 @@ def with_files_read(event: Event, results: Sequence[Result]) -> Event:
     return replace(event, entrants=tuple((by_label | changed).values())) if changed else event
 
 
-def continued(before: Entrant, now: Entrant) -> Entrant:
-    """A newly planned entrant, with the files that it read in the stored games."""
+def continued(old: Event, new: Event, labels: Collection[str]) -> Event:
+    """A newly planned event, with the files that these entrants read in the games of `old`."""
+    before = {it.label: it for it in old.entrants if it.label in labels}
+    entrants = (
+        _continued(before[it.label], it) if it.label in before else it for it in new.entrants
+    )
+    return replace(new, entrants=tuple(entrants))
+
+
+def _continued(before: Entrant, now: Entrant) -> Entrant:
     kept = {at: it for at, it in before.files.items() if it in _OUTPUTS or not _has_moved(it, now)}
-    return replace(now, files=now.files | kept, first_game_ns=before.first_game_ns)
+    first_game_ns = now.first_game_ns or before.first_game_ns
+    return replace(now, files=now.files | kept, first_game_ns=first_game_ns)
 
 
 def _portable_options(entrant: Entrant) -> dict[str, Any]:
@@ -53,33 +63,75 @@ def _portable_options(entrant: Entrant) -> dict[str, Any]:
     }
 
 
-def changes_between(old: Event, new: Event) -> list[str]:
-    """Describe each difference that stops `new` from resuming `old`."""
-    changes = [
-        f"{name} changed"
-        for name in sorted({*old.settings, *new.settings})
-        if old.settings.get(name) != new.settings.get(name)
-    ]
+def changes_between(old: Event, new: Event, grow: bool) -> list[str]:
+    """Each difference that stops `new` from resuming `old`, apart from `changed_bots`.
+
+    An event that may `grow` needs only one of the old entrants.
+    """
+    changes = changed_settings(old, new)
     changes += [
         f"{name} changed from {getattr(old, name)} to {getattr(new, name)}"
         for name in ("game", "seed", "limits")
         if getattr(old, name) != getattr(new, name)
     ]
-    labels = [entrant.label for entrant in old.entrants]
-    if labels != [entrant.label for entrant in new.entrants]:
-        return [*changes, f"its bots are {', '.join(labels)}"]
-    for before, now in zip(old.entrants, new.entrants, strict=True):
-        if _portable_options(before) != _portable_options(now):
-            changes.append(f"the options of {now.label} changed")
-        elif files := _changed_files(before, now):
-            changes.append(f"the code of {now.label} changed, in {', '.join(files)}")
-        elif not _has_same_code(before, now):
-            changes.append(f"the code of {now.label} changed")
-    if old.pairs != new.pairs:
+    before, now = ([entrant.label for entrant in it.entrants] for it in (old, new))
+    staying = {*before} & {*now}
+    if not (staying if grow else before == now):
+        return [*changes, f"its bots are {', '.join(before)}"]
+    if _format_of(old, staying, grow) != _format_of(new, staying, grow):
         changes.append("the format changed")
     if old.game == new.game and old.code != new.code:
         changes.append(f"the code of {new.game} changed, as it does when sparring is upgraded")
     return changes
+
+
+def changed_settings(old: Event, new: Event) -> list[str]:
+    """The game's settings that differ for all bots alike."""
+    by_label = _settings_by_label(old, new)
+
+    def differs(before: Any, now: Any) -> bool:
+        # A game may store data for each value in use, such as each character's tables.
+        if by_label and isinstance(before, dict) and isinstance(now, dict):
+            return any(before[key] != now[key] for key in before.keys() & now.keys())
+        return bool(before != now)
+
+    names = sorted({*old.settings, *new.settings} - by_label)
+    return [f"{it} changed" for it in names if differs(old.settings.get(it), new.settings.get(it))]
+
+
+def changed_bots(old: Event, new: Event) -> dict[str, str]:
+    """What has changed about each bot that is in both events, by label."""
+    earlier, changes = {it.label: it for it in old.entrants}, {}
+    by_label = sorted(_settings_by_label(old, new))
+    for now in (it for it in new.entrants if it.label in earlier):
+        label, before = now.label, earlier[now.label]
+        settings = [it for it in by_label if _setting(old, it, label) != _setting(new, it, label)]
+        if settings:
+            changes[label] = f"the {settings[0]} of {label} changed"
+        elif _portable_options(before) != _portable_options(now):
+            changes[label] = f"the options of {label} changed"
+        elif files := _changed_files(before, now):
+            changes[label] = f"the code of {label} changed, in {', '.join(files)}"
+        elif not _has_same_code(before, now):
+            changes[label] = f"the code of {label} changed"
+    return changes
+
+
+def _format_of(event: Event, labels: set[str], grow: bool) -> object:
+    """Who meets whom among these bots. In an event that may grow, their order does not matter."""
+    pairs = (frozenset(event.entrants[place].label for place in pair) for pair in event.pairs)
+    return {pair for pair in pairs if pair <= labels} if grow else event.pairs
+
+
+def _settings_by_label(old: Event, new: Event) -> set[str]:
+    """The settings for which either event has a value for each bot."""
+    names = (it.name for it in installed().game_options if it.per_bot and it.game == new.game)
+    return {it for it in names if any(type(each.settings.get(it)) is dict for each in (old, new))}
+
+
+def _setting(event: Event, name: str, label: str) -> Any:
+    value = event.settings.get(name)
+    return value.get(label) if isinstance(value, dict) else value
 
 
 def _changed_files(before: Entrant, now: Entrant) -> list[str]:

@@ -24,7 +24,7 @@ from sparring.bots.td_entertainer.model import ValueTable
 from sparring.core.registry import installed
 from sparring.core.regression.recordings import read_recording
 from sparring.core.regression.suite import read_suite
-from sparring.core.store import read_store
+from sparring.core.store import read_store, write_store
 from sparring.core.store.games_csv import write_games_csv
 from sparring.core.tournaments.event_files import EventFile
 from sparring.fightingice.networks import read_network
@@ -134,6 +134,22 @@ def test_the_database_gives_the_same_csv(folder):
     with read_store(Path(folder)) as store:
         write_games_csv(store, Path("again.csv"))
     assert Path("again.csv").read_bytes() == Path(folder, "games.csv").read_bytes()
+
+
+@pytest.mark.parametrize("folder", [FILES / "forfeits", FILES.with_name("420d5df") / "club"])
+def test_a_bot_can_leave_an_older_database_and_come_back(folder):
+    """These are at versions 1 and 2."""
+    copy = shutil.copytree(folder, Path("older"))
+    with read_store(copy) as store:
+        event, games = store.event, list(store.results())
+    smaller = msgspec.structs.replace(event, entrants=event.entrants[:2], pairs=((0, 1),))
+    with write_store(copy, smaller, grow=True) as store:
+        assert store.withdrawn() == [event.entrants[2].label]
+        assert len(store) == event.games
+    with write_store(copy, event, grow=True) as store:
+        assert list(store.results()) == games
+        write_games_csv(store, Path("again.csv"))
+    assert Path("again.csv").read_bytes() == (folder / "games.csv").read_bytes()
 
 
 @pytest.mark.parametrize("folder", [*FINISHED, "killed"])
