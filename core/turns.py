@@ -182,7 +182,7 @@ class TurnGame(Game):
             for _ in range(MAX_PLIES):
                 if not position.legal_actions:
                     scores = position.scores
-                    return Outcome(scores, len(played), _pack(played, scores))
+                    return Outcome(scores, len(played), pack_replay(played, scores))
                 seat = seats[position.seat]
                 if link and not seat.link:
                     action = link.swap(0)
@@ -195,7 +195,7 @@ class TurnGame(Game):
                 played.append(action)
                 position = position._played(position.state.copy(), action)
         except Fault as fault:
-            fault.partial = Outcome((0, 0), len(played), _pack(played, None))
+            fault.partial = Outcome((0, 0), len(played), pack_replay(played, None))
             raise
         raise InputError(f"{type(self).__name__} did not end within {MAX_PLIES:,} plies.")
 
@@ -256,7 +256,8 @@ def checked_answer(answer: object, position: Position, seat: Seat) -> int:
     return int(answer)
 
 
-def _pack(actions: list[int], scores: tuple[int, int] | None) -> bytes:
+def pack_replay(actions: list[int], scores: tuple[int, int] | None) -> bytes:
+    """A replay of these actions. A game that was cut short has no scores."""
     return msgspec.msgpack.encode((REPLAY_FORMAT.version, actions, scores))
 
 

@@ -16,6 +16,7 @@ from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.replays.verify import verify
 from sparring.fightingice.rules.tables import RULE_SETS
 from sparring.tools.common.output import print_json
+from sparring.tools.replays.reversi_games import holds_games, size_in, verify_games
 
 
 @dataclass
@@ -49,9 +50,12 @@ def verify_files(
     files, reports = [file for path in paths for file in _replays_at(path)], []
     for file in files:
         try:
-            verdict = (
-                verify_store(file, options, number) if is_store(file) else verify_dat(file, options)
-            )
+            if is_store(file):
+                verdict = verify_store(file, options, number)
+            elif holds_games(file):
+                verdict = verify_games(file, size_in(options), number)
+            else:
+                verdict = verify_dat(file, options)
         except (InputError, OSError) as error:
             if files == [*paths] == [file]:
                 raise

@@ -8,6 +8,7 @@ from sparring.core import Game, Verdict
 from sparring.core.registry import installed
 from sparring.core.store import read_store
 from sparring.core.store.database import is_store
+from sparring.tools.replays.reversi_games import holds_games, page_for_game, size_in
 from sparring.tools.report.embedded_replays import embed_film, embed_game, find_drawing
 from sparring.tools.report.pages import replay_page
 
@@ -15,8 +16,10 @@ log = logging.getLogger(__name__)
 
 
 def page_for(file: Path, number: int, options: dict[str, Any]) -> str:
-    """A page for one game of a results folder, or for one of the engine's replays."""
+    """A page for one game of a results folder, or of a file, such as the engine's replay."""
     if not is_store(file):
+        if holds_games(file):
+            return page_for_game(file, size_in(options), number)
         return _page_for_dat(file, options)
     with read_store(file) as store:
         name, result = store.event.game, store.result(number)

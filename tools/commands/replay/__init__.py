@@ -1,4 +1,4 @@
-"""Check or watch stored games, and the engine's .dat files.
+"""Check, watch or convert stored games, the engine's .dat files and Reversi's PGN.
 
 example:
   sparring replay verify results/first

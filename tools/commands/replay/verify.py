@@ -19,10 +19,11 @@ def configure(parser: ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE",
-        help="a results folder, a .dat file, or a folder to search for both",
+        help="a results folder, a .dat or .pgn file, or a folder to search",
     )
     parser.add_argument("--number", type=int, metavar="N", help="only this game of the results")
     arguments.add_game_arguments(parser, "fightingice", only={"character", "data", "rules"})
+    arguments.add_game_arguments(parser, "reversi")
     arguments.add_json_argument(parser)
 
 

@@ -17,12 +17,13 @@ from sparring.tools.common.out_files import check_out
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument("file", type=Path, metavar="FILE", help="a results folder, or a .dat file")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a results folder, .dat or .pgn file")
     parser.add_argument(
         "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
     )
     arguments.add_out_argument(parser, "PAGE.html", "save the page instead of opening it")
     arguments.add_game_arguments(parser, "fightingice", only={"character", "data", "rules"})
+    arguments.add_game_arguments(parser, "reversi")
 
 
 def run(args: Namespace) -> int:
