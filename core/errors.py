@@ -9,6 +9,9 @@ from importlib.util import find_spec
 class InputError(Exception):
     """The user asked for something that cannot be done. The message names the cause."""
 
+    culprit = ""
+    """The label of the entrant that cannot play, if that is the cause."""
+
 
 class EngineError(Exception):
     """A game failed through no fault of its bots. It is played again, never scored."""

@@ -17,7 +17,7 @@ class Referee(Host):
 
     def __init__(self, event: Event, registry: Registry | None = None) -> None:
         super().__init__(Job(event), registry)
-        guests = (it for it in event.entrants if it.own_code)
+        guests = (it for it in event.entrants if it.own_code and not it.libraries)
         self._guest = next(
             (it for it in guests if all(map(can_share_modules, files_in(it.bot)))), None
         )

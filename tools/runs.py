@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -13,9 +13,14 @@ from sparring.core.pool.cluster import Cluster
 from sparring.core.pool.pins import Pins, pinning
 from sparring.core.registry import installed
 from sparring.core.runner import play
-from sparring.core.store import Store, write_store
+from sparring.core.store import Store, read_store, write_store
 from sparring.core.store.database import DATABASE
-from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
+from sparring.core.store.games_csv import (
+    GAMES_CSV,
+    WITHDRAWN_CSV,
+    write_games_csv,
+    write_withdrawn_csv,
+)
 from sparring.core.tournaments import Stage
 from sparring.core.tournaments.standings import all_series
 from sparring.core.tournaments.summaries import Summary, summarise
@@ -45,8 +50,13 @@ def check_results_folder(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file: --out takes a folder.")
     resumed = (folder / DATABASE).exists()
+
+    def lists_games(file: Path) -> bool:
+        return resumed and head_of(file).startswith(b"number,p1,p2,seed,")
+
     is_ours: dict[str, Callable[[Path], bool]] = {
-        GAMES_CSV: lambda file: resumed and head_of(file).startswith(b"number,p1,p2,seed,"),
+        GAMES_CSV: lists_games,
+        WITHDRAWN_CSV: lists_games,
         BOT_LOG: lambda file: resumed,
         REPORT: is_report,
     }
@@ -58,16 +68,30 @@ def check_results_folder(folder: Path) -> None:
             )
 
 
+def labels_in(folder: Path) -> set[str]:
+    """The entrants of the tournament that a results folder holds, if it holds one."""
+    for file in [*folder.glob(DATABASE), *sorted(folder.glob(f"*/{DATABASE}"))][:1]:
+        with read_store(file) as store:
+            return {entrant.label for entrant in store.event.entrants}
+    return set()
+
+
 def run_tournament(
     stages: Sequence[Stage],
     folder: Path,
     workers: int | None = None,
     cluster: str | Cluster | None = None,
+    replace: Collection[str] = (),
 ) -> list[Summary]:
-    """Play what the folder lacks, and write the reports. Several leagues get a folder each."""
+    """Play what the folder lacks, and write the reports. Several leagues get a folder each.
+
+    Bots may join or leave the folder's event. The labels in `replace` may be new versions.
+    """
 
     def run(stage: Stage, place: Path, pins: Pins | None = None) -> Summary:
-        with run_event(stage.event, place, workers, cluster, stage.name, pins) as store:
+        with run_event(
+            stage.event, place, workers, cluster, stage.name, pins, grow=True, replace=replace
+        ) as store:
             game = installed().game(store.event.game, store.event.settings)
             return write_stage_report(stage, store, game)
 
@@ -104,10 +128,12 @@ def run_event(
     cluster: str | Cluster | None = None,
     title: str = "Playing",
     pins: Pins | None = None,
+    grow: bool = False,
+    replace: Collection[str] = (),
 ) -> Iterator[Store]:
     """Play the games that the folder lacks, write games.csv, and give the results."""
     check_results_folder(folder)
-    with write_store(folder, event, outputs=[GAMES_CSV, REPORT]) as store:
+    with write_store(folder, event, [GAMES_CSV, REPORT], grow, replace) as store:
         if done := len(store):
             log.info("Resuming: %s has %d of the %d games.", folder, done, event.total)
         left, log_file = store.missing(), folder / BOT_LOG
@@ -119,4 +145,5 @@ def run_event(
                 store.add(results)
                 advance(len(results))
         write_games_csv(store, folder / GAMES_CSV)
+        write_withdrawn_csv(store, folder / WITHDRAWN_CSV)
         yield store

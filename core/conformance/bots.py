@@ -46,14 +46,11 @@ def check_bot(
 
     `options` are the game's. `frame_ms` is by default the game's own budget for a step.
     """
-    if games is not None and not 2 <= games <= MAX_GAMES:
-        raise InputError(f"A check plays 2 (one in each seat) to {MAX_GAMES:,} games, not {games}.")
-    if not (start_seconds > 0 and (frame_ms is None or frame_ms > 0)):
-        raise InputError("The limits on start-up and frame time must be above 0.")
+    check_settings(games, start_seconds, frame_ms)
     limits = limits or Limits()
     plan = partial(plan_event, game, [bot, opponent], options=options, seed=seed, limits=limits)
-    with open_probe() as probe:
-        checks = _BotChecks(probe, limits.call_seconds, games)
+    with open_probe(installed().prepare(bot, game)) as probe:
+        checks = BotChecks(probe, limits.call_seconds, games)
         steps = [
             Step("loading", partial(checks.loading, bot, plan), vital=True),
             Step("start-up time", partial(checks.start_up, start_seconds)),
@@ -66,6 +63,14 @@ def check_bot(
         return report_on(_subject(bot, game), steps, starting)
 
 
+def check_settings(games: int | None, *time_limits: float | None) -> None:
+    """Raise an InputError for a number of games or a limit that a check cannot have."""
+    if games is not None and not 2 <= games <= MAX_GAMES:
+        raise InputError(f"A check plays 2 (one in each seat) to {MAX_GAMES:,} games, not {games}.")
+    if not all(it is None or it > 0 for it in time_limits):
+        raise InputError("The limits on start-up and frame time must be above 0.")
+
+
 def _subject(bot: str, game: str) -> str:
     name = split_options(bot)[0]
     plugins = {entry.game: plugin for plugin, entry in installed().bots if entry.name == name}
@@ -73,7 +78,7 @@ def _subject(bot: str, game: str) -> str:
     return f"{bot} of plugin '{plugin}', playing {game}" if plugin else f"{bot}, playing {game}"
 
 
-class _BotChecks:
+class BotChecks:
     """A bot's checks. They play the same games twice in one worker, and once more in another."""
 
     def __init__(self, probe: Probe, call_seconds: float, games: int | None) -> None:
@@ -134,7 +139,7 @@ class _BotChecks:
     def repeats(self) -> str:
         """A new process plays the same games."""
         if not self._is_repeatable:
-            raise NotChecked("games in real time, or with a hosted bot, do not repeat")
+            raise NotChecked("games in real time, or with an outside program, do not repeat")
         with closing(Supervisor(Job(self._event, log_file=self._probe.log))) as worker:
             self._afresh = list(worker.play(range(len(self._first))))
         if difference := self._difference(self._afresh):
@@ -183,7 +188,7 @@ class _BotChecks:
 
     @property
     def _is_repeatable(self) -> bool:
-        return not (self._event.realtime or any(it.is_hosted for it in self._event.entrants))
+        return not self._event.realtime and all(it.may_repeat for it in self._event.entrants)
 
     def _forfeits(self, results: Sequence[Result]) -> list[Result]:
         forfeits = [result for result in results if result.ending != "normal"]

@@ -74,7 +74,9 @@ class Report:
             raise AssertionError(self.explanation())
 
 
-def report_on(subject: str, steps: list[Step], starting: Callable[[str], object]) -> Report:
+def report_on(
+    subject: str, steps: list[Step], starting: Callable[[str], object] = lambda check: None
+) -> Report:
     """Run the checks in order, telling `starting` the name of each."""
     report = Report(subject)
     blocker = None

@@ -26,7 +26,8 @@ _FRAMES_SHOWN = 6
 class Probe:
     """Calls functions in one child process, and in a new one after that has died."""
 
-    def __init__(self, log: Path) -> None:
+    def __init__(self, log: Path, libraries: str = "") -> None:
+        self._libraries = libraries
         self.log = log
         """What the code under test prints."""
         self._child: Child | None = None
@@ -34,7 +35,7 @@ class Probe:
     def call(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
         """A module-level function's result. An error, hang or crash is raised as a Violation."""
         if self._child is None:
-            self._child = new_child(Limits(), self.log)
+            self._child = new_child(Limits(), self.log, libraries=self._libraries)
             self._child.post(prepare_child, set())
         try:
             answer = self._child.call(
@@ -71,11 +72,11 @@ class Probe:
 
 
 @contextmanager
-def open_probe() -> Iterator[Probe]:
-    """A probe, with a log that lasts as long as it does."""
+def open_probe(libraries: str = "") -> Iterator[Probe]:
+    """A probe, with a log that lasts as long as it does. `libraries` is as in `Entrant`."""
     with (
         tempfile.TemporaryDirectory(prefix="sparring-", ignore_cleanup_errors=True) as folder,
-        closing(Probe(Path(folder, "log"))) as probe,
+        closing(Probe(Path(folder, "log"), libraries)) as probe,
     ):
         yield probe
 

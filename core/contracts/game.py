@@ -1,7 +1,7 @@
 """What a game adapter is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -33,6 +33,8 @@ class Game(ABC):
     """Who plays in a tournament that names nobody."""
     budget_ms: ClassVar[float | None] = None
     """The time that a bot has for one step under the game's own rules, if they set one."""
+    brief_settings: ClassVar[Mapping[str, Any]] = {}
+    """Options that make a game short, for the first trial of a submission."""
     full_score: int = 1
     """What a seat scores when the other one forfeits."""
     realtime: bool = False

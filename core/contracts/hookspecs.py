@@ -1,6 +1,7 @@
 """The hooks through which plugins, built-in ones too, extend sparring."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import pluggy
 
@@ -35,6 +36,15 @@ def sparring_bots() -> Iterable[BotEntry]:
 @hookspec
 def sparring_resolve_bot(name: str, game: str) -> Player | None:
     """What a name in its own scheme, such as `java:MctsAi`, stands for; None for other names."""
+    raise NotImplementedError
+
+
+@hookspec
+def sparring_prepare_bot(name: str, game: str) -> Path | None:
+    """Fetch what a name needs, before any process resolves it and with no time limit.
+
+    Return a folder of libraries if the bot's process must import those in place of ours.
+    """
     raise NotImplementedError
 
 

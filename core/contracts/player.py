@@ -30,3 +30,7 @@ class Player:
     """For a seat with no `act`: whatever the game needs in order to run it."""
     files: tuple[Path, ...] = ()
     """Files that decide its play, besides the class's source and options that are paths."""
+    folder: Path | None = None
+    """The working folder of its games, if it has one of its own."""
+    seeded: bool = True
+    """False if it runs a program whose use of chance no seed controls."""

@@ -25,11 +25,20 @@ class Entrant(msgspec.Struct, frozen=True):
     """The version of each of the user's files that it is known to read, by path."""
     first_game_ns: int = 0
     """When its first game was stored. A file that is newer was not there for that game."""
+    libraries: str = ""
+    """The folder of its own libraries, which its process imports in place of ours."""
+    seeded: bool = True
+    """As in `Player`."""
 
     @property
     def is_hosted(self) -> bool:
         """Whether the game's engine runs it."""
         return not (self.own_code or self.plugin)
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether a seed can fix its play."""
+        return self.seeded and not self.is_hosted
 
 
 class Fixture(NamedTuple):

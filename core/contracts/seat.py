@@ -2,6 +2,7 @@
 
 import errno
 import operator
+import os
 import reprlib
 import signal
 import traceback
@@ -72,6 +73,7 @@ class LoadError(InputError):
     def __init__(self, label: str, ending: str, detail: str) -> None:
         super().__init__(label, ending, detail)
         self.label, self.ending, self.detail = label, ending, detail
+        self.culprit = label
 
     def __str__(self) -> str:
         effect = "did not finish" if self.ending == "timeout" else "ended the process"
@@ -208,6 +210,8 @@ class Seat:
         return text
 
     def _make_bot(self, kind: type[Bot]) -> Bot:
+        if self.player.folder:
+            os.chdir(self.player.folder)  # the host goes back after the game
         bot = kind.__new__(kind)
         object.__setattr__(bot, "rng", Random(self.seed))  # it may be a frozen dataclass
         kind.__init__(bot, **self.player.options)

@@ -2,8 +2,10 @@
 
 import mmap
 import os
+import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
@@ -14,6 +16,10 @@ from sparring.core.errors import InputError, unknown
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+KEPT_DAYS = 30
+RUNNERS_NUMPY = "SPARRING_RUNNERS_NUMPY"
+"""In a process with libraries of its own, this variable holds the runner's version of numpy."""
 
 
 @contextmanager
@@ -83,8 +89,16 @@ def is_hidden(path: Path, seen_from: Path) -> bool:
 
 
 def cache_folder() -> Path:
-    """Where compiled code is kept: SPARRING_CACHE, or the user's cache folder."""
+    """Where compiled code and environments are kept: SPARRING_CACHE, or the user's cache folder."""
     return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
+
+
+def forget_unused(folder: Path) -> None:
+    """Delete what has gone unused in a folder of the cache. Using a path there must touch it."""
+    for path in folder.glob("*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > KEPT_DAYS * 24 * 3600:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def shared_cells(file: Path) -> memoryview:

@@ -19,9 +19,9 @@ from numba.core.types import Integer, unliteral
 from numba.extending import overload, register_jitable
 from numpy import ndarray
 
-from sparring.core.files import cache_folder
+from sparring.core.files import cache_folder, forget_unused
 from sparring.core.jit.code_hash import UncacheableError, code_hash, is_versioned
-from sparring.core.jit.disk_cache import CodeCache, forget_unused_code
+from sparring.core.jit.disk_cache import CodeCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
@@ -131,7 +131,7 @@ class _Compilations(event.Listener):  # type: ignore[misc]
         if not self.announced:
             self.announced = True
             log.info("Compiling. This happens once, and takes up to a minute.")
-            forget_unused_code(_code_folder())
+            forget_unused(_code_folder())  # each edit of a function leaves a file behind
         # A cached function may call a plain `numba.njit` one, which freezes its globals now.
         function = getattr(started.data["dispatcher"], "py_func", None)
         if isinstance(function, FunctionType) and not is_versioned(function):

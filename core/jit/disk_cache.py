@@ -2,9 +2,7 @@
 
 import os
 import pickle
-import shutil
 import sys
-import time
 import warnings
 import zlib
 from contextlib import suppress
@@ -18,12 +16,11 @@ import numba
 import numpy as np
 from numba.core import bytecode, caching, compiler, serialize, sigutils
 
-from sparring.core.files import replacing
+from sparring.core.files import RUNNERS_NUMPY, replacing
 from sparring.core.files.sources import digest, source_files
 from sparring.core.jit.code_hash import UncacheableError, code_hash
 
-KEPT_DAYS = 30
-_VERSIONS = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+_VERSIONS = sys.version, numba.__version__, llvmlite.__version__
 _SWITCHES = "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "USING_SVML"
 
 # numba numbers its symbols from 1 in each process. Two closures that different processes had cached
@@ -69,23 +66,25 @@ class CodeCache(caching.NullCache):  # type: ignore[misc]
     def _file_for(self, signature: Any, context: Any) -> Path:
         function, config = self._function, numba.config
         switches = repr([config.OPT, *(getattr(config, name, None) for name in _SWITCHES)])
-        machine = _VERSIONS, switches, context.codegen().magic_tuple()
+        machine = (
+            (*_VERSIONS, _numpy_for(function.__module__)),
+            switches,
+            context.codegen().magic_tuple(),
+        )
         kinds = sigutils.normalize_signature(signature)
         key = code_hash(function, kinds, self._settings, machine, _sources_of(function.__module__))
         name = f"{Path(function.__code__.co_filename).stem}.{function.__name__.strip('<>')}"
         return self._folder / f"{name}-{key}.nbc"
 
 
-def forget_unused_code(folder: Path) -> None:
-    """Delete the files that have gone unused, since each edit of a function leaves one behind."""
-    for path in folder.glob("*"):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > KEPT_DAYS * 24 * 3600:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-
-
 def _checksum(file: Path, code: bytes | memoryview) -> bytes:
     return zlib.crc32(code, zlib.crc32(file.name.encode())).to_bytes(4)
+
+
+def _numpy_for(module: str) -> str:
+    """Our own functions compile alike under any numpy, so an entry's numpy reuses the runner's."""
+    is_ours = module.startswith("sparring.")
+    return os.environ.get(RUNNERS_NUMPY, np.__version__) if is_ours else np.__version__
 
 
 @cache

@@ -97,7 +97,9 @@ class FileGuard:
             texts = {str(it) for it in player.options.values() if isinstance(it, str | Path)}
             bot.given = set(existing(map(Path, texts)))
             texts.update(*(strings_in(file) for file in theirs if file.suffix == ".py"))
-            named = {*theirs, *_files_named(texts, [bot.home, self._folder])}
+            places = [player.folder] if player.folder else [bot.home, self._folder]
+            named = {*theirs, *_files_named(texts, places)}
+            named = {it for it in named if not str(it).startswith(self._ignored)}
             bot.named = {it for it in named if it.suffix not in _OUTPUT_SUFFIXES and is_users(it)}
             bot.stamps |= {file: _stamp(file) for file in bot.named - bot.stamps.keys()}
 

@@ -7,7 +7,7 @@ import threading
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -100,7 +100,8 @@ def start_host(job: Job, label: str | None, kind: "type[ChildHost]") -> Child:
         left_out = plugins_of_others(label, event.entrants, event.game)
         if game.__module__.startswith("sparring."):
             preload = partial(_warm_up, game, event.settings)
-    child = new_child(event.limits, job.log_file, job.folder, preload)
+    libraries = next((it.libraries for it in event.entrants if it.label == label), "")
+    child = new_child(event.limits, job.log_file, job.folder, preload, libraries)
     child.post(prepare_child, left_out)
     child.host(kind, job, label)
     return child
@@ -212,6 +213,7 @@ class Host:
         changed = f"The code of {entrant.label} changed during the run. Restore it, and resume."
         if self._guard:
             self._guard.admit(entrant)
+        os.chdir(self._folder)  # its opponent may have warmed up in a folder of its own
         try:
             player = self._registry.player(entrant.bot, self.event.game, entrant.options)
         except InputError as error:
@@ -230,7 +232,7 @@ class Host:
             return player
         # A bot that shares this process may change the working folder.
         paths = {name: it.absolute() for name, it in player.options.items() if isinstance(it, Path)}
-        return Player(player.bot, player.options | paths, player.hosted, player.files)
+        return replace(player, options=player.options | paths)
 
     @cached_property
     def _sample(self) -> tuple[Any, Any] | None:

@@ -1,8 +1,8 @@
 """Looks at bots before an event. A bot that brings its own code is imported in a child process."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -13,10 +13,11 @@ from msgspec.structs import replace
 from sparring.core.contracts.game import Game
 from sparring.core.contracts.schedule import Entrant
 from sparring.core.contracts.seat import Limits, LoadError
+from sparring.core.errors import InputError
 from sparring.core.files import absolute
 from sparring.core.pool.process.child import Child, Died
 from sparring.core.pool.process.fork_server import new_child
-from sparring.core.pool.process.lifetime import available_cores
+from sparring.core.pool.process.lifetime import available_cores, scratch_folder
 from sparring.core.registry import Registry, installed, prepare_child
 from sparring.core.registry.bot_files import (
     code_of,
@@ -41,7 +42,7 @@ def inspect_bots(
     registry: Registry,
 ) -> list[Entrant]:
     """The entrants, with what is known of their code and files. Raises InputError for a bad one."""
-    entrants = [replace(it, plugin=registry.plugin_of(it.bot, game)) for it in entrants]
+    entrants = [_prepared(it, game, registry) for it in entrants]
     apart = [it for it in entrants if not _is_imported_here(it, game, registry)]
     children: list[Child] = []
 
@@ -49,18 +50,25 @@ def inspect_bots(
         left_out = plugins_of_others(entrant.label, apart, game)
         arguments = entrant, game, options, left_out
         return call_apart(
-            entrant.bot, game, _inspect_apart, *arguments, limits=limits, started=children.append
+            entrant.bot,
+            game,
+            _inspect_apart,
+            *arguments,
+            limits=limits,
+            libraries=entrant.libraries,
+            started=children.append,
         )
+
+    def inspected(entrant: Entrant) -> Entrant:
+        with _blaming(entrant):
+            if entrant.label in pending:
+                return pending[entrant.label].result()
+            return replace(_inspect(entrant, game, adapter, registry), own_code=False)
 
     threads = ThreadPoolExecutor(available_cores())
     try:
         pending = {entrant.label: threads.submit(in_child, entrant) for entrant in apart}
-        return [
-            pending[it.label].result()
-            if it.label in pending
-            else replace(_inspect(it, game, adapter, registry), own_code=False)
-            for it in entrants
-        ]
+        return list(map(inspected, entrants))
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for child in children:
@@ -71,7 +79,8 @@ def with_player(entrant: Entrant, game: str, function: Callable[..., T], *argume
     """Call `function(player, *arguments)`, in a child process unless the bot is built in."""
     if installed().is_built_in(entrant.bot, game, entrant.options):
         return _with_player(entrant, game, function, arguments)
-    return call_apart(entrant.bot, game, partial(_with_player, entrant, game, function, arguments))
+    call = partial(_with_player, entrant, game, function, arguments)
+    return call_apart(entrant.bot, game, call, libraries=installed().prepare(entrant.bot, game))
 
 
 def _with_player(
@@ -86,12 +95,13 @@ def call_apart(
     function: Callable[..., T],
     *arguments: Any,
     limits: Limits | None = None,
+    libraries: str = "",
     started: Callable[[Child], object] = lambda child: None,
 ) -> T:
     """Call a function that imports a bot, in a new process. An exit or hang is a LoadError."""
     module = installed().game_class(game).__module__
     preload = partial(_import, module) if module.startswith("sparring.") else None
-    with closing(new_child(limits or Limits(), preload=preload)) as child:
+    with closing(new_child(limits or Limits(), preload=preload, libraries=libraries)) as child:
         started(child)
         try:
             return child.call(function, *arguments)
@@ -104,6 +114,21 @@ def plugins_of_others(label: str | None, entrants: Sequence[Entrant], game: str)
     needed = {plugin for plugin, entry in installed().games if entry.name == game}
     needed |= {it.plugin for it in entrants if it.label == label or not it.own_code}
     return {it.plugin for it in entrants} - needed - installed().own_plugins
+
+
+def _prepared(entrant: Entrant, game: str, registry: Registry) -> Entrant:
+    with _blaming(entrant):
+        libraries = registry.prepare(entrant.bot, game)
+    return replace(entrant, plugin=registry.plugin_of(entrant.bot, game), libraries=libraries)
+
+
+@contextmanager
+def _blaming(entrant: Entrant) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.culprit = entrant.label
+        raise
 
 
 def _is_imported_here(entrant: Entrant, game: str, registry: Registry) -> bool:
@@ -133,5 +158,10 @@ def _inspect(entrant: Entrant, game: str, adapter: Game, registry: Registry) -> 
     known, home = files_of(player), home_of(entrant.bot)
     named = existing(Path(it) for it in player.options.values() if isinstance(it, str))
     theirs = sorted(filter(is_users, {*map(absolute, known), *named}))
+    # What was unpacked for this run has the version of the file that it came from.
+    theirs = [file for file in theirs if not file.is_relative_to(scratch_folder())]
     files = {recorded_path(file, home, Path.cwd()): version_of(file) for file in theirs}
-    return replace(entrant, code=code_of(known), own_code=player.bot is not None, files=files)
+    own_code = player.bot is not None
+    return replace(
+        entrant, code=code_of(known), own_code=own_code, files=files, seeded=player.seeded
+    )

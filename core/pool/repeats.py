@@ -31,11 +31,11 @@ class RepeatCheck:
         self._checking = threading.Lock()
         self._running: Supervisor | None = None
         for entrant in job.event.entrants:
-            if job.event.realtime or entrant.is_hosted:
+            if job.event.realtime or not entrant.may_repeat:
                 self._repeats[entrant.label] = False
             elif LEARNT in entrant.files.values():
                 self._refute(entrant.label, "it changes a file that it reads")
-        self._hosted = {it.label for it in job.event.entrants if it.is_hosted}
+        self._unseeded = {it.label for it in job.event.entrants if not it.may_repeat}
 
     def marked(self, results: list[Result]) -> list[Result]:
         """The results with their flags. A bot's first result takes some games to check."""
@@ -53,7 +53,7 @@ class RepeatCheck:
         if result.files:
             self._note_learners(result)
         labels = result.p1, result.p2
-        if not self._repeats.keys() >= set(labels) and self._hosted.isdisjoint(labels):
+        if not self._repeats.keys() >= set(labels) and self._unseeded.isdisjoint(labels):
             self._check(result)
         return self._repeats.get(result.p1, False) and self._repeats.get(result.p2, False)
 

@@ -3,8 +3,10 @@
 import logging
 import pkgutil
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import entry_points
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -141,7 +143,7 @@ class Registry:
     def player(self, name: str, game: str, options: Mapping[str, Any] | None = None) -> Player:
         """What a bot's name stands for. `options` add to those in the name."""
         base, given = split_options(name)
-        if claim := self._claim(base, game):
+        if claim := self._claim("sparring_resolve_bot", Player, base, game):
             found = claim
         elif file := split_file(base):
             found = Player(load_bot_class(*file))
@@ -151,20 +153,24 @@ class Registry:
         if found.bot is None and chosen:
             raise InputError(f"{base} is hosted by the engine and takes no options.")
         converted = convert_options(found.bot, chosen, base) if found.bot else {}
-        return Player(found.bot, converted, found.hosted, found.files)
+        return replace(found, options=converted)
+
+    def prepare(self, name: str, game: str) -> str:
+        """Have plugins fetch what a bot needs. Returns the folder of its own libraries, if any."""
+        return str(self._claim("sparring_prepare_bot", Path, split_options(name)[0], game) or "")
 
     def _plays(self, entry: BotEntry, game: str) -> bool:
         if entry.game or entry.needs is None:
             return entry.game in {game, None}
         return issubclass(self.game_class(game), pkgutil.resolve_name(entry.needs))
 
-    def _claim(self, name: str, game: str) -> Player | None:
+    def _claim(self, hook: str, kind: type[T], name: str, game: str) -> T | None:
         """What the first plugin that knows a name's scheme makes of it."""
         arguments = {"name": name, "game": game}
-        for plugin in self._manager.hook.sparring_resolve_bot.get_hookimpls():
+        for plugin in getattr(self._manager.hook, hook).get_hookimpls():
             try:
                 claim = plugin.function(*(arguments[each] for each in plugin.argnames))
-                if isinstance(claim, Player):
+                if isinstance(claim, kind):
                     return claim
             except InputError:
                 raise

@@ -34,6 +34,8 @@ class Tournament:
     """The number of games that each pair plays. By default the format decides."""
     seed: int = 0
     limits: Limits = field(default_factory=Limits)
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """For the reports: why each of some bots, by label, could not enter."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Stage:
     event: Event
     ranked: frozenset[str]
     """The labels of all but the opponents and baselines."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
 
 def plan_tournament(tournament: Tournament, registry: Registry | None = None) -> list[Stage]:
@@ -112,8 +115,8 @@ def _plan_stage(
         limits=tournament.limits,
         registry=registry,
     )
-    ranked = event.entrants[: len(bots)]
-    return Stage(name, league, event, frozenset(entrant.label for entrant in ranked))
+    ranked = frozenset(entrant.label for entrant in event.entrants[: len(bots)])
+    return Stage(name, league, event, ranked, tournament.left_out)
 
 
 def _labelled(bots: list[str | Entrant]) -> list[Entrant]:

@@ -1,5 +1,6 @@
 """Event files: a tournament in TOML. Its keys are the flags of `sparring tournament`."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,6 +40,7 @@ class _File(msgspec.Struct):
     seed: int = 0
     workers: _Count | None = None
     out: Path | None = None
+    entries: Path | None = None
 
 
 class EventFile:
@@ -50,6 +52,7 @@ class EventFile:
         self.game: str | None = self._keys["game"]
         self.workers: int | None = self._keys["workers"]
         self.out: Path | None = self._keys["out"]
+        self.entries: Path | None = self._keys["entries"]
 
     def tournament(self, game: str) -> Tournament:
         """The tournament that the file describes. The game tells which options are paths."""
@@ -108,13 +111,16 @@ class EventFile:
         return Entrant(entrant.label, name, options)
 
     def _resolve_name(self, name: str) -> str:
-        """Resolve the file in `file.py:Class`, `scheme:file.py:Class` or `scheme:file`."""
+        """Resolve the path in `file.py:Class`, `scheme:path` or `scheme:path:anything`."""
         scheme = re.fullmatch(r"(\w\w+:)(.+)", name)
         before, rest = scheme.groups() if scheme else ("", name)
-        if file := split_file(rest):
-            return f"{before}{self._resolve(file[0])}:{file[1]}"
-        is_file = scheme and self._resolve(rest).is_file()
-        return f"{before}{self._resolve(rest)}" if is_file else name
+        ends = [len(rest), *(it.start() for it in re.finditer(":", rest))] if scheme else []
+        for end in ends:
+            # `os.path`, since Path's methods raise for text that cannot be a path.
+            if end and os.path.exists(self._path.parent / os.path.expanduser(rest[:end])):  # noqa: PTH110, PTH111
+                return f"{before}{self._resolve(rest[:end])}{rest[end:]}"
+        file = split_file(rest)
+        return f"{before}{self._resolve(file[0])}:{file[1]}" if file and file[1] else name
 
     def _resolve(self, path: str | Path) -> Path:
         return (self._path.parent / Path(path).expanduser()).resolve()

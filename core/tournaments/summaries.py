@@ -42,6 +42,10 @@ class Summary:
     faults: list[Forfeits]
     shares: dict[str, dict[str, Share]]
     """What the bots reported with `report_shares`, by label and then by name."""
+    left_out: dict[str, str]
+    """Why each broken submission, by label, could not enter."""
+    withdrawn: list[str]
+    """The bots that have left the event. Their games are kept, and count for nobody."""
 
 
 def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) -> Summary:
@@ -62,6 +66,8 @@ def summarise(stage: Stage, store: Store, game: Game, played: Sequence[Series]) 
         duplicates=_duplicates(played),
         faults=stored_forfeits(store) if any(series.culprit for series in played) else [],
         shares=stored_shares(store),
+        left_out=dict(stage.left_out),
+        withdrawn=store.withdrawn(),
     )
 
 

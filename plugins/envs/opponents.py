@@ -17,6 +17,7 @@ from sparring.core.pool.remote_seat import RemoteSeat
 from sparring.core.registry import installed
 from sparring.core.registry.names import can_share_modules, checked_bot, files_in
 from sparring.core.registry.options import convert_options
+from sparring.plugins.entries import SCHEME as ENTRY
 
 Opponent = str | type[Bot]
 Opponents = Opponent | Sequence[Opponent]
@@ -61,7 +62,7 @@ class OpponentSampler:
 
     def _seating(self, opponent: Opponent) -> Callable[[int, int], Seat]:
         """A function that makes the opponent's seat from an index and a seed."""
-        if isinstance(opponent, str) and not all(map(can_share_modules, files_in(opponent))):
+        if isinstance(opponent, str) and _needs_a_process(opponent):
             return self._seating_apart(opponent)
         label, player = _resolved(opponent, self._name, self._game)
         return lambda index, seed: Seat(index, label, player, seed)
@@ -69,7 +70,8 @@ class OpponentSampler:
     def _seating_apart(self, label: str) -> Callable[[int, int], Seat]:
         """`_seating` in a child process, for a bot whose modules could clash with ours."""
         limits = Limits(LOADING_SECONDS, memory_mb=10**9)
-        event = Event(self._name, {}, (Entrant(label, label),), (), 0, 0, limits)
+        entrant = Entrant(label, label, libraries=installed().prepare(label, self._name))
+        event = Event(self._name, {}, (entrant,), (), 0, 0, limits)
         make_game = partial(
             type(self._game), **convert_options(type(self._game), self._options, self._name)
         )
@@ -86,6 +88,10 @@ class OpponentSampler:
                 raise OpponentError(label, fault) from None
 
         return seating
+
+
+def _needs_a_process(name: str) -> bool:
+    return name.startswith(ENTRY) or not all(map(can_share_modules, files_in(name)))
 
 
 def _resolved(opponent: Opponent, name: str, game: Game) -> tuple[str, Player]:

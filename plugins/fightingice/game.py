@@ -30,6 +30,7 @@ class Fighting(Game):
 
     default_bots = ("random", "rules", "mcts")
     budget_ms = 1000 / 60
+    brief_settings = {"rounds": 1, "hp": 50}
 
     def __init__(
         self,

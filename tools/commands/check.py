@@ -4,6 +4,7 @@ examples:
   sparring check my_bot.py:MyBot
   sparring check uct:simulations=200 --game reversi --size 6
   sparring check reversi
+  sparring check --entries submissions
 """
 
 import logging
@@ -30,7 +31,9 @@ KINDS = ("bot", "game")
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     usage = "a game, or a bot named as in a tournament; an installed bot plays each of its games"
-    parser.add_argument("names", nargs="+", metavar="NAME", help=usage)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=usage)
+    usage = "say which of the submissions in this folder load, play and keep the time limit"
+    parser.add_argument("--entries", type=Path, metavar="DIR", help=usage)
     parser.add_argument("--opponent", default="random", metavar="BOT", help="default: random")
     parser.add_argument(
         "--games", type=int, metavar="N", help="for a bot (default: 20, or fewer if it is slow)"
@@ -41,14 +44,18 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--frame-ms", type=float, metavar="T", help="for one call (default: the game's own limit)"
     )
-    arguments.add_run_arguments(parser, workers=False)
+    arguments.add_run_arguments(parser)
     arguments.add_json_argument(parser)
     arguments.add_game_arguments(parser)
 
 
 def run(args: Namespace) -> int:
     """Check each name."""
+    if args.entries:
+        return _check_entries(args)
     kind, names = None, args.names
+    if not names:
+        raise InputError("Name a bot or a game to check, or give --entries DIR.")
     if len(names) > 1 and names[0] in KINDS:  # as in `sparring new bot NAME`
         kind, *names = names
     checks = [check for name in names for check in _checks_for(name, kind, args)]
@@ -62,6 +69,20 @@ def run(args: Namespace) -> int:
     if failed and not args.game and any(split_file(split_options(name)[0]) for name in names):
         log.info("A file is taken to play %s, unless you give --game.", arguments.DEFAULT_GAME)
     return 1 if failed else 0
+
+
+def _check_entries(args: Namespace) -> int:
+    from sparring.core.conformance.trial import Trial
+    from sparring.tools.entries import entrants_in, try_each
+
+    own = arguments.given(args, ("opponent", "games", "frame_ms"))
+    trial = Trial(args.game or arguments.DEFAULT_GAME, **arguments.event_keywords(args), **own)
+    entrants, others = entrants_in(args.entries, args.names)
+    if others:
+        raise InputError(f"{others[0]} is not in {args.entries}: check it without --entries.")
+    reports = try_each(trial.report, entrants, args.workers)
+    (print_json if args.json else _print_entries)(reports)
+    return 1 if any(report.failures for report in reports) else 0
 
 
 def _checks_for(name: str, kind: str | None, args: Namespace) -> list[Callable[..., "Report"]]:
@@ -98,6 +119,24 @@ def _games_for(bot: str, args: Namespace) -> list[str]:
     ]
     played = [game for game in suited if bot in registry.bot_names(game)]
     return played or (suited if len(suited) == 1 else [arguments.DEFAULT_GAME])
+
+
+def _print_entries(reports: list["Report"]) -> None:
+    words = {"passed": "yes", "failed": "NO", "skipped": "-"}
+    rows = [
+        (it.subject, *(words[each.result] for each in it.findings), _summary_of(it))
+        for it in reports
+    ]
+    print_table(["Entry", "Loads", "Plays", "In time", "Detail"], rows, text_columns=5)
+    failed = [report for report in reports if report.failures]
+    for report in failed:
+        print(f"\n{report.subject}: {report.failures[0].detail}")
+    print(f"\n{len(reports) - len(failed)} passed, {len(failed)} failed")
+
+
+def _summary_of(report: "Report") -> str:
+    details = (each.detail for each in report.findings if each.detail)
+    return "see below" if report.failures else "; ".join(details)
 
 
 def _print(reports: list["Report"]) -> None:

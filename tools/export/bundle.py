@@ -16,10 +16,10 @@ from sparring.core.registry.bot_files import files_of
 from sparring.core.registry.names import is_from_file
 from sparring.core.registry.packages import package_of
 from sparring.core.store.database import DATABASE
+from sparring.plugins.entries.unpack import MAX_FILES
 from sparring.tools.export.layout import Layout, names_in
 from sparring.tools.export.needs import is_ours, module_name
 
-MAX_FILES = 100_000
 # A virtual environment and a results folder are full of this machine's paths.
 _LOCAL_FOLDER_MARKS = "pyvenv.cfg", "conda-meta", DATABASE
 

@@ -72,6 +72,8 @@ def export(
     # First in a child process, since importing it may end this one, or never finish.
     with_player(Entrant(bot, bot), GAME, files_of)
     player = installed().player(bot, GAME)
+    if player.folder:
+        raise InputError(f"{bot} is an entry already: to export its bot, name the bot's file.")
     if player.bot is None:
         raise InputError(f"{bot} is a Java entry already: only Python bots can be exported.")
     name = _checked_name(name or f"{player.bot.__name__}AI")

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from sparring.core import InputError
-from sparring.tools.common.run_uv import UvError, run_uv
+from sparring.plugins.entries.run_uv import UvError, run_uv
 from sparring.tools.export.competition import EntryRules
 from sparring.tools.export.manifest import REQUIREMENTS
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from sparring.plugins.entries.environment import VirtualEnvironment
 from sparring.tools.rehearse import audit_hook
-from sparring.tools.rehearse.environment import VirtualEnvironment
 from sparring.tools.rehearse.strace import files_in_trace, strace_command
 
 _HOOK = "_sparring_audit_hook"

@@ -29,14 +29,14 @@ from sparring.fightingice.engines.v45.realtime import Py4jEngine
 from sparring.fightingice.replays.dat import read_rounds
 from sparring.fightingice.rules.tables import ROUND_FRAMES
 from sparring.fightingice.versions import VERSIONS
-from sparring.tools.common.run_uv import UvError
+from sparring.plugins.entries.environment import VirtualEnvironment, find_python
+from sparring.plugins.entries.run_uv import UvError
+from sparring.plugins.entries.unpack import unpack
 from sparring.tools.export.competition import ENTRY_RULES, HP, ROUNDS
 from sparring.tools.export.manifest import LAUNCHER, MANIFEST, REQUIREMENTS, Manifest, read_manifest
 from sparring.tools.export.requirements import resolve_for_organisers
 from sparring.tools.rehearse.entry_process import EntryProcess
-from sparring.tools.rehearse.environment import VirtualEnvironment, find_python
 from sparring.tools.rehearse.file_watch import FileWatch, OutsideFile
-from sparring.tools.rehearse.unpack import unpack
 
 STARTUP_SECONDS = 900
 """No rule limits this. It leaves time to load a large model on a busy machine."""
@@ -101,7 +101,7 @@ class _EntryStoppedError(Exception):
 def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
     """Unzip an entry, install its requirements, and play it. Bad input raises InputError."""
     with TemporaryDirectory(dir=scratch_folder(), ignore_cleanup_errors=True) as scratch:
-        folder = unpack(file, Path(scratch, "entry"))
+        folder = _unpack_entry(file, Path(scratch, "entry"))
         manifest = read_manifest(folder)
         version = _version_for(manifest, options)
         rules, engine = ENTRY_RULES[version], _engine_for(version, manifest, options)
@@ -129,6 +129,15 @@ def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
             _apply_limits(report)
     report.passed = not report.failures
     return report
+
+
+def _unpack_entry(file: Path, target: Path) -> Path:
+    """Unzip an entry, and return its own folder, which holds its launcher."""
+    unpack(file, target)
+    launchers = [*target.glob(LAUNCHER)] or [*target.glob(f"*/{LAUNCHER}")]
+    if len(launchers) != 1:
+        raise InputError(f"{file} is not an entry: it needs one {LAUNCHER}, in its top folder.")
+    return launchers[0].parent
 
 
 def _version_for(manifest: Manifest | None, options: RehearsalOptions) -> str:

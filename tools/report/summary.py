@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sparring.core.store.games_csv import WITHDRAWN_CSV
 from sparring.core.tournaments.forfeits import Forfeits
 from sparring.core.tournaments.leagues import Placing
 from sparring.core.tournaments.standings import Tally
@@ -106,6 +107,19 @@ def duplicates_warning(summary: Summary) -> str | None:
         f" duplicates, as both bots were deterministic: {', '.join(pairs[:MAX_PAIRS_NAMED])}{more}."
         " The ratings count each such game once. For more evidence, let a bot use self.rng."
     )
+
+
+def withdrawn_note(summary: Summary) -> str:
+    """Who has left the event."""
+    return f"Withdrawn, with their games kept in {WITHDRAWN_CSV}: {', '.join(summary.withdrawn)}"
+
+
+def print_absent(summary: Summary) -> None:
+    """The submissions that could not enter, each with the cause, and the bots that have left."""
+    for label, cause in summary.left_out.items():
+        print(f"{label} is left out. {cause}\n")
+    if summary.withdrawn:
+        print(f"{withdrawn_note(summary)}\n")
 
 
 def print_summary(summary: Summary) -> None:

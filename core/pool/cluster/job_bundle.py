@@ -116,6 +116,8 @@ def pack(event: Event, pins: Pins | None = None, allowed: Collection[str] = ()) 
 
 
 def _needs_of(player: Player, name: str) -> _BotNeeds:
+    if player.folder:
+        raise InputError(f"{name} runs from its own folder, so it cannot play on a cluster.")
     source, paths = _source_in(split_options(name)[0]), _path_options(player)
     is_installed = player.bot and (source is None or source.before)  # as a scheme's class is
     options = {

@@ -6,11 +6,13 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 from uuid import uuid4
@@ -18,7 +20,7 @@ from uuid import uuid4
 import psutil
 
 from sparring.core.contracts.seat import IDLE, LOADING, Limits
-from sparring.core.files import shared_cells
+from sparring.core.files import RUNNERS_NUMPY, shared_cells
 from sparring.core.pool.process import reaper, serving
 from sparring.core.pool.process.channel import Channel
 from sparring.core.pool.process.lifetime import (
@@ -52,19 +54,24 @@ class Died(Exception):
         self.loading = LOADING in markers
 
 
-def child_environment() -> dict[str, str]:
-    """Ours, with the same modules to import, a fixed order of sets and one thread for numpy."""
+def child_environment(libraries: str = "") -> dict[str, str]:
+    """Ours, with the same modules to import, a fixed order of sets and one thread for numpy.
+
+    The modules in the folder `libraries` hide ours, but not those of the standard library.
+    """
+    first = [sysconfig.get_path("stdlib"), libraries] if libraries else []
     return {
+        **({RUNNERS_NUMPY: version("numpy")} if libraries else {}),
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         **os.environ,
         "PYTHONHASHSEED": "0",
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, [*first, *sys.path])),
         SCRATCH: str(scratch_folder()),
     }
 
 
-def spawn(log_file: Path | None) -> tuple[Process, Channel]:
+def spawn(log_file: Path | None, libraries: str = "") -> tuple[Process, Channel]:
     """Start a new interpreter.
 
     Unlike `multiprocessing`, this does not run the user's main script again, and it works inside
@@ -76,7 +83,7 @@ def spawn(log_file: Path | None) -> tuple[Process, Channel]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=output,
-            env=child_environment(),
+            env=child_environment(libraries),
         )
     return process, Channel(cast(IO[bytes], process.stdout), cast(IO[bytes], process.stdin))
 

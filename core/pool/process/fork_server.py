@@ -9,6 +9,7 @@ import importlib
 import os
 import pickle
 import signal
+import site
 import subprocess
 import sys
 import threading
@@ -43,8 +44,13 @@ def new_child(
     log_file: Path | None = None,
     folder: Path | None = None,
     preload: Preload | None = None,
+    libraries: str = "",
 ) -> Child:
-    """A child process in which no bot's code has run."""
+    """A child process in which no bot's code has run. `libraries` is as in `Entrant`."""
+    if libraries:  # a fork would have our numpy already
+        child = Child(limits, log_file, folder, partial(spawn, libraries=libraries))
+        child.post(site.addsitedir, libraries)  # for its .pth files
+        return child
     server = fork_server()
     return Child(limits, log_file, folder, partial(server.fork, preload) if server else spawn)
 

@@ -92,7 +92,7 @@ def scratch_folder() -> Path:
 
 @cache
 def _scratch_path() -> Path:
-    return Path(os.environ.get(SCRATCH) or tempfile.mkdtemp(prefix="sparring-"))
+    return Path(os.environ.get(SCRATCH) or tempfile.mkdtemp(prefix="sparring-")).resolve()
 
 
 @cache

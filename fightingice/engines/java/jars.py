@@ -7,6 +7,7 @@ from pathlib import Path
 from sparring.core.errors import InputError, unknown
 from sparring.fightingice.versions import ENTRIES, engine_folder
 
+ENTRY_DATA = Path("data", "aiData")
 _CLASS_FILE_BASE = 44
 """A class file states its Java version plus this."""
 
@@ -23,9 +24,22 @@ def find_jar(name: str, version: str) -> Path:
     if name not in choices:  # by spelling, since some file systems ignore case and Java does not
         raise unknown(f"Java entry in {folder}", name, choices)
     jar = choices[name].absolute()
-    if _class_file(jar.stem) not in files_in_jar(jar, str(jar)):
-        raise InputError(f"{jar} has no class {jar.stem}: name the file after its AI's class.")
+    check_jar(jar, str(jar))
     return jar
+
+
+def check_jar(jar: Path, shown_as: str) -> None:
+    """Raise an InputError unless a jar holds the class that the engines would load."""
+    if _class_file(jar.stem) not in files_in_jar(jar, shown_as):
+        raise InputError(f"{shown_as} has no class {jar.stem}: name the file after its AI's class.")
+
+
+def data_folders(jar: Path) -> list[tuple[Path, Path]]:
+    """Where an entry's data may lie, each with its place in the engine's folder."""
+    shared = (jar.parent.parent / ENTRY_DATA.name, jar.with_name(ENTRY_DATA.name))
+    # Submissions often hold only the entry's own part of that folder, which has the entry's name.
+    own = jar.with_suffix(""), ENTRY_DATA / jar.stem
+    return [own, *((it, ENTRY_DATA) for it in (*shared, jar.parent / ENTRY_DATA))]
 
 
 def files_in_jar(jar: Path, shown_as: str) -> list[str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 import psutil
 
 from sparring.fightingice.characters.table_files import MOTION_FILE, Tables, write_tables
+from sparring.fightingice.engines.java.jars import ENTRY_DATA, data_folders
 from sparring.fightingice.versions import CHARACTERS, ENTRIES, engine_folder
 
-_ENTRY_DATA = Path("data", "aiData")
 _PREFIX = "sparring-engine-"
 _IMAGE_COLUMN = 33
 
@@ -33,12 +33,12 @@ class Workdir:
 
     def add_entries(self, jars: list[Path]) -> None:
         """Copy in Java entries with fresh data, so that no game learns from another."""
-        shutil.rmtree(self.folder / _ENTRY_DATA, ignore_errors=True)
-        (self.folder / _ENTRY_DATA).mkdir()
+        shutil.rmtree(self.folder / ENTRY_DATA, ignore_errors=True)
+        (self.folder / ENTRY_DATA).mkdir()
         for jar in jars:
             shutil.copyfile(jar, self.folder / ENTRIES / jar.name)
-            for near in jar.parent.parent, jar.parent:
-                self._copy(near / _ENTRY_DATA.name, _ENTRY_DATA)
+            for source, place in data_folders(jar):
+                self._copy(source, place)
 
     def add_pictures(self, characters: set[str]) -> None:
         """Copy in what a window needs. A character that the engine lacks gets ZEN's sprites."""

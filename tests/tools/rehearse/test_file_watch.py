@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from sparring.plugins.entries.environment import VirtualEnvironment
 from sparring.tools.rehearse import file_watch
-from sparring.tools.rehearse.environment import VirtualEnvironment
 from sparring.tools.rehearse.file_watch import FileWatch
 
 PYTHON_CODE = """

@@ -1,5 +1,6 @@
 """Unzips an entry, which may be anyone's."""
 
+import lzma
 import shutil
 import stat
 import zipfile
@@ -8,29 +9,30 @@ from pathlib import Path, PureWindowsPath
 
 from sparring.core import InputError
 from sparring.core.files import checked_file
-from sparring.tools.export.bundle import MAX_FILES
-from sparring.tools.export.manifest import LAUNCHER
 
+MAX_FILES = 100_000
 MAX_BYTES = 64_000_000_000
 """What the rules of 2026 allow."""
 MAX_GROWTH = 100
 """How many times its own size a zip may unpack to. Source and weights stay far below this."""
 _ANY_GROWTH_BYTES = 100_000_000
-_UNREADABLE = zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeDecodeError
+_DAMAGED = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError
+_UNREADABLE = *_DAMAGED, RuntimeError, OSError
 
 
-def unpack(file: Path, target: Path) -> Path:
-    """Unzip into a new folder, and return the entry's own folder, which holds its launcher."""
+def unpack(file: Path, target: Path) -> None:
+    """Unzip into a new folder. A zip that is too large, or would leave it, is refused first."""
     checked_file(file, ".zip", MAX_BYTES)
     try:
         with zipfile.ZipFile(file) as archive:
             _check_size(file, archive.infolist(), shutil.disk_usage(target.parent).free)
             _check_names(file, archive.infolist())
-            folder = target / _folder_of_launcher(file, archive.namelist())
-            archive.extractall(target)
+            for member in archive.infolist():  # Windows PowerShell writes its own separator
+                member.filename = member.filename.replace("\\", "/")
+            target.mkdir()
+            archive.extractall(target, archive.infolist())
     except _UNREADABLE as error:
         raise InputError(f"{file} cannot be unpacked: {error}.") from None
-    return folder
 
 
 def _check_size(file: Path, members: list[zipfile.ZipInfo], free: int) -> None:
@@ -51,12 +53,3 @@ def _check_names(file: Path, members: list[zipfile.ZipInfo]) -> None:
             raise InputError(f"{file} has a path outside its folder: {member.filename!r}.")
         if stat.S_ISLNK(member.external_attr >> 16):
             raise InputError(f"{file} has a link, which may lead anywhere: {member.filename!r}.")
-
-
-def _folder_of_launcher(file: Path, names: list[str]) -> Path:
-    if LAUNCHER in names:
-        return Path()
-    folders = {name.partition("/")[0] for name in names if name.partition("/")[2] == LAUNCHER}
-    if len(folders) != 1:
-        raise InputError(f"{file} is not an entry: it needs one {LAUNCHER}, in its top folder.")
-    return Path(folders.pop())

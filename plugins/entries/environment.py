@@ -10,7 +10,7 @@ from pathlib import Path
 from sparring.core import InputError
 from sparring.core.pool.process.lifetime import scratch_folder
 from sparring.core.pool.process.reaper import SCRATCH
-from sparring.tools.common.run_uv import UvError, run_uv
+from sparring.plugins.entries.run_uv import UvError, run_uv
 
 CREATE_SECONDS = 60
 INSTALL_SECONDS = 3600
@@ -37,11 +37,13 @@ class VirtualEnvironment:
         self.python_version, base, packages = json.loads(described)
         self.interpreter_folder, self.packages = Path(base), Path(packages)
 
-    def install(self, requirements: Path) -> None:
-        """Install what a file lists. Raises UvError."""
+    def install(self, requirements: Path, *flags: str) -> None:
+        """Install what a file lists, with further flags for uv. Raises UvError."""
         # As with pip, modules are compiled now, so that the entry's start-up time leaves that out.
-        command = "pip", "install", "--compile-bytecode", f"--python={self.python}"
-        run_uv(*command, "-r", requirements, folder=requirements.parent, seconds=INSTALL_SECONDS)
+        command = "pip", "install", "--compile-bytecode", f"--python={self.python}", *flags
+        run_uv(
+            *command, "-r", requirements.name, folder=requirements.parent, seconds=INSTALL_SECONDS
+        )
 
     def variables(self) -> dict[str, str]:
         """Our own environment variables, without those that would lend the entry our files."""

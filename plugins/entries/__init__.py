@@ -1,0 +1,41 @@
+"""Submissions as people hand them in: `entry:PATH`, or `entry:PATH:Class` to choose an AI."""
+
+import logging
+from pathlib import Path
+
+from sparring.core import Player, hookimpl
+from sparring.core.registry.names import file_in
+
+SCHEME = "entry:"
+NOTICE = (
+    "Installing and running a submission runs its code, with your rights. Use a container or a"
+    " virtual machine for those that you do not trust."
+)
+log = logging.getLogger(__name__)
+
+
+@hookimpl
+def sparring_prepare_bot(name: str, game: str) -> Path | None:
+    """Unpack a submission, and install its requirements."""
+    if name.startswith(SCHEME):
+        from sparring.plugins.entries.libraries import install
+        from sparring.plugins.entries.submission import Submission
+
+        log.info(NOTICE)
+        return install(Submission(name.removeprefix(SCHEME)))
+    if file := file_in(name):
+        from sparring.plugins.entries.exports import refuse_as_file
+
+        refuse_as_file(file, SCHEME)
+    return None
+
+
+@hookimpl
+def sparring_resolve_bot(name: str, game: str) -> Player | None:
+    """The submission's AI, whichever interface it is written for."""
+    if not name.startswith(SCHEME):
+        return None
+    from sparring.plugins.entries.loading import load_submission
+    from sparring.plugins.entries.submission import Submission
+
+    return load_submission(Submission(name.removeprefix(SCHEME)), game)

@@ -1,0 +1,152 @@
+"""A folder of submissions, from the command line."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from submissions import bot, written, zipped
+from wheels import serve_wheels
+
+from sparring.core import InputError
+from sparring.core.registry import installed
+from sparring.tools.cli import main
+
+VERSION = "int(version('tiny')[0])"
+IMPORTS = "import tiny\nfrom importlib.metadata import version"
+CAUSES = {
+    "escapes": "outside its folder",
+    "exits": "ended the process",
+    "missing": "requirements.txt does not install",
+    "raises": "ZeroDivisionError",
+    "two": "two.zip:Other",
+}
+
+
+@pytest.fixture(autouse=True)
+def _in_tmp_path(tmp_path, monkeypatch, tally_installed):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def mixed(tmp_path, monkeypatch):
+    pytest.importorskip("uv")
+    monkeypatch.setenv("SPARRING_CACHE", str(tmp_path / "the cache"))
+    serve_wheels(tmp_path / "wheels", monkeypatch, "tiny-1.0-py3-none-any", "tiny-2.0-py3-none-any")
+    folder, versioned = Path("class"), bot(VERSION, before=IMPORTS)
+    # Neither of the last two may be fetched, and the folder of wheels has neither.
+    needs = "tiny==1.0\r\nsparring\r\npyftg==2.2b1\r\n".encode("utf-16")
+    zipped(folder / "old.zip", {"old/a.py": versioned, "old/requirements.txt": needs})
+    written(folder / "new", {"a.py": versioned, "Requirements.txt": "tiny>=2"})
+    reads = bot("int(open('digit.txt').read())")
+    zipped(folder / "reads.zip", {"a.py": reads, "digit.txt": "7", "requirements.txt": "numpy"})
+    zipped(folder / "escapes.zip", {"../a.py": bot()})
+    zipped(folder / "exits.zip", {"a.py": bot(before="import os; os._exit(0)")})
+    zipped(folder / "missing.zip", {"a.py": bot(), "requirements.txt": "tiny==3"})
+    zipped(folder / "raises.zip", {"a.py": bot("1 // 0")})
+    zipped(folder / "two.zip", {"a.py": bot() + bot(name="Other")})
+
+
+def run(capsys, command, code=0):
+    assert main([*command.split(), "--game", "tally", "--workers", "1"]) == code
+    return capsys.readouterr()
+
+
+def tournament(capsys, flags="", out="out", code=0):
+    return run(capsys, f"tournament --entries class --games 2 --out {out} {flags}", code)
+
+
+def test_a_mixed_folder_becomes_a_report(mixed, capsys):
+    printed = tournament(capsys, "--json")
+    summary = json.loads(printed.out)
+    assert {it["label"]: it["score"] for it in summary["standings"]} == {
+        "reads": 280,
+        "new": 80,
+        "old": 40,
+    }
+    page = Path("out/report.html").read_text()
+    assert summary["left_out"].keys() == CAUSES.keys()
+    assert all(it in summary["left_out"][label] and it in page for label, it in CAUSES.items())
+    assert printed.err.count("runs its code") == 1
+    assert printed.err.index("runs its code") < printed.err.index("Installing the")
+    assert sum(map(Path.is_dir, Path("the cache/environments").iterdir())) == 2
+
+    shutil.rmtree("wheels")  # the environments are kept
+    reports = json.loads(
+        run(capsys, "check --entries class entry:class/two.zip:Other --json", 1).out
+    )
+    failed = {
+        report["subject"]: it["check"]
+        for report in reports
+        for it in report["findings"]
+        if it["result"] == "failed"
+    }
+    assert failed == dict.fromkeys(["escapes", "exits", "missing"], "loading") | {
+        "raises": "playing"
+    }
+    with pytest.raises(InputError, match="needs libraries of its own"):
+        installed().player("entry:class/new", "tally")
+
+
+def test_check_names_an_entry_that_is_too_slow(capsys):
+    written(
+        Path("class"), {"a.py": bot(), "b.py": bot("time.sleep(0.06) or 1", before="import time")}
+    )
+    rows = run(capsys, "check --entries class --frame-ms 50", 1).out.splitlines()
+    assert [row.split()[:4] for row in rows[2:4]] == [
+        ["a", "yes", "yes", "yes"],
+        ["b", "yes", "yes", "NO"],
+    ]
+
+
+def test_an_event_grows_to_what_it_would_have_been_from_the_start(capsys):
+    def rows(file):
+        return list(csv.DictReader(Path(file).read_text().splitlines()))
+
+    written(Path("class"), {"carol/a.py": bot(), "dave.py": bot("3")})
+    zipped(Path("class/bob.zip"), {"a.py": bot("1")})
+    tournament(capsys)
+    zipped(Path("class/alice.zip"), {"a.py": bot()})
+    assert "has 6 of the 12 games" in tournament(capsys).err
+
+    Path("class/dave.py").unlink()
+    zipped(Path("class/bob.zip"), {"a.py": bot("2 + 3")})
+    assert "--replace bob" in tournament(capsys, code=2).err
+    assert "Did you mean 'bob'" in tournament(capsys, "--replace bop", code=2).err
+    printed = tournament(capsys, "--replace bob")
+    assert "has 2 of the 6 games" in printed.err
+    assert "withdrawn.csv: dave" in printed.out
+    assert len(rows("out/withdrawn.csv")) == 10
+
+    tournament(capsys, out="fresh")
+    assert Path("out/games.csv").read_bytes() == Path("fresh/games.csv").read_bytes()
+
+    written(Path("class/carol"), {"a.py": bot(before="raise SystemExit")})
+    assert "carol is left out" in tournament(capsys).out
+    assert len(rows("out/games.csv")) == 2
+
+
+def test_paths_in_an_event_file_start_from_its_folder(capsys):
+    event = 'entries = "class"\ngames = 1\nbots = [{ bot = "entry:class/b:Other", label = "B" }]'
+    members = {"class/a.py": bot(), "class/b/b.py": bot() + bot("9", "Other"), "event.toml": event}
+    written(Path("club"), members)
+    summary = json.loads(run(capsys, "tournament club/event.toml --json").out)
+    assert [it["label"] for it in summary["standings"]] == ["B", "a"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--entries nowhere", "no folder nowhere"),
+        ("--entries class/empty", "must hold 1 to"),
+        ("--entries class", "empty holds no AI"),
+        ("--entries class --size 6", "size"),
+        ("--entries class --cluster nowhere.json", "leave out --cluster"),
+        ("--bots entry:class/emtpy random", "Did you mean"),
+    ],
+)
+def test_bad_input_stops_before_any_game(capsys, flags, message):
+    Path("class/empty").mkdir(parents=True)
+    assert message in run(capsys, f"tournament {flags}", 2).err
+    assert not Path("results").exists()
