@@ -17,17 +17,13 @@ log = logging.getLogger(__name__)
 @hookimpl
 def sparring_prepare_bot(name: str, game: str) -> Path | None:
     """Unpack a submission, and install its requirements."""
-    if name.startswith(SCHEME):
-        from sparring.plugins.entries.libraries import install
-        from sparring.plugins.entries.submission import Submission
+    if not name.startswith(SCHEME):
+        return None
+    from sparring.plugins.entries.libraries import install
+    from sparring.plugins.entries.submission import Submission
 
-        log.info(NOTICE)
-        return install(Submission(name.removeprefix(SCHEME)))
-    if file := file_in(name):
-        from sparring.plugins.entries.exports import refuse_as_file
-
-        refuse_as_file(file, SCHEME)
-    return None
+    log.info(NOTICE)
+    return install(Submission(name.removeprefix(SCHEME)))
 
 
 @hookimpl

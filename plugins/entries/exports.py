@@ -3,30 +3,15 @@
 import ast
 import logging
 import sys
-from contextlib import chdir, suppress
+from contextlib import chdir
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from sparring.core import InputError, Player
-from sparring.core.files import shown
 from sparring.core.registry import files_of
-from sparring.plugins.ai_classes import AiClass, ai_classes
 
 log = logging.getLogger(__name__)
-
-
-def is_export(ai: AiClass) -> bool:
-    """Whether a class is the one that `export` wrote."""
-    return not ai.ancestors.isdisjoint({"Py4jEntry", "PyftgEntry"})
-
-
-def refuse_as_file(file: Path, scheme: str) -> None:
-    """Raise an InputError for an export's module, which takes over the process that imports it."""
-    with suppress(SyntaxError, ValueError):  # loading the file reports it
-        if b"ENTRY" in file.read_bytes() and any(map(is_export, ai_classes(file))):
-            folder = shown(file.absolute().parent)
-            raise InputError(f"{file} is part of an exported entry: name it {scheme}{folder}.")
 
 
 def load_export(file: Path) -> Player:

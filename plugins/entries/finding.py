@@ -9,7 +9,6 @@ from typing import NamedTuple
 from sparring.core import InputError
 from sparring.core.store.database import DATABASE
 from sparring.plugins.ai_classes import AiClass, ai_classes
-from sparring.plugins.entries.exports import is_export
 from sparring.plugins.entries.unpack import MAX_FILES
 
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
@@ -120,7 +119,7 @@ def _jars_in(files: Sequence[Path], faults: dict[Path, str]) -> Iterator[Jar]:
 
 def _likeliest(found: list[AiClass | Jar], root: Path) -> list[AiClass | Jar]:
     """Leave out the parts of an export, the doubles of tests and the bases of other AIs."""
-    found = [it for it in found if isinstance(it, AiClass) and is_export(it)] or found
+    found = [it for it in found if isinstance(it, AiClass) and it.is_export] or found
     found = [it for it in found if "tests" not in it.file.relative_to(root).parts] or found
     bases = {name for it in found if isinstance(it, AiClass) for name in it.ancestors}
     return [it for it in found if it.name not in bases] or found

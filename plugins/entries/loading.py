@@ -8,7 +8,7 @@ from sparring.core import InputError, Player
 from sparring.core.registry import installed
 from sparring.core.registry.names import load_bot_class
 from sparring.plugins.ai_classes import AiClass, Style
-from sparring.plugins.entries.exports import is_export, load_export
+from sparring.plugins.entries.exports import load_export
 from sparring.plugins.entries.finding import Jar
 from sparring.plugins.entries.libraries import are_in_use
 from sparring.plugins.entries.submission import Submission
@@ -25,7 +25,7 @@ def load_submission(submission: Submission, game: str) -> Player:
         if isinstance(ai, Jar):
             player = _load_jar(ai)
         else:
-            player = load_export(ai.file) if is_export(ai) else _load_class(ai, submission, game)
+            player = load_export(ai.file) if ai.is_export else _load_class(ai, submission, game)
     except InputError as error:
         raise InputError(submission.shown(str(error))) from None
     parts = filter(None, [submission.archive, submission.requirements])

@@ -114,7 +114,7 @@ def _replays_at(path: Path) -> list[Path]:
     if not path.is_dir() or (path / DATABASE).is_file():
         return [path]
     inside = sorted(file for file in path.rglob("*") if not file.name.startswith("."))
-    found = [it for it in inside if it.name == DATABASE or it.suffix.lower() == ".dat"]
+    found = [it for it in inside if it.name == DATABASE or it.suffix.lower() in {".dat", ".pgn"}]
     if not found:
         raise InputError(f"{path} holds no results and no .dat files.")
     return [it.parent if it.name == DATABASE else it for it in found if not it.is_dir()]

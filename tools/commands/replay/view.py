@@ -17,7 +17,9 @@ from sparring.tools.common.out_files import check_out
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument("file", type=Path, metavar="FILE", help="a results folder, .dat or .pgn file")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a results folder, .dat or .pgn file"
+    )
     parser.add_argument(
         "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
     )
