@@ -68,6 +68,7 @@ def is_users(file: Path) -> bool:
     """Whether an absolute path is none of sparring's, a library's, a cache's or the system's."""
     return not (
         str(file).startswith(_SYSTEM_FOLDERS)
+        or str(file) == os.devnull
         or "__pycache__" in file.parts
         or is_library(file)
         or is_sparrings(file)

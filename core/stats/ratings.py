@@ -94,7 +94,7 @@ def _hidden_gaps(points: Array) -> tuple[Array, Array]:
     return gap * (1 - reaches.mean(axis=1)), gap * (1 - reaches.mean(axis=0))
 
 
-def _transitive_closure(edges: NDArray[np.bool]) -> NDArray[np.bool]:
+def _transitive_closure(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Whether a chain of edges leads from each bot to each other. Every bot reaches itself."""
     reaches = edges | np.eye(len(edges), dtype=bool)
     while True:

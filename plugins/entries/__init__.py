@@ -4,7 +4,6 @@ import logging
 from pathlib import Path
 
 from sparring.core import Player, hookimpl
-from sparring.core.registry.names import file_in
 
 SCHEME = "entry:"
 NOTICE = (

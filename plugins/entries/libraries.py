@@ -71,6 +71,7 @@ def _make(folder: Path, requirements: Path) -> None:
     (bounds := folder / "bounds.txt").write_text(_numbas_numpy())
     environment.install(
         requirements,
+        "--quiet",
         "--no-editable",
         f"--excludes={supplied.as_uri()}",
         f"--constraints={bounds.as_uri()}",

@@ -85,7 +85,8 @@ def started_by_bots(process: psutil.Process) -> list[psutil.Process]:
 def scratch_folder() -> Path:
     """A private folder that is removed when the runner ends. Its children share it."""
     with _reaping:
-        _reaper_input()
+        if SCRATCH not in os.environ:  # a child leaves the folder's removal to the runner
+            _reaper_input()
         _scratch_path().mkdir(mode=0o700, exist_ok=True)  # a cleaner of old files may have run
     return _scratch_path()
 
