@@ -27,6 +27,11 @@ _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/etc/", "/run/", "/usr/lib/", "/usr/share
 class FileChanged(SetupError):
     """A bot's file has changed in a way that the event cannot go on with."""
 
+    @property
+    def culprit(self) -> str:
+        """The bot's label, as in InputError."""
+        return str(self.args[0])
+
     def __str__(self) -> str:
         label, file = self.args
         return (

@@ -13,7 +13,7 @@ from sparring.plugins.entries.unpack import MAX_FILES
 
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
 _COPIED_LIBRARIES = {"py4j", "pyftg", "sparring"}
-_CLUTTER_MARKS = "pyvenv.cfg", "conda-meta", DATABASE
+_CLUTTER_MARKS = "conda-meta", DATABASE
 _INTERFACE_WORDS = b"processing", b"getInformation", b"get_information", b"AIInterface", b"sparring"
 _AI_METHOD = re.compile(rb"def\s+(processing|act)\b")
 
@@ -26,7 +26,7 @@ class Jar(NamedTuple):
 
 
 def is_clutter(path: Path) -> bool:
-    """Whether a path is hidden, or is an environment, a copy of a library or a results folder."""
+    """Whether a path is hidden, or holds libraries or results."""
     marks = [*_CLUTTER_MARKS, *["__init__.py"] * (path.name in _COPIED_LIBRARIES)]
     if path.name.startswith(".") or path.name in _CLUTTER:
         return True

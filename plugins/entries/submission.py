@@ -17,6 +17,8 @@ from sparring.plugins.entries.unpack import unpack
 
 REQUIREMENTS = "requirements.txt"
 SINGLE_FILES = (".py", ".jar")
+_UNSUPPORTED = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".ipynb", ".java")
+"""Such a file is someone's submission too, so it is reported and not passed over."""
 
 
 class Submission:
@@ -88,7 +90,7 @@ def _archive_in(path: Path) -> Path | None:
     if path.suffix.lower() == ".zip":
         return path
     if path.suffix not in SINGLE_FILES:
-        raise InputError(f"{path} is no folder, .zip, .py or .jar: unpack it, and enter that.")
+        raise InputError(f"{path} cannot be entered: it must be a folder, .zip, .py or .jar.")
     return None
 
 
@@ -108,9 +110,9 @@ def _unpacked(archive: Path) -> Path:
 
 
 def submissions_in(folder: Path) -> list[Path]:
-    """What a folder holds, apart from notes and results. An archive that we cannot open counts."""
+    """What a folder holds, apart from notes and results."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder} of submissions.")
-    suffixes = *SINGLE_FILES, ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2"
+    suffixes = *SINGLE_FILES, ".zip", *_UNSUPPORTED
     found = (it for it in sorted(folder.iterdir()) if not is_clutter(it))
     return [it for it in found if it.is_dir() or it.suffix.lower() in suffixes]

@@ -135,18 +135,15 @@ def test_paths_in_an_event_file_start_from_its_folder(capsys):
     assert [it["label"] for it in summary["standings"]] == ["B", "a"]
 
 
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        ("--entries nowhere", "no folder nowhere"),
-        ("--entries class/empty", "must hold 1 to"),
-        ("--entries class", "empty holds no AI"),
-        ("--entries class --size 6", "size"),
-        ("--entries class --cluster nowhere.json", "leave out --cluster"),
-        ("--bots entry:class/emtpy random", "Did you mean"),
-    ],
-)
-def test_bad_input_stops_before_any_game(capsys, flags, message):
+def test_bad_input_stops_before_any_game(capsys):
     Path("class/empty").mkdir(parents=True)
-    assert message in run(capsys, f"tournament {flags}", 2).err
+    for flags, message in {
+        "--entries nowhere": "no folder nowhere",
+        "--entries class/empty": "must hold 1 to",
+        "--entries class": "empty holds no AI",
+        "--entries class --size 6": "size",
+        "--entries class --cluster nowhere.json": "leave out --cluster",
+        "--bots entry:class/emtpy random": "Did you mean",
+    }.items():
+        assert message in run(capsys, f"tournament {flags}", 2).err
     assert not Path("results").exists()

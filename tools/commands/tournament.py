@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from sparring.core.contracts.league import LeagueEntry
 from sparring.core.errors import InputError, unknown
 from sparring.core.registry import installed
+from sparring.core.registry.bot_files import FileChanged
 from sparring.core.tournaments import DEFAULT_FORMAT, Stage, Tournament, plan_tournament
 from sparring.core.tournaments.event_files import EventFile
 from sparring.core.tournaments.leagues import sum_points
@@ -100,7 +101,7 @@ def play(
             out = out or new_results_folder()
             summaries = run_tournament(stages, out, workers, arguments.cluster_of(args), replaced)
             break
-        except InputError as error:  # a submission may fail in a later league, or in a later game
+        except (InputError, FileChanged) as error:  # a submission may fail after its trial too
             if error.culprit not in submissions:
                 raise
             submissions.remove(error.culprit)

@@ -36,7 +36,7 @@ def _in_tmp_path(tmp_path, monkeypatch):
         ({"src/agent.py": MINE, "main.py": "from src.agent import Mine"}, "src/agent.py", "."),
         ({"README": "", "ai/a.py": MINE, "ai/run.py": "from a import Mine"}, "ai/a.py", "ai"),
         ({"README": "", "ai/a.py": f"{MINE}F = 'q.csv'", "ai/q.csv": ""}, "ai/a.py", "ai"),
-        ({"a.py": MINE, "env/pyvenv.cfg": "", "env/k.py": KICK, ".old/k.py": KICK}, "a.py", "."),
+        ({"a.py": MINE, "env/site-packages/k.py": KICK, ".old/k.py": KICK}, "a.py", "."),
         ({"a.py": MINE, "py4j/__init__.py": KICK, "tests/fake.py": KICK}, "a.py", "."),
         ({"a.py": MINE, "backup/a.py": MINE, "plot.py": "print 'old'"}, "a.py", "."),
         ({"base.py": KICK, "a.py": "from base import Kick\nclass Mine(Kick): pass"}, "a.py", "."),
@@ -82,5 +82,5 @@ def test_notes_and_results_are_no_submissions():
     names = "a/b.py", "b.zip", "c.py", "d.rar", "list.xlsx", ".DS_Store", "out/results.sqlite"
     folder = written(Path("class"), dict.fromkeys(names, ""))
     assert [it.name for it in submissions_in(folder)] == ["a", "b.zip", "c.py", "d.rar"]
-    with pytest.raises(InputError, match="unpack it"):
+    with pytest.raises(InputError, match="must be a folder"):
         Submission("class/d.rar")

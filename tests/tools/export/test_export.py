@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from sparring.core import InputError
+from sparring.core.event import Entrant, plan_event
+from sparring.core.pool import play_games
 from sparring.fightingice import find_tables
 from sparring.fightingice.characters.table_files import read_tables, write_tables
 from sparring.tools.export.manifest import read_manifest
@@ -102,6 +105,21 @@ def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkey
     done = subprocess.run(launcher, capture_output=True, text=True, timeout=200)
     assert done.returncode == 1
     assert "no tables for ZEN, only for NEZ" in done.stderr
+
+
+def test_an_entry_plays_as_its_bot_does():
+    out, _ = export(MINE, "4.5", name="Mine", includes=[Path("weights")])
+
+    def first_game(bot):
+        options = {"rounds": 1, "hp": 50}
+        event = plan_event("fightingice", [Entrant("mine", bot), "random"], options=options)
+        return next(play_games(event, [0]))[0]
+
+    direct = first_game(MINE)
+    for folder in "agents", "weights":
+        shutil.rmtree(folder)
+    assert direct.ending == "normal"
+    assert first_game(f"entry:{out}").course == direct.course
 
 
 def test_an_entry_keeps_the_usual_places_for_files_inside_its_folder():
