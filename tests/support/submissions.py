@@ -18,7 +18,7 @@ def written(folder, members):
     return folder
 
 
-def bot(answer="self.rng.randrange(10)", name="Mine", before=""):
-    """The source of a bot for the game `tally`."""
+def bot(answer="self.rng.choice(view.legal_actions)", name="Mine", before=""):
+    """The source of a bot."""
     head = f"from sparring.core import Bot\n{before}\n"
     return f"{head}class {name}(Bot):\n    def act(self, view):\n        return {answer}\n"

@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 from ast import literal_eval
+from collections import Counter
 
 import numpy as np
 
+from sparring.core.files import RUNNERS_NUMPY
 from sparring.core.jit import compiled
 from sparring.core.rng import Rng, random_below
 
@@ -171,6 +173,18 @@ def test_closures_that_different_processes_cached_stay_apart(tmp_path):
     )
     for name, right in ("one", 0.5), ("two", 2.5), ("both", (0.5, 2.5)):
         assert run(tmp_path, tmp_path / "cache", f"import maker; print(maker.{name}())")[0] == right
+
+
+def test_under_an_entrys_numpy_only_our_own_compiled_code_is_reused(tmp_path):
+    write_caller(tmp_path)
+    use = (
+        "import caller; from sparring.core.rng import *; random_bits(Rng(0)); print(caller.combo())"
+    )
+    run(tmp_path, tmp_path / "cache", use)
+    other = f"import os, numpy; os.environ['{RUNNERS_NUMPY}'] = numpy.__version__"
+    run(tmp_path, tmp_path / "cache", f"{other}; numpy.__version__ += '.1'; {use}")
+    names = Counter(it.name.partition("-")[0] for it in (tmp_path / "cache").rglob("*.nbc"))
+    assert (names["rng.random_bits"], names["caller.combo"]) == (1, 2)
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path):

@@ -3,13 +3,15 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from sparring.core import InputError
 from sparring.core.event import Entrant, plan_event
-from sparring.core.pool import play_games
+from sparring.core.pool.host import Job
+from sparring.core.pool.supervisor import Supervisor
 from sparring.fightingice import find_tables
 from sparring.fightingice.characters.table_files import read_tables, write_tables
 from sparring.tools.export.manifest import read_manifest
@@ -107,22 +109,7 @@ def test_an_entry_for_7_1_needs_tables_and_packs_them(sparring, tmp_path, monkey
     assert "no tables for ZEN, only for NEZ" in done.stderr
 
 
-def test_an_entry_plays_as_its_bot_does():
-    out, _ = export(MINE, "4.5", name="Mine", includes=[Path("weights")])
-
-    def first_game(bot):
-        options = {"rounds": 1, "hp": 50}
-        event = plan_event("fightingice", [Entrant("mine", bot), "random"], options=options)
-        return next(play_games(event, [0]))[0]
-
-    direct = first_game(MINE)
-    for folder in "agents", "weights":
-        shutil.rmtree(folder)
-    assert direct.ending == "normal"
-    assert first_game(f"entry:{out}").course == direct.course
-
-
-def test_an_entry_keeps_the_usual_places_for_files_inside_its_folder():
+def test_an_entry_keeps_its_files_inside_its_folder_and_plays_as_its_bot_does():
     out, _ = export(MINE, "4.5", name="Mine", includes=[Path("weights")])
     with zipfile.ZipFile(out) as entry:
         entry.extractall()
@@ -139,3 +126,16 @@ print(pathlib.Path.home(), tempfile.mkdtemp(), cache_folder(), folder_for("4.5")
     places = subprocess.check_output([sys.executable, "-c", code], cwd="Mine", text=True)
     inside = [Path(it).is_relative_to(Path("Mine").resolve()) for it in places.splitlines()]
     assert inside == [True] * 4
+
+    direct = first_game_of(MINE)
+    for folder in "agents", "weights":
+        shutil.rmtree(folder)
+    assert direct.ending == "normal"
+    assert first_game_of(f"entry:{out}").course == direct.course
+
+
+def first_game_of(bot):
+    options = {"rounds": 1, "hp": 50}
+    event = plan_event("fightingice", [Entrant("mine", bot), "random"], options=options)
+    with closing(Supervisor(Job(event))) as worker:
+        return next(worker.play([0]))
