@@ -27,15 +27,16 @@ class Submission:
     def __init__(self, text: str) -> None:
         """`text` is its path, perhaps followed by a colon and the choice of an AI."""
         self.path, choice = split_choice(text)
-        self.archive = _archive_in(self.path)
-        """The zip that its files come from, if there is one."""
-        is_single = self.path.is_file() and not self.archive
-        if self.archive:
-            self.root = _unpacked(self.archive)
-        else:
-            self.root = (self.path.parent if is_single else self.path).resolve()
-        self.files = [self.root / self.path.name] if is_single else files_under(self.root)
-        self.ai: AiClass | Jar = choose_ai(self.files, self.root, choice, self.path)
+        try:
+            self.archive = _archive_in(self.path)
+            """The zip that its files come from, if there is one."""
+            is_single = self.path.is_file() and not self.archive
+            folder = self.path.parent if is_single else self.path
+            self.root = _unpacked(self.archive) if self.archive else folder.resolve()
+            self.files = [self.root / self.path.name] if is_single else files_under(self.root)
+            self.ai: AiClass | Jar = choose_ai(self.files, self.root, choice, self.path)
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be read: {error}.") from None
 
     @cached_property
     def folders(self) -> list[Path]:

@@ -1,7 +1,7 @@
 """Plays Reversi by asking an outside engine."""
 
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from threading import Timer
 from typing import Any
@@ -67,6 +67,9 @@ class GtpBot(Bot):
         return action
 
     def _tell(self, board: Board, action: int) -> None:
-        # Some engines must be told of a pass. Others pass by themselves, and refuse to be told.
-        with suppress(*[GtpRefusal] * (action == PASS)):
+        try:
             self._engine.ask(f"play {_COLOURS[board.seat]} {name_of(action)}")
+        except GtpRefusal:
+            # Some engines must be told of a pass. Others pass by themselves, and refuse to be told.
+            if action != PASS:
+                raise

@@ -140,7 +140,7 @@ def test_paths_in_an_event_file_start_from_its_folder():
     file, folder = EventFile(club / "event.toml"), club.resolve() / "class"
     entrants, others = entrants_in(file.entries, file.tournament("reversi").bots)
     assert [(it.label, it.bot) for it in entrants + others] == [
-        ("a", f"entry:{folder / 'a.py'}"),
+        ("a", f"entry:{club / 'class/a.py'}"),
         ("B", f"entry:{folder / 'b'}:Other"),
     ]
 
