@@ -27,6 +27,11 @@ _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/etc/", "/run/", "/usr/lib/", "/usr/share
 class FileChanged(SetupError):
     """A bot's file has changed in a way that the event cannot go on with."""
 
+    @property
+    def culprit(self) -> str:
+        """The bot's label, as in InputError."""
+        return str(self.args[0])
+
     def __str__(self) -> str:
         label, file = self.args
         return (
@@ -68,6 +73,7 @@ def is_users(file: Path) -> bool:
     """Whether an absolute path is none of sparring's, a library's, a cache's or the system's."""
     return not (
         str(file).startswith(_SYSTEM_FOLDERS)
+        or str(file) == os.devnull
         or "__pycache__" in file.parts
         or is_library(file)
         or is_sparrings(file)
