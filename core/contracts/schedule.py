@@ -66,6 +66,8 @@ class Event(msgspec.Struct, frozen=True):
     realtime: bool = False
     code: str = ""
     """A hash of the game's source."""
+    shared_seeds: bool = False
+    """Whether pairs that have the same second bot also have the same seeds and seats."""
 
     @property
     def total(self) -> int:
@@ -76,6 +78,9 @@ class Event(msgspec.Struct, frozen=True):
         """A game of the schedule. All pairs meet before any meets again, so more games append."""
         repeat, pair = divmod(number, len(self.pairs))
         one, other = (self.entrants[place] for place in self.pairs[pair])
+        if self.shared_seeds:
+            seats = (other, one) if repeat % 2 else (one, other)
+            return Fixture(number, seats, repeat, derive_seed(self.seed, other.label, repeat))
         # Seats go by label, so that the order in which bots are listed changes no game.
         if (one.label > other.label) != bool(repeat % 2):
             one, other = other, one

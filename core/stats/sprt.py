@@ -13,7 +13,6 @@ from statistics import NormalDist
 from sparring.core.errors import InputError, unknown
 
 MAX_ELO = {"logistic": 800, "normalised": 100}
-_Z95 = NormalDist().inv_cdf(0.975)
 _NORMALISED_SCALE = 800 / log(10)
 _PRINTED_PRECISION = 0.1
 """An interval must clear a bound by this much Elo, so that it still does when it is rounded."""
@@ -74,10 +73,17 @@ class Sprt:
         lower, upper = self.bounds
         if lower < llr < upper:
             return None
-        (elo, margin), (low, high) = estimate_elo(counts), self.logistic_elos(counts)
-        if llr >= upper:
-            return "better" if elo - margin > low + _PRINTED_PRECISION else None
-        return "not better" if elo < high else None
+        low, high = self.logistic_elos(counts)
+        return self.verdict_for(llr, *estimate_elo(counts), low + _PRINTED_PRECISION, high)
+
+    def verdict_for(
+        self, llr: float, gain: float, margin: float, low: float, high: float
+    ) -> str | None:
+        """The verdict for a gain in any unit, given its margin and the two hypotheses."""
+        lower, upper = self.bounds
+        if llr >= upper and gain - margin > low:
+            return "better"
+        return "not better" if llr <= lower and gain < high else None
 
     def _fit(self, weights: list[float], elo: float) -> list[float]:
         """The likeliest distribution of samples among those with this gain."""
@@ -99,15 +105,16 @@ class Sprt:
         return fit
 
 
-def estimate_elo(counts: Sequence[int]) -> tuple[float, float]:
-    """The gain in logistic Elo, and half the width of its 95% interval. Both are finite.
+def estimate_elo(counts: Sequence[int], confidence: float = 0.95) -> tuple[float, float]:
+    """The gain in logistic Elo, and half the width of its interval. Both are finite.
 
     The interval is Wilson's, with the variance of the samples. It is symmetric on the Elo scale,
     however one-sided the results are.
     """
     weights = _with_spread(counts)
     mean, variance = _moments(weights)
-    logits = 2 * asinh(_Z95 * sqrt(variance / sum(weights)) / (2 * mean * (1 - mean)))
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
+    logits = 2 * asinh(z * sqrt(variance / sum(weights)) / (2 * mean * (1 - mean)))
     return _gain(mean, counts), _links(counts) * 400 / log(10) * logits
 
 

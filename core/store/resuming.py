@@ -75,7 +75,7 @@ def changes_between(old: Event, new: Event) -> list[str]:
             changes.append(f"the code of {now.label} changed, in {', '.join(files)}")
         elif not _has_same_code(before, now):
             changes.append(f"the code of {now.label} changed")
-    if old.pairs != new.pairs:
+    if (old.pairs, old.shared_seeds) != (new.pairs, new.shared_seeds):
         changes.append("the format changed")
     if old.game == new.game and old.code != new.code:
         changes.append(f"the code of {new.game} changed, as it does when sparring is upgraded")

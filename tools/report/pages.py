@@ -26,13 +26,20 @@ log = logging.getLogger(__name__)
 
 
 def write_report(
-    path: Path, summary: Summary, store: Store, game: Game, played: Sequence[Series]
+    path: Path,
+    summary: Summary,
+    store: Store,
+    game: Game,
+    played: Sequence[Series],
+    template: str = "report",
+    **values: Any,
 ) -> None:
-    """The report of one league."""
+    """The report of one league. A `template` that extends the usual one gets the `values` too."""
     drawing = _drawing_if_any(store.event.game)
-    page = _render(
-        "report",
-        [line.label for line in summary.standings],
+    page = render(
+        template,
+        [entrant.label for entrant in store.event.entrants],
+        **values,
         summary=summary,
         event=store.event,
         settings={name: it for name, it in store.event.settings.items() if _is_plain(it)},
@@ -50,15 +57,13 @@ def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) ->
     """The points over several leagues. It links to their reports, in folders beside it."""
     overall = sum_points({each.name: each.placings for each in summaries})
     labels = [line.label for each in summaries for line in each.standings]
-    page = _render(
-        "overall", labels, game=game, summaries=summaries, overall=overall, points=POINTS
-    )
+    page = render("overall", labels, game=game, summaries=summaries, overall=overall, points=POINTS)
     write_page(path, page)
 
 
 def replay_page(drawing: Drawing, replay: EmbeddedReplay, note: str | None = None) -> str:
     """A page that holds only the viewer and one replay."""
-    return _render("replay", replay.labels, drawing=drawing, replays=[replay], note=note)
+    return render("replay", replay.labels, drawing=drawing, replays=[replay], note=note)
 
 
 def write_page(path: Path, page: str) -> None:
@@ -114,7 +119,8 @@ def _as_time(power: int) -> str:
     return f"{10 ** (power + 6 - 3 * unit)} {('ns', 'µs', 'ms', 's')[unit]}"
 
 
-def _render(template: str, labels: Iterable[str], **values: Any) -> str:
+def render(template: str, labels: Iterable[str], **values: Any) -> str:
+    """Fill a template. `labels` are the names of the bots on the page."""
     page = _environment().get_template(f"{template}.html.jinja")
     return page.render(values, shorten=shortener(labels))
 

@@ -61,6 +61,17 @@ def test_against_a_pool(compare):
     assert ": not better\n" in compare("random", "b.py:Corners", *pool, code=1).out
 
 
+def test_stored_games_are_judged_again_by_the_lead(compare, tmp_path):
+    flags = "b.py:Corners", "random", "--json", "--out", "out"
+    wins, lead = (json.loads(compare(*flags, "--by", by, code=0).out) for by in ("wins", "hp"))
+    assert lead["lead"] > lead["lead_margin"]
+    assert lead["games"] < wins["games"]
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "<h2>Better</h2>" in page
+    assert f"{lead['lead']:+.2f} ± {lead['lead_margin']:.2f} in score" in page
+    assert "<h2>Standings</h2>" in page
+
+
 def test_deterministic_bots_prove_nothing(compare):
     printed = compare("b.py:First", "b.py:First", code=1)
     assert ": inconclusive\n" in printed.out
@@ -96,6 +107,8 @@ def test_a_forfeit_stops_it_with_no_verdict(compare, tmp_path, bots):
     ("flags", "message"),
     [
         (["--elo", "10", "0"], "must rise"),
+        (["--by", "luck"], "Choices: hp, wins"),
+        (["--by", "hp", "--model", "normalised"], "leave --model out"),
         (["--max-games", "1"], "at least 2 games"),
         (["--max-games", "1000000000"], "An event takes 1 to"),
         (["--pool", "randon"], "Did you mean 'random'"),
