@@ -38,6 +38,7 @@ from sparring.fightingice.characters.roster import find_tables
 from sparring.fightingice.characters.table_files import Tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.characters.variants import vary
+from sparring.fightingice.positions import FighterPosition, FightPosition, ProjectilePosition
 from sparring.fightingice.rules.actions import Action, AttackKind, Key, State
 from sparring.fightingice.rules.geometry import centre, overlap, place, slide
 from sparring.fightingice.rules.motions import may_act
@@ -82,12 +83,15 @@ __all__ = [
     "Character",
     "CompiledBot",
     "Fight",
+    "FightPosition",
     "Fighter",
+    "FighterPosition",
     "Key",
     "Motion",
     "Pad",
     "Plan",
     "Projectile",
+    "ProjectilePosition",
     "Reply",
     "RoundLoop",
     "RoundState",

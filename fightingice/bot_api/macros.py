@@ -1,5 +1,7 @@
 """How an action becomes keys, so that it comes out whatever went before."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from sparring.core.intrinsics import clone
@@ -50,14 +52,23 @@ ORDERS = frozenset({Action.NEUTRAL, *GROUND_ACTIONS, *AIR_ACTIONS})
 """What a bot may ask for. NEUTRAL asks for nothing; the other actions only happen to a fighter."""
 
 
+def queue_of(keys: Iterable[int]) -> int:
+    """Some frames' keys as a Pad's queue."""
+    return int.from_bytes(bytes(QUEUED | key for key in keys), "little")
+
+
+def queued_keys(pad: Pad) -> list[int]:
+    """The keys that a pad has still to send, the next one first."""
+    return [byte & KEYS for byte in pad.queue.to_bytes(8, "little").rstrip(b"\0")]
+
+
 def _queues_of(spelling: str) -> tuple[int, int]:
     """The keys of a spelling as a queue, for a fighter facing left and for one facing right."""
     digits = spelling.rstrip("ABC")
     keys = [LEVERS[int(digit)] << LEVER_SHIFT for digit in digits]
     keys[-1] |= Key[spelling[len(digits) :] or "NONE"].value
     mirrored = [key ^ _SIDEWAYS if key & _SIDEWAYS else key for key in keys]
-    left, right = (bytes(QUEUED | key for key in each) for each in (mirrored, keys))
-    return int.from_bytes(left, "little"), int.from_bytes(right, "little")
+    return queue_of(mirrored), queue_of(keys)
 
 
 def _tabulate() -> np.ndarray:

@@ -13,7 +13,7 @@ from sparring.core.contracts.seat import IDLE
 from sparring.core.intrinsics import call_at, clock_ns, record_at, store_at
 from sparring.core.jit import address_of, compiled, entry_point, inlined
 from sparring.core.records import Int64, Record, record
-from sparring.fightingice.bot_api.macros import next_key
+from sparring.fightingice.bot_api.macros import next_key, queue_of
 from sparring.fightingice.bot_api.policy import Policy, ask, policy_of
 from sparring.fightingice.bot_api.replies import CODES, Reply, accept, encode, starts_action
 from sparring.fightingice.bot_api.view import (
@@ -25,6 +25,7 @@ from sparring.fightingice.bot_api.view import (
     show,
     snapshot,
 )
+from sparring.fightingice.positions import FightPosition
 from sparring.fightingice.rules.frame_log import FrameLog, log_frame
 from sparring.fightingice.rules.motions import may_act
 from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight, copy_fight
@@ -292,9 +293,30 @@ class RoundLoop:
         self.state.log = ctypes.addressof(self._log)
         return self._log
 
-    def start_round(self) -> None:
-        """Set the next round up. You may then change the fighters in `state.fight`."""
+    def start_round(self, position: FightPosition | None = None) -> None:
+        """Set the next round up, at its start or so that the first views show `position`."""
         entry_point(_start, RoundState, int)(self.state, len(self.rounds) + 1)
+        if position is not None:
+            self._start_from(position)
+
+    def _start_from(self, position: FightPosition) -> None:
+        """Set a position up, and play the frames of the delay with its keys."""
+        state, start = self.state, position.fight(self.rules)
+        state.fight = state.past[start.frame % _KEPT_FRAMES] = start
+        if state.log:
+            self._log.frames.start_from(start)
+        keys = position.p1.keys, position.p2.keys
+        for view, fighter in zip(state.views, start.fighters, strict=True):
+            view.pad = fighter.pad
+        play = entry_point(_play_frame, Rules, RoundState)
+        for frame in range(DELAY):
+            for view, own in zip(state.views, keys, strict=True):
+                view.pad.queue = queue_of(own[frame : frame + 1])
+            play(self.rules, state)
+            if state.over:
+                raise InputError("In this position, the round ends before a bot can act.")
+        for view, fighter, own in zip(state.views, start.fighters, keys, strict=True):
+            view.delayed_pad, view.pad.queue = fighter.pad, queue_of(own[DELAY:])
 
     def run(self) -> bool:
         """Play until you must answer (True) or the round ends (False). A bot may raise Fault."""
@@ -342,9 +364,9 @@ class RoundLoop:
         return seat.blame(error)
 
 
-def first_view(rules: Rules, seat: int = 0) -> View:
+def first_view(rules: Rules, seat: int = 0, position: FightPosition | None = None) -> View:
     """The first view that a seat has in a game, on which to try a bot."""
     loop = RoundLoop(rules)
-    loop.start_round()
+    loop.start_round(position)
     loop.run()
     return snapshot(loop.state.views[seat], rules)

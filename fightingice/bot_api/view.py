@@ -9,10 +9,11 @@ import numpy as np
 from sparring.core.intrinsics import assign, blank, clock_ns, record_at, uninitialised
 from sparring.core.jit import compiled, deferred, inlined
 from sparring.core.records import Byte, Int64, Record, record
-from sparring.fightingice.bot_api.macros import KEYS, keys_after
+from sparring.fightingice.bot_api.macros import KEYS, keys_after, queued_keys
 from sparring.fightingice.bot_api.replies import accept, starts_action
 from sparring.fightingice.bot_api.rollouts import count_legal
 from sparring.fightingice.bot_api.simulation import Simulation, distance_in
+from sparring.fightingice.positions import FightPosition, position_of
 from sparring.fightingice.rules.actions import Action, Key, State
 from sparring.fightingice.rules.commands import press
 from sparring.fightingice.rules.state import Fight, Fighter, Pad, Projectile, copy_fight
@@ -89,6 +90,12 @@ class View(Record):
     def delayed(self) -> Simulation:
         """A fresh copy of the delayed frame, to play forward with guesses of your own."""
         return Simulation(self.rules, Fight.from_buffer_copy(self.fight), self.seat)
+
+    def position(self) -> FightPosition:
+        """This view as a position, to save. The opponent's keys are hidden, so it presses none."""
+        keys: list[list[int]] = [[], []]
+        keys[self.seat] = [*self.keys, *queued_keys(self.pad)]
+        return position_of(self.rules, self.fight, self.seat, keys)
 
 
 def snapshot(view: View, rules: Rules) -> View:

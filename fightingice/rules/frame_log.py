@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.jit import inlined
+from sparring.core.jit import entry_point, inlined
 from sparring.core.records import Record, record
 from sparring.fightingice.rules.state import Fight
 from sparring.fightingice.rules.tables import ROUND_FRAMES
@@ -34,8 +34,16 @@ class FrameLog(Record):
 
     def written(self) -> NDArray[np.void]:
         """A copy of the frames so far."""
+        return self._array()[: self.length].copy()
+
+    def start_from(self, fight: Fight) -> None:
+        """Begin at a later frame. The earlier ones repeat it, so that a frame is still an index."""
+        entry_point(log_frame, FrameLog, Fight)(self, fight)
+        self._array()[: fight.frame] = self._array()[fight.frame]
+
+    def _array(self) -> NDArray[np.void]:
         moments: NDArray[np.void] = np.frombuffer(self, FrameLog.dtype)[0]["moments"]  # type: ignore[call-overload]
-        return moments[: self.length].copy()
+        return moments
 
 
 @inlined
