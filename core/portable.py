@@ -33,9 +33,21 @@ class _Addresses(Record):
 
 def bound(function: Callable[Concatenate[Functions, P], T], rules: TurnRules) -> Callable[P, T]:
     """A portable function whose first argument is the game, with that filled in."""
-    if not rules.is_compiled:
-        return partial(function, rules.functions)
-    return partial(_compiled(function), _addresses_of(rules))
+    if rules.is_compiled:
+        call = _Bound(_compiled(function), _addresses_of(rules))
+    else:
+        call = _Bound(function, rules.functions)
+    call.source = function, rules
+    return call
+
+
+class _Bound(partial[Any]):
+    """A copy is bound again, since addresses mean nothing in another process."""
+
+    source: tuple[Any, TurnRules]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bound, self.source
 
 
 def legal(game: Functions, state: State, out: Actions) -> int:

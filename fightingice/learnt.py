@@ -1,6 +1,7 @@
 """Turning a policy that was trained in the environments into a bot."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from operator import index
 from typing import Any, Literal, get_args
 
@@ -36,6 +37,8 @@ class PolicyBot(Bot):
 
     by: Stepping = "decision"
     """The way of stepping that the policy's environment had."""
+    observation_function: Callable[..., Any] | None = None
+    """The `observation` that its environment had, if any, as a `staticmethod`."""
 
     @abstractmethod
     def choose(self, features: NDArray[np.float32], mask: NDArray[np.int8]) -> Any:
@@ -50,7 +53,7 @@ class PolicyBot(Bot):
         """Return the action that `choose` picks, on the frames on which the policy is asked."""
         if not is_asked.py_func(self.by == "frame", view.control, view.ready):  # type: ignore[attr-defined]
             return None
-        choice = self.choose(*observe(view))
+        choice = self.choose(*self._observed(view))
         if isinstance(choice, Action) or not 0 <= index(choice) < len(ACTIONS):
             last = len(ACTIONS) - 1
             raise ValueError(
@@ -60,4 +63,10 @@ class PolicyBot(Bot):
 
     def warm_up(self, view: View) -> None:
         """Compile the features, and let the model load what it needs."""
-        self.choose(*observe(view))
+        self.choose(*self._observed(view))
+
+    def _observed(self, view: View) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        features, mask = observe(view)
+        if self.observation_function:
+            features = np.array(self.observation_function(view.rules, view), np.float32)
+        return features, mask

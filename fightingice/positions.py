@@ -130,7 +130,8 @@ class FightPosition(_Part, frozen=True):
     """The seat whose view it stands for: 0 for `p1`."""
     characters: tuple[str, str] | None = None
     rules: str | None = None
-    """`characters` and `rules` are those of the game that it came from, if any."""
+    full_hp: int | None = None
+    """`characters`, `rules` and `full_hp` are those of the game that it came from, if any."""
     projectiles: tuple[ProjectilePosition, ...] = ()
 
     def __post_init__(self) -> None:
@@ -138,6 +139,7 @@ class FightPosition(_Part, frozen=True):
             raise InputError("p1 and p2 must each be a FighterPosition.")
         self._check("frame", 0, ROUND_FRAMES - 2)
         self._check("seat", 0, 1)
+        self._check("full_hp", 0)
         if self.rules not in (None, *RULE_SETS):
             raise unknown("rule set", str(self.rules), RULE_SETS)
         force_setattr(self, "projectiles", tuple(self.projectiles))
@@ -192,7 +194,9 @@ def position_of(rules: Rules, fight: Fight, seat: int, keys: list[list[int]]) ->
         for it in fight.projectiles[: fight.projectile_count]
     )
     names, rule_set = getattr(rules, "names", None), "7.1" if rules.version_7_1 else "4.5"
-    return FightPosition(first, second, fight.frame, seat, names, rule_set, projectiles)
+    return FightPosition(
+        first, second, fight.frame, seat, names, rule_set, rules.hp[0], projectiles
+    )
 
 
 def _fighter_position(fighter: Fighter, keys: list[int]) -> FighterPosition:

@@ -264,15 +264,20 @@ class RoundLoop:
         self._bots: dict[int, tuple[Seat | Bot, View, Rules]] = {}
 
     def start_bot(
-        self, seat: Seat, asking: Asking | None = None, shared_rules: Rules | None = None
+        self,
+        seat: Seat,
+        asking: Asking | None = None,
+        shared_rules: Rules | None = None,
+        started: bool = False,
     ) -> None:
-        """Start a seat's bot, and let it play that seat.
+        """Start a seat's bot, unless it is `started` already, and let it play that seat.
 
         By default it is asked on every frame, unless it is compiled and has `only_when_free`. A
         compiled bot reads `shared_rules` in place of its own copy, which speeds a batch up.
         """
         rules, controller = self.rules.copy(), self.state.controllers[seat.index]
-        seat.start(rules)
+        if not started:
+            seat.start(rules)
         actor: Seat | Bot = seat
         policy = seat.call(policy_of, seat.bot, loading=True) if hasattr(seat, "bot") else None
         if policy or type(seat).act is Seat.act:  # the loop's clock costs less than the seat's

@@ -16,6 +16,8 @@ from sparring.fightingice.bot_api.round_loop import (
 from sparring.fightingice.features import (
     ACTION_CODES,
     Observation,
+    describe_delay,
+    describe_fight,
     write_observation,
     write_observation_of,
 )
@@ -53,7 +55,7 @@ class Episode(Record):
     first_seat: int
     """The seat of the first learner."""
     total_reward: float
-    """The sum of the rewards that the first learner has been given."""
+    """`_total_reward` when the first learner was last rewarded, or when the round began."""
     reported_frame: int
     state: RoundState
 
@@ -90,8 +92,8 @@ def report(batch: BatchState, episodes: Any, reports: Any, index: int, stepped: 
     state, fight = episode.state, episode.state.fight
     rules = record_at(Rules, state.rules)
     reward = _total_reward(batch, rules, episode) - episode.total_reward if stepped else 0.0
-    episode.total_reward = episode.total_reward + reward if stepped else 0.0
-    frames = fight.frame - (episode.reported_frame if stepped else -1)
+    episode.total_reward += reward
+    frames = fight.frame - episode.reported_frame
     episode.reported_frame = fight.frame
     for learner in range(reports.shape[1]):
         out, seat = reports[index, learner], episode.first_seat ^ learner
@@ -110,9 +112,20 @@ def report(batch: BatchState, episodes: Any, reports: Any, index: int, stepped: 
         out.frames, out.seat, out.over = frames, seat, state.over
 
 
+@compiled
+def describe_states(episodes: Any, reports: Any, out: Any) -> None:
+    """Write the features of the true states, for each learner. `out` must start as zeros."""
+    for index in range(len(episodes)):
+        state = episodes[index].state
+        for learner in range(reports.shape[1]):
+            seat, features = reports[index, learner].seat, out[index, learner]
+            describe_fight(record_at(Rules, state.rules), state.fight, seat, features)
+            describe_delay(state.views[seat], features)
+
+
 @inlined
 def _total_reward(batch: BatchState, rules: Rules, episode: Episode) -> float:
-    """What the first learner has earned since the round began."""
+    """What the first learner's lead is worth, and its win or loss if the round is over."""
     fighters, seat = episode.state.fight.fighters, episode.first_seat
     lead = final_hp(rules, fighters[seat]) - final_hp(rules, fighters[1 - seat])
     sign = (lead > 0) - (lead < 0)

@@ -1,10 +1,10 @@
 """The Python half of the fighting environments: their options, bots, games and rounds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -13,27 +13,46 @@ from numpy.typing import NDArray
 
 from sparring.core import Fault, InputError, Outcome, Seat, unknown
 from sparring.core.jit import entry_point_for
-from sparring.core.registry import installed
 from sparring.core.registry.options import parameters_of
-from sparring.fightingice import Asking, RoundLoop
+from sparring.fightingice import Asking, Fight, RoundLoop
+from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.engines.base import scores_of
-from sparring.fightingice.features import ACTIONS, FEATURE_NAMES
+from sparring.fightingice.features import ACTIONS, FEATURE_NAMES, Features
 from sparring.fightingice.learnt import Stepping, checked_stepping
-from sparring.plugins.envs.batch_step import BatchState, Episode, StepReport, report, step_batch
-from sparring.plugins.envs.checks import RENDER_MODES
-from sparring.plugins.envs.opponents import OpponentError, Opponents, OpponentSampler
+from sparring.plugins.envs.batch_step import (
+    BatchState,
+    Episode,
+    StepReport,
+    describe_states,
+    report,
+    step_batch,
+)
+from sparring.plugins.envs.bot_copies import pack_seats, unpack_seats
+from sparring.plugins.envs.checks import RENDER_MODES, check_function, checked_options
+from sparring.plugins.envs.fight_setup import FightSetup, Start
+from sparring.plugins.envs.opponents import OpponentError, OpponentPool, Opponents
+from sparring.plugins.envs.own_functions import (
+    ObservationFunction,
+    RewardFunction,
+    observing_pass,
+    rewarding_pass,
+    shape_of,
+)
 from sparring.plugins.envs.pictures import Picture, draw_fight
 from sparring.plugins.fightingice import GAME
 from sparring.plugins.fightingice.game import Fighting
 
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 60}
 _HIDDEN_OPTIONS = {"fights", "options", "engine", "realtime", "tables"}
-_SIDES = ("learner", "opponent")
+_RESET_OPTIONS = {"hp", "character", "position"}
+_FLOATS = np.dtype((np.float32, len(FEATURE_NAMES)))
+_NOT_COPIED = {"loops", "columns", "_episodes", "_step", "_report", "_observe", "_pay", "_earlier"}
+"""What `_connect` makes: views of the arrays, and compiled functions that know their addresses."""
 
 
-def fight_spaces() -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-    """One learner's observations and actions."""
-    return spaces.Box(-1, 1, (len(FEATURE_NAMES),), np.float32), spaces.Discrete(len(ACTIONS))
+def feature_space() -> spaces.Box:
+    """Where the built-in features lie."""
+    return spaces.Box(-1, 1, (len(FEATURE_NAMES),), np.float32)
 
 
 class FightBatch:
@@ -44,73 +63,136 @@ class FightBatch:
         fights: int,
         opponent: Opponents | None,
         *,
-        seat: int | None = None,
         by: Stepping = "decision",
-        hp_reward: float = 0.01,
-        win_reward: float = 1.0,
-        character: str | Sequence[str] | None = None,
+        observation: ObservationFunction | None = None,
+        reward: RewardFunction | None = None,
+        hp_reward: float | None = None,
+        win_reward: float | None = None,
         **options: Any,
     ) -> None:
-        """Without an opponent both seats are learners'. `options` are those of the game."""
-        game = _game_with(character, options)
-        for name, weight in {"hp_reward": hp_reward, "win_reward": win_reward}.items():
-            if not (isinstance(weight, Real) and math.isfinite(weight)):
-                raise InputError(f"{name} must be a number, not {weight!r}.")
-        if opponent is None and seat is not None:
+        """Without an opponent both seats are learners'. `options` are those of a FightSetup."""
+        _check_names(options)
+        check_function("observation", observation, "rules", "view")
+        check_function("reward", reward, "rules", "before", "after", "seat", "over")
+        if opponent is None and options.get("seat") is not None:
             raise InputError("Without an opponent you play both seats, so leave `seat` out.")
-        self._sampler = None
-        if opponent is not None:
-            self._sampler = OpponentSampler(opponent, seat, GAME, game, game.settings())
-        self.by = checked_stepping(by)
-        # These three are indexed by the seat of the first learner, whose character goes with it.
-        self.terms = game.terms(*_SIDES), game.terms(*reversed(_SIDES))
-        self._rules = [terms.rules() for terms in self.terms]
-        self._bots_rules = [terms.rules() for terms in self.terms]
+        self._batch = BatchState(
+            _weight("hp_reward", hp_reward, 0 if reward else 0.01),
+            _weight("win_reward", win_reward, 0 if reward else 1),
+        )
+        self._setup = setup = FightSetup(**options)
+        self._pool = None if opponent is None else OpponentPool(opponent, setup.source)
+        self.by, self.observation, self._reward = checked_stepping(by), observation, reward
 
-        shape = fights, 1 if self._sampler else 2
+        shape = fights, 1 if self._pool else 2
         self.choices = np.zeros(shape, np.int64)
         self.reports = np.zeros(shape, StepReport.dtype)
-        self.loops: dict[int, RoundLoop] = {}
         self.opponents: dict[int, Seat] = {}
+        self._labels = np.full(fights, None)
+        self._starts: dict[int, Start] = {}
         self._started = False
-        self._batch, self._unfinished = (
-            BatchState(hp_reward, win_reward),
-            np.zeros(fights, np.int64),
-        )
-        episodes = np.zeros(fights, Episode.dtype)
-        self._episodes = [Episode.from_buffer(episodes[index:]) for index in range(fights)]  # type: ignore[arg-type]
-        shared = self._batch, episodes, self.reports
+        self._unfinished = np.zeros(fights, np.int64)
+        self._states = np.zeros(fights, Episode.dtype)
+        self._before = np.zeros(fights if reward else 0, Fight.dtype)
+        self._own_features = None
+        if observation:
+            view = first_view(setup.draw_start(np.random.default_rng(0), 0, 0).rules)
+            rows = self.choices.size, *shape_of(observation, view)
+            self._own_features = np.zeros(rows, np.float32)
+        self._connect()
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: it for name, it in vars(self).items() if name not in _NOT_COPIED}
+        loops = self.loops if self._started else {}
+        seats = [self.opponents[index] for index in loops if self._pool]
+        rounds = {index: loop.rounds for index, loop in loops.items()}
+        return state | {"opponents": pack_seats(seats), "loops": rounds}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.opponents = dict(zip(state["loops"], unpack_seats(state["opponents"]), strict=False))
+        self._connect()
+        for index, rounds in state["loops"].items():
+            round_state = self._episodes[index].state
+            over, waiting = round_state.over, [it.waiting for it in round_state.controllers]
+            self._make_loop(index, self.opponents.get(index), started=True).rounds = rounds
+            round_state.over = over
+            round_state.controllers[0].waiting, round_state.controllers[1].waiting = waiting
+
+    def _connect(self) -> None:
+        states, rows = self._states, self.reports.reshape(-1)
+        self.loops: dict[int, RoundLoop] = {}
+        self._episodes = list((Episode * len(states)).from_buffer(states))
+        self._earlier = (Fight * len(self._before)).from_buffer(self._before)
+        self.columns: dict[str, NDArray[Any]] = {
+            "features": rows["observation"]["features"].view(_FLOATS),
+            "action_mask": rows["observation"]["mask"].view(np.int8),
+            **{name: rows[name] for name in ("reward", "over", "frames", "hp", "seat")},
+            **({"opponent": self._labels} if self._pool else {}),
+        }
+        """Live views of the reports, with a row for each learner."""
+        shared = self._batch, states, self.reports
         arguments = *shared, self.choices, self._unfinished
         self._step = partial(entry_point_for(step_batch, *arguments), *arguments)
         self._report = partial(entry_point_for(report, *shared, 0, True), *shared)
+        self._observe, self._pay, fights = None, None, (self.loops, states, self.reports)
+        if self.observation and self._own_features is not None:
+            self.columns["features"] = self._own_features
+            self._observe = observing_pass(self.observation, *fights, self._own_features)
+        if self._reward:
+            self._pay = rewarding_pass(self._reward, *fights, self._before)
 
-    def columns(self) -> dict[str, NDArray[Any]]:
-        """Live views of the reports, with a row for each learner."""
-        rows = self.reports.reshape(-1)
-        floats = np.dtype((np.float32, len(FEATURE_NAMES)))
-        return {
-            "features": rows["observation"]["features"].view(floats),
-            "action_mask": rows["observation"]["mask"].view(np.int8),
-            **{name: rows[name] for name in ("reward", "over", "frames", "hp", "seat")},
-        }
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        """One learner's observations and actions."""
+        observations, most = feature_space(), float(np.finfo(np.float32).max)
+        if self._own_features is not None:
+            observations = spaces.Box(-most, most, self._own_features.shape[1:], np.float32)
+        return observations, spaces.Discrete(len(ACTIONS))
 
-    def reset(self, rngs: Sequence[np.random.Generator], afresh: bool) -> None:
-        """Start the next round in every fight. `afresh` starts new games too."""
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the pool from which later games draw."""
+        if self._pool is None:
+            raise InputError("You play both seats of this environment, so it has no opponents.")
+        self._pool = self._pool.replaced(opponents)
+
+    def reset(
+        self,
+        rngs: Sequence[np.random.Generator],
+        afresh: bool,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Start the next round in every fight. `afresh`, or any option, starts new games too."""
+        setup, pool = self._setup, self._pool
+        if options is not None and (given := checked_options(options, self.reset_options)):
+            setup, afresh = setup.with_options(given), True
+            pool = pool.replaced(given["opponent"]) if pool and "opponent" in given else pool
         afresh, self._started = afresh or not self._started, False
         for index, rng in enumerate(rngs):
-            self.next_round(index, rng, afresh)
+            self.next_round(index, rng, (setup, pool) if afresh else None)
         self._started = True
 
-    def next_round(self, index: int, rng: np.random.Generator, afresh: bool = False) -> None:
+    @property
+    def reset_options(self) -> set[str]:
+        """The options that `reset` takes."""
+        return _RESET_OPTIONS | ({"seat", "opponent"} if self._pool else set())
+
+    def next_round(
+        self,
+        index: int,
+        rng: np.random.Generator,
+        new_game: tuple[FightSetup, OpponentPool | None] | None = None,
+    ) -> None:
         """Start a fight's next round. A new game follows a last round, or one cut short."""
         try:
-            if afresh or not self.loops[index].state.over or self._game_is_over(index):
-                self._start_game(index, rng)
-            self.loops[index].start_round()
+            if new_game or not self.loops[index].state.over or self._game_is_over(index):
+                self._start_game(index, rng, *(new_game or (self._setup, self._pool)))
+            self._start_round(index)
             self.loops[index].run()
+            self._report(index, False)
+            if self._observe:
+                self._observe(index, index + 1)
         except Exception as error:
             raise self._failure(index, error) from None
-        self._report(index, False)
 
     def step(self) -> list[int]:
         """Play `choices`, write `reports`, and return the fights whose round is over."""
@@ -121,45 +203,87 @@ class FightBatch:
         except Exception as error:
             index = self._batch.current
             raise self._failure(index, self.loops[index].blame(error)) from None
-        if not count:
-            return []
-        return [index for index in self._unfinished[:count].tolist() if self._finish_step(index)]
+        ended = list(filter(self._finish_step, self._unfinished[:count].tolist())) if count else []
+        if self._pay or self._observe:
+            self._call_own_functions()
+        return ended
 
     def end_round(self, index: int) -> None:
         """Score a round that is over, and tell the opponent."""
         rounds = self.loops[index].rounds
         try:
             self.loops[index].end_round()
-            if self._sampler and self._game_is_over(index):
+            if self._pool and self._game_is_over(index):
                 steps = sum(each.steps for each in rounds)
                 self.opponents[index].finish(Outcome(scores_of(rounds), steps, b"", tuple(rounds)))
         except Exception as error:
             raise self._failure(index, error) from None
 
+    def true_features(self) -> NDArray[np.float32]:
+        """The built-in features of the true states, with a row for each learner."""
+        self._need_reset()
+        out = np.zeros(self.reports.shape, Features.dtype)
+        describe_states(self._states, self.reports, out)
+        return out.view(np.float32).reshape(self.reports.size, -1)
+
+    def true_fight(self, index: int) -> Fight:
+        """A copy of a fight's true state."""
+        self._need_reset()
+        return self._episodes[index].state.fight.copy()  # type: ignore[no-any-return]
+
     def render(self, index: int) -> Picture:
         """A picture of a fight's true state."""
-        if not self._started:
-            raise ResetNeeded("Call reset() before render().")
-        episode = self._episodes[index]
-        terms = self.terms[episode.first_seat]
+        fight, terms = self.true_fight(index), self._starts[index].terms
         labels = [tables.name for tables in terms.tables]
         if bot := self.opponents.get(index):
             labels[bot.index] += f" ({bot.label})"
-        return draw_fight(episode.state.fight, terms.hp, labels)
+        return draw_fight(fight, terms.hp, labels)
+
+    def _need_reset(self) -> None:
+        if not self._started:
+            raise ResetNeeded("No round is running: call reset().")
 
     def _game_is_over(self, index: int) -> bool:
-        return len(self.loops[index].rounds) == self.terms[0].rounds
+        return len(self.loops[index].rounds) == self._starts[index].terms.rounds
 
-    def _start_game(self, index: int, rng: np.random.Generator) -> None:
-        bot = self._sampler.sample(rng, self.opponents.pop(index, None)) if self._sampler else None
-        episode = self._episodes[index]
-        seat = episode.first_seat = 1 - bot.index if bot else 0
-        asking = Asking.EVERY_FRAME if self.by == "frame" else Asking.WHEN_FREE
-        self.loops[index] = RoundLoop(self._rules[seat], asking, episode.state)
+    def _start_game(
+        self, index: int, rng: np.random.Generator, setup: FightSetup, pool: OpponentPool | None
+    ) -> None:
+        position, seat = setup.draw_position(rng)
+        bot = pool.draw(rng, seat, self.opponents.pop(index, None)) if pool else None
+        seat = self._episodes[index].first_seat = 1 - bot.index if bot else 0
+        self._starts[index] = setup.draw_start(rng, position, seat)
         if bot:
-            self.opponents[index] = bot
-            self.loops[index].start_bot(bot, shared_rules=self._bots_rules[seat])
-            episode.state.controllers[bot.index].marker = 0  # no supervisor watches it
+            self.opponents[index], self._labels[index] = bot, bot.label
+        self._make_loop(index, bot)
+
+    def _make_loop(self, index: int, bot: Seat | None, started: bool = False) -> RoundLoop:
+        start, state = self._starts[index], self._episodes[index].state
+        asking = Asking.EVERY_FRAME if self.by == "frame" else Asking.WHEN_FREE
+        loop = self.loops[index] = RoundLoop(start.rules, asking, state)
+        if bot:
+            loop.start_bot(bot, shared_rules=start.bots_rules, started=started)
+            state.controllers[bot.index].marker = 0  # no supervisor watches it
+        return loop
+
+    def _start_round(self, index: int) -> None:
+        """Set a round up. A lead that a position gives is not the learner's doing."""
+        episode, position = self._episodes[index], self._starts[index].position
+        self.loops[index].start_round(position)
+        episode.total_reward, episode.reported_frame = 0, position.frame if position else -1
+        if position:
+            mine, theirs = (episode.state.fight.fighters[episode.first_seat ^ it] for it in (0, 1))
+            episode.total_reward = self._batch.hp_reward * (mine.hp - theirs.hp)
+        if self._reward:
+            self._earlier[index] = episode.state.fight
+
+    def _call_own_functions(self) -> None:
+        self._started = False  # it stays so if one of them raises
+        if self._pay:
+            self._pay()
+        if self._observe:
+            self._observe(0, len(self.reports))
+        self._started = True
 
     def _finish_step(self, index: int) -> bool:
         """Let a Python bot answer, and return whether the round is over."""
@@ -178,14 +302,14 @@ class FightBatch:
         return error
 
 
-def _game_with(character: str | Sequence[str] | None, options: dict[str, Any]) -> Fighting:
-    known = {*parameters_of(FightBatch), *parameters_of(Fighting), "render_mode"} - _HIDDEN_OPTIONS
+def _check_names(options: dict[str, Any]) -> None:
+    kinds = FightBatch, FightSetup, Fighting
+    known = {"render_mode"}.union(*map(parameters_of, kinds)) - _HIDDEN_OPTIONS
     for name in options.keys() - known - _HIDDEN_OPTIONS:
         raise unknown(f"option of the {GAME} environment", name, known)
-    if options.get("engine", "native") != "native" or options.get("realtime"):
-        raise InputError("Environments run in lockstep on the native simulator: choose `rules`.")
-    pair = isinstance(character, list | tuple)
-    if pair and len(character or ()) != 2:
-        raise InputError("Give one character, or two: the learner's and then the opponent's.")
-    chosen = dict(zip(_SIDES, character or (), strict=True)) if pair else character
-    return cast(Fighting, installed().game(GAME, {"character": chosen, **options}))
+
+
+def _weight(name: str, given: float | None, usual: float) -> float:
+    if not (given is None or (isinstance(given, Real) and math.isfinite(given))):
+        raise InputError(f"{name} must be a number, not {given!r}.")
+    return usual if given is None else given

@@ -1,8 +1,12 @@
 """Who a learner plays against, and from which seat."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
+from numbers import Real
 from typing import Any
 
 import cloudpickle
@@ -17,9 +21,10 @@ from sparring.core.pool.remote_seat import RemoteSeat
 from sparring.core.registry import installed
 from sparring.core.registry.names import can_share_modules, checked_bot, files_in
 from sparring.core.registry.options import convert_options
+from sparring.plugins.envs.game_source import GameSource
 
 Opponent = str | type[Bot]
-Opponents = Opponent | Sequence[Opponent]
+Opponents = Opponent | Sequence[Opponent] | Mapping[Opponent, float]
 
 
 class OpponentError(Exception):
@@ -29,63 +34,86 @@ class OpponentError(Exception):
         super().__init__(f"The opponent {label} failed ({fault.ending}): {fault.detail}")
 
 
-class OpponentSampler:
-    """Draws the opponent and the seats for each game."""
+class OpponentPool:
+    """Draws the opponent and the seats for each game. It never changes."""
 
     def __init__(
-        self,
-        opponents: Opponents,
-        seat: int | None,
-        name: str,
-        game: Game,
-        options: Mapping[str, Any],
+        self, opponents: Opponents, source: GameSource, known: "Sequence[_Member]" = ()
     ) -> None:
-        """`seat` is the learner's, or None for either. `name` and `options` are the game's."""
-        if seat not in (0, 1, None):
-            raise InputError(f"The seat is 0, 1, or None for either, not {seat!r}.")
-        several = isinstance(opponents, list | tuple)
-        given: Sequence[Opponent] = opponents if several else [opponents]  # type: ignore[assignment, list-item]
+        """A mapping gives each opponent's weight. The `known` members need not be loaded again."""
+        given = list(opponents) if isinstance(opponents, list | tuple | Mapping) else [opponents]
         if not given:
             raise InputError("Name at least one opponent.")
-        self._seat, self._name, self._game, self._options = seat, name, game, options
-        self._seatings = [self._seating(each) for each in given]
+        self._source = source
+        self._bounds = _bounds_of(opponents) if isinstance(opponents, Mapping) else None
+        self._members = [
+            next((it for it in known if it.opponent == each), None) or _Member(each, source)  # type: ignore[arg-type]
+            for each in given
+        ]
 
-    def sample(self, rng: np.random.Generator, last: Seat | None = None) -> Seat:
-        """The opponent's seat in a new game, not yet started. `last` is the one it replaces."""
+    def replaced(self, opponents: Opponents) -> "OpponentPool":
+        """A pool of other opponents, or with other weights."""
+        return OpponentPool(opponents, self._source, self._members)
+
+    def draw(self, rng: np.random.Generator, seat: int | None, last: Seat | None) -> Seat:
+        """The opponent's seat in a new game, not yet started, which replaces `last`.
+
+        `seat` is the learner's, or None for either.
+        """
         if isinstance(last, RemoteSeat):
             with suppress(Fault):
                 last.dismiss()
         seed, coin = divmod(int(rng.bit_generator.random_raw()), 2)
-        seed, pick = divmod(seed, len(self._seatings))
-        return self._seatings[pick](coin if self._seat is None else 1 - self._seat, seed)
+        seed, pick = divmod(seed, len(self._members))
+        if self._bounds:
+            pick = bisect_right(self._bounds, rng.random())
+        return self._members[pick].seat(coin if seat is None else 1 - seat, seed)
 
-    def _seating(self, opponent: Opponent) -> Callable[[int, int], Seat]:
-        """A function that makes the opponent's seat from an index and a seed."""
+
+def _bounds_of(weights: Mapping[Opponent, float]) -> list[float]:
+    """Where each opponent's share of the numbers from 0 to 1 ends."""
+    values = list(weights.values())
+    if not (all(isinstance(it, Real) and it >= 0 for it in values) and 0 < sum(values) < math.inf):
+        raise InputError(f"Opponents' weights are numbers from 0, and not all 0: not {values}.")
+    sums = list(accumulate(map(float, values)))
+    return [each / sums[-1] for each in sums]
+
+
+class _Member:
+    """One opponent. If its modules could clash with ours, it plays in a child process."""
+
+    def __init__(self, opponent: Opponent, source: GameSource) -> None:
+        self.opponent, self._source, self._processes = opponent, source, None
         if isinstance(opponent, str) and not all(map(can_share_modules, files_in(opponent))):
-            return self._seating_apart(opponent)
-        label, player = _resolved(opponent, self._name, self._game)
-        return lambda index, seed: Seat(index, label, player, seed)
+            self._label, self._processes = opponent, _loaded_apart(opponent, source)
+        else:
+            self._label, self._player = _resolved(opponent, source.name, source.game)
 
-    def _seating_apart(self, label: str) -> Callable[[int, int], Seat]:
-        """`_seating` in a child process, for a bot whose modules could clash with ours."""
-        limits = Limits(LOADING_SECONDS, memory_mb=10**9)
-        event = Event(self._name, {}, (Entrant(label, label),), (), 0, 0, limits)
-        make_game = partial(
-            type(self._game), **convert_options(type(self._game), self._options, self._name)
-        )
-        processes = HostProcesses(Job(event, game=cloudpickle.dumps(make_game)))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Member, (self.opponent, self._source)
+
+    def seat(self, index: int, seed: int) -> Seat:
+        label = self._label
+        if self._processes is None:
+            return Seat(index, label, self._player, seed)
         try:
-            processes.get(label).ask("check_bot")
-        except Died as death:
-            raise LoadError(label, death.ending, death.detail) from None
+            return RemoteSeat(
+                self._processes.get(label), self._source.game, index, label, seed, seed
+            )
+        except Fault as fault:
+            raise OpponentError(label, fault) from None
 
-        def seating(index: int, seed: int) -> Seat:
-            try:
-                return RemoteSeat(processes.get(label), self._game, index, label, seed, seed)
-            except Fault as fault:
-                raise OpponentError(label, fault) from None
 
-        return seating
+def _loaded_apart(label: str, source: GameSource) -> HostProcesses:
+    kind, limits = type(source.game), Limits(LOADING_SECONDS, memory_mb=10**9)
+    event = Event(source.name, {}, (Entrant(label, label),), (), 0, 0, limits)
+    make_game = partial(kind, **convert_options(kind, source.options, source.name))
+    processes = HostProcesses(Job(event, game=cloudpickle.dumps(make_game)))
+    try:
+        processes.get(label).ask("check_bot")
+    except Died as death:
+        raise LoadError(label, death.ending, death.detail) from None
+    return processes
 
 
 def _resolved(opponent: Opponent, name: str, game: Game) -> tuple[str, Player]:

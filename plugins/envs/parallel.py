@@ -2,26 +2,30 @@
 
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
-from gymnasium.utils import EzPickle
+from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
 from sparring.core import InputError
-from sparring.plugins.envs.checks import AGENTS, checked_choice, checked_render_mode
+from sparring.fightingice import Fight
+from sparring.plugins.envs.checks import (
+    AGENTS,
+    checked_choice,
+    checked_options,
+    checked_render_mode,
+)
 from sparring.plugins.envs.fight import Info, Learner, Vector
-from sparring.plugins.envs.fight_batch import METADATA, FightBatch, fight_spaces
+from sparring.plugins.envs.fight_batch import METADATA, FightBatch, feature_space
 from sparring.plugins.envs.pictures import Picture
 
 
-class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
+class FightParallelEnv(ParallelEnv):  # type: ignore[misc]
     """An episode is a round. By decision, a step ends as soon as either agent can choose."""
 
     metadata = {**METADATA, "name": "sparring_fightingice_v0"}
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        EzPickle.__init__(self, render_mode, **options)
         if "opponent" in options:
             raise InputError("Both seats are yours here. To play against a bot, use FightEnv.")
         self.render_mode = checked_render_mode(render_mode)
@@ -31,8 +35,9 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         self._learners = {agent: Learner(self.batch, seat) for seat, agent in enumerate(AGENTS)}
         self.observation_spaces, self.action_spaces = {}, {}
         for agent in AGENTS:
-            self.observation_spaces[agent], self.action_spaces[agent] = fight_spaces()
-        self._rngs = [np.random.default_rng(0)]  # never drawn from, as there is no opponent
+            self.observation_spaces[agent], self.action_spaces[agent] = self.batch.spaces()
+        self.state_space = feature_space()
+        self._rng, _ = seeding.np_random()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         """The space of the features."""
@@ -45,8 +50,11 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Info | None = None
     ) -> tuple[dict[str, Vector], dict[str, Info]]:
-        """Start a round. Nothing in a fight is random, so the seed changes nothing."""
-        self.batch.reset(self._rngs, afresh=True)
+        """Start a round. The seed decides only what is drawn for `position` and `vary`."""
+        if seed is not None:
+            self._rng, _ = seeding.np_random(seed)
+        given = options and checked_options(options, self.batch.reset_options, zoo=True)
+        self.batch.reset([self._rng], True, given)
         self.agents = list(AGENTS)
         return self._observations()
 
@@ -65,6 +73,14 @@ class FightParallelEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         rewards = {agent: learner.report.reward for agent, learner in self._learners.items()}
         ended, truncated = dict.fromkeys(AGENTS, over), dict.fromkeys(AGENTS, False)
         return observations, rewards, ended, truncated, infos
+
+    def state(self) -> Vector:
+        """For a critic: the built-in features of the true state, from the first seat's side."""
+        return self.batch.true_features()[0]  # type: ignore[no-any-return]
+
+    def true_fight(self) -> Fight:
+        """A copy of the true state."""
+        return self.batch.true_fight(0)
 
     def render(self) -> Picture | None:
         """The fight as it truly is now, not as the agents see it."""

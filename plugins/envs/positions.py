@@ -1,5 +1,6 @@
 """A turn-based position as the numbers that a policy takes, in environments and in play."""
 
+from collections.abc import Callable
 from functools import singledispatch
 from typing import Any
 
@@ -7,12 +8,14 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from sparring.core import InputError
 from sparring.core.jit import compiled
 from sparring.core.turns import Position, State
 from sparring.plugins.reversi.bitboards import STRIDE
 from sparring.plugins.reversi.rules import MINE, SEAT, THEIRS, Board
 
 Array = NDArray[Any]
+TurnObservation = Callable[[Position, int], Any]
 
 
 @singledispatch
@@ -51,15 +54,17 @@ def observe(position: Position) -> tuple[Array, NDArray[np.int8]]:
     return numbers(position, position.seat), action_mask(position)
 
 
-def numbers(position: Position, seat: int) -> Array:
-    """`features`, with flags as the int8 that learning libraries expect."""
-    found = features(position, seat)
+def numbers(position: Position, seat: int, own: TurnObservation | None = None) -> Array:
+    """`features`, or a user's `own`, with flags as the int8 that learning libraries expect."""
+    found = np.array(own(position, seat)) if own else features(position, seat)
     return found.view(np.int8) if found.dtype == np.bool_ else found
 
 
-def space_of(position: Position) -> spaces.Box:
+def space_of(position: Position, own: TurnObservation | None = None) -> spaces.Box:
     """Where a game's features lie: flags from 0 to 1, and all else anywhere."""
-    found = features(position, 0)
+    found = np.array(own(position, 0)) if own else features(position, 0)
+    if found.dtype.kind not in "biuf":
+        raise InputError(f"The observation function must return an array of numbers, not {found}.")
     if found.dtype == np.bool_:
         return spaces.Box(0, 1, found.shape, np.int8)
     limits: Any = np.iinfo(found.dtype) if found.dtype.kind in "iu" else np.finfo(found.dtype)

@@ -11,6 +11,7 @@ from sparring.core.errors import require
 from sparring.fightingice.learnt import Stepping
 from sparring.fightingice.networks import save_network
 from sparring.plugins.envs.fight import Info, Vector
+from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.vector import FightVectorEnv
 
 require("sb3", "stable_baselines3")
@@ -27,9 +28,12 @@ class SB3FightEnv(VecEnv):  # type: ignore[misc]
         super().__init__(num_envs, env.single_observation_space, env.single_action_space)
 
     def reset(self) -> Vector:
-        """Start a round in every fight, with the seed last given to `seed`."""
-        features, _ = self.env.reset(seed=self._seeds[0])
+        """Start a round in every fight, with what was last given to `seed` and `set_options`."""
+        if any(options != self._options[0] for options in self._options):
+            raise InputError("All rows are reset with the same options: give set_options one dict.")
+        features, _ = self.env.reset(seed=self._seeds[0], options=self._options[0])
         self._reset_seeds()
+        self._reset_options()
         return features
 
     def step_async(self, actions: Any) -> None:
@@ -44,7 +48,13 @@ class SB3FightEnv(VecEnv):  # type: ignore[misc]
             hp = info["final_info"]["hp"][row]
             last = info["final_obs"][row]
             infos[row] = {"terminal_observation": last, "hp": hp, "is_success": bool(hp[0] > hp[1])}
+            if "opponent" in info:
+                infos[row]["opponent"] = info["final_info"]["opponent"][row]
         return features, rewards.astype(np.float32), over, infos
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents, or their weights, from each row's next game on."""
+        self.env.set_opponents(opponents)
 
     def close(self) -> None:
         """Close the fights."""
@@ -65,7 +75,7 @@ class SB3FightEnv(VecEnv):  # type: ignore[misc]
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         """Call a method that answers for all rows at once, such as `action_masks`."""
         answers = getattr(self.env, method_name)(*args, **kwargs)
-        return [answers[row] for row in self._get_indices(indices)]
+        return [None if answers is None else answers[row] for row in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         """No row is wrapped, since the rows are not separate environments."""
@@ -84,6 +94,11 @@ def save_policy(model: Any, path: str | Path, by: Stepping | None = None) -> Non
         raise InputError(
             "Only the MlpPolicy of PPO, MaskablePPO or A2C, without VecNormalize, can be saved."
             " Make a PolicyBot of any other."
+        )
+    if env and env.has_attr("has_own_observation") and env.get_attr("has_own_observation", 0)[0]:
+        raise InputError(
+            "The bot `network` gives a policy the built-in features, not your own observation."
+            " Make a PolicyBot of this one."
         )
     if by is None and not (env and env.has_attr("by")):
         raise InputError('This model has no fight to ask: give by="decision" or by="frame".')

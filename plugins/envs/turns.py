@@ -1,22 +1,32 @@
 """Any turn-based game: against a bot for Gymnasium, and with both seats open for PettingZoo."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
-from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from sparring.core import Fault, InputError, Outcome, Seat
-from sparring.core.registry import installed
 from sparring.core.turns import MAX_PLIES, Position, TurnGame, checked_answer
-from sparring.plugins.envs.checks import AGENTS, RENDER_MODES, checked_action, checked_render_mode
-from sparring.plugins.envs.opponents import OpponentError, Opponents, OpponentSampler
+from sparring.plugins.envs.bot_copies import pack_seats, unpack_seats
+from sparring.plugins.envs.checks import (
+    AGENTS,
+    RENDER_MODES,
+    check_function,
+    checked_action,
+    checked_options,
+    checked_render_mode,
+    checked_reward,
+    checked_seat,
+)
+from sparring.plugins.envs.game_source import GameSource
+from sparring.plugins.envs.opponents import OpponentError, OpponentPool, Opponents
 from sparring.plugins.envs.pictures import Picture, draw_position
-from sparring.plugins.envs.positions import Array, action_mask, numbers, space_of
+from sparring.plugins.envs.positions import Array, TurnObservation, action_mask, numbers, space_of
 
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 2}
 Info = dict[str, Any]
@@ -25,20 +35,59 @@ Info = dict[str, Any]
 class TurnEpisode:
     """The state of a turn-based environment's current game."""
 
-    def __init__(self, kind: str | type[TurnGame], options: dict[str, Any]) -> None:
-        """`kind` is an installed game's name, or a class."""
-        name = kind if isinstance(kind, str) else kind.__name__
-        game = installed().game(name, options) if isinstance(kind, str) else kind(**options)
-        if not isinstance(game, TurnGame):
-            raise InputError(f"{name} is no TurnGame. For FightingICE, use the Fight environments.")
-        self.name, self.game = name, game
-        self.start()
+    def __init__(
+        self,
+        kind: str | type[TurnGame],
+        /,
+        observation: TurnObservation | None = None,
+        reward: Callable[[Position, Position, int], float] | None = None,
+        **options: Any,
+    ) -> None:
+        """`kind` is an installed game's name, or a class. `options` are the game's."""
+        check_function("observation", observation, "position", "seat")
+        check_function("reward", reward, "before", "after", "seat")
+        self.source = source = GameSource(kind, options)
+        if not isinstance(source.game, TurnGame):
+            raise InputError(
+                f"{source.name} is no TurnGame. For FightingICE, use the Fight environments."
+            )
+        self.name, self.game = source.name, source.game
+        self.observation, self._reward = observation, reward
+        self.start(self.game.rules.first)
 
-    def start(self) -> None:
+    def __getstate__(self) -> dict[str, Any]:
+        """All but the game and its rules, whose compiled code the source makes again."""
+        return vars(self) | {"game": None, "position": self.position[1:]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, game=state["source"].game)
+        self.position = self._own_position(*state["position"])
+
+    def start(self, position: Position) -> None:
         """Set a new game up."""
-        self.position: Position = self.game.rules.first
-        self.plies = 0
+        self.position, self.plies = position, 0
         self.forfeiter: int | None = None
+
+    def checked_start(self, given: Any) -> Position:
+        """The first position, or one that is given, or the one that a list of actions leads to."""
+        position: Position = self.game.rules.first
+        if isinstance(given, Position):
+            if not np.array_equal(given.rules.first.state, position.state):
+                raise InputError(f"This position is not one of {self.name} with these options.")
+            position = self._own_position(given.copy_state(), given.seat, given.legal_actions)
+        elif given is not None:
+            for action in given if isinstance(given, Iterable) else [given]:
+                number = checked_action(action, position.rules.actions, self.name)
+                if number not in position.legal_actions:
+                    raise InputError(f"In `position`, {position.objection(number)}.")
+                position = position.after(number)
+        if given is not None and not position.legal_actions:
+            raise InputError("In this position, the game is over.")
+        return position
+
+    def _own_position(self, state: Array, seat: int, legal_actions: tuple[int, ...]) -> Position:
+        state.setflags(write=False)
+        return self.game.rules.view(self.game.rules, state, seat, legal_actions)
 
     @property
     def over(self) -> bool:
@@ -56,10 +105,12 @@ class TurnEpisode:
         else:
             self.forfeiter = self.position.seat
 
-    def reward(self, seat: int) -> float:
-        """1 for a win, -1 for a loss, and 0 for a draw or a game that goes on."""
+    def reward(self, seat: int, before: Position) -> float:
+        """By default 1 for a win, -1 for a loss, and 0 for a draw or a game that goes on."""
         if self.forfeiter is not None:
             return -1.0 if seat == self.forfeiter else 1.0
+        if self._reward:
+            return checked_reward(self._reward(before, self.position, seat))
         scores = self.position.scores if self.over else (0, 0)
         return float((scores[seat] > scores[1 - seat]) - (scores[seat] < scores[1 - seat]))
 
@@ -76,7 +127,7 @@ class TurnEpisode:
         return {"ending": ending, "scores": self.position.scores}
 
 
-class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
+class TurnEnv(gymnasium.Env[Array, Any]):
     """An episode is a game. A step plays your action, and then the opponent's."""
 
     metadata = METADATA
@@ -89,31 +140,43 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        EzPickle.__init__(self, game, opponent, seat, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self.episode = TurnEpisode(game, options)
-        self._sampler = OpponentSampler(
-            opponent, seat, self.episode.name, self.episode.game, options
-        )
+        self.episode = episode = TurnEpisode(game, **options)
+        self._pool, self._usual_seat = OpponentPool(opponent, episode.source), checked_seat(seat)
         self._last_opponent: Seat | None = None
-        self.observation_space = space_of(self.episode.position)
-        self.action_space = spaces.Discrete(self.episode.game.rules.actions)
+        self.observation_space = space_of(episode.position, episode.observation)
+        self.action_space = spaces.Discrete(episode.game.rules.actions)
         self.opponent: Seat | None = None
         """The opponent's seat while a game is running, and otherwise None."""
         self._seat = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        packed = pack_seats([self.opponent] if self.opponent else [], [self.episode.game.rules])
+        return vars(self) | {"opponent": packed, "_last_opponent": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        seats = unpack_seats(state["opponent"], [self.episode.game.rules])
+        self.opponent = seats[0] if seats else None
+
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game, and play the opponent's actions if it begins."""
+        episode, given = self.episode, checked_options(options, ("seat", "opponent", "position"))
+        position = episode.checked_start(given.get("position"))
+        seat = checked_seat(given.get("seat", self._usual_seat))
+        if seat is None and given.get("position") is not None:
+            seat = position.seat
+        pool = self._pool.replaced(given["opponent"]) if "opponent" in given else self._pool
         super().reset(seed=seed)
-        bot = self._last_opponent = self._sampler.sample(self.np_random, self._last_opponent)
+        bot = self._last_opponent = pool.draw(self.np_random, seat, self._last_opponent)
         self._seat = 1 - bot.index
-        self.episode.start()
+        episode.start(position)
         self._play_opponent(bot, starting=True)
-        return numbers(self.episode.position, self._seat), self._info()
+        return numbers(episode.position, self._seat, episode.observation), self._info(bot)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """An action that the mask rules out loses the game."""
-        episode, bot = self.episode, self.opponent
+        episode, bot, before = self.episode, self.opponent, self.episode.position
         if bot is None:
             raise ResetNeeded("No game is running: call reset().")
         if not episode.over:  # the opponent may have ended it before your first turn
@@ -121,8 +184,12 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
             self._play_opponent(bot)
         if episode.over:
             self.opponent = None
-        features = numbers(episode.position, self._seat)
-        return features, episode.reward(self._seat), episode.over, False, self._info()
+        features = numbers(episode.position, self._seat, episode.observation)
+        return features, episode.reward(self._seat, before), episode.over, False, self._info(bot)
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents, or their weights, from the next game on."""
+        self._pool = self._pool.replaced(opponents)
 
     def action_masks(self) -> NDArray[np.int8]:
         """The mask for the next step, where sb3-contrib looks for it."""
@@ -145,19 +212,19 @@ class TurnEnv(gymnasium.Env[Array, Any], EzPickle):
             raise OpponentError(bot.label, fault) from None
         self.opponent = bot
 
-    def _info(self) -> Info:
-        return {"action_mask": self.action_masks(), "seat": self._seat, **self.episode.ending()}
+    def _info(self, bot: Seat) -> Info:
+        mask, ending = self.action_masks(), self.episode.ending()
+        return {"action_mask": mask, "seat": self._seat, "opponent": bot.label, **ending}
 
 
-class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
+class TurnAECEnv(AECEnv):  # type: ignore[misc]
     """An episode is a game. Observations are laid out as in PettingZoo's own board games."""
 
     def __init__(
         self, game: str | type[TurnGame] = "reversi", render_mode: str | None = None, **options: Any
     ) -> None:
-        EzPickle.__init__(self, game, render_mode, **options)
         self.render_mode = checked_render_mode(render_mode)
-        self.episode = TurnEpisode(game, options)
+        self.episode = TurnEpisode(game, **options)
         name = f"sparring_{self.episode.name}_v0"
         self.metadata = {**METADATA, "name": name, "is_parallelizable": False}
         self.possible_agents = list(AGENTS)
@@ -166,7 +233,7 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
         self.action_spaces = {agent: spaces.Discrete(count) for agent in AGENTS}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=space_of(self.episode.position),
+                observation=space_of(self.episode.position, self.episode.observation),
                 action_mask=spaces.Box(0, 1, (count,), np.int8),
             )
             for agent in AGENTS
@@ -182,16 +249,18 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         """Start a game. Nothing in it is random, so the seed changes nothing."""
-        self.episode.start()
+        given = checked_options(options, ["position"], zoo=True)
+        self.episode.start(self.episode.checked_start(given.get("position")))
         self.agents = list(AGENTS)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
         self.truncations = dict.fromkeys(AGENTS, False)
-        self._update_agents()
+        self._update_agents(dict.fromkeys(AGENTS, 0.0))
 
     def observe(self, agent: str) -> dict[str, Array]:
         """The position from an agent's side."""
         seat, episode = AGENTS.index(agent), self.episode
-        return {"observation": numbers(episode.position, seat), "action_mask": episode.mask(seat)}
+        features = numbers(episode.position, seat, episode.observation)
+        return {"observation": features, "action_mask": episode.mask(seat)}
 
     def step(self, action: Any) -> None:
         """An action that the mask rules out loses the game."""
@@ -200,8 +269,12 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
         if self.episode.over:
             self._was_dead_step(action)
         else:
-            self.episode.play(action)
-            self._update_agents()
+            episode, before = self.episode, self.episode.position
+            episode.play(action)
+            self._cumulative_rewards[self.agent_selection] = 0  # `last` has given it out
+            self._update_agents(
+                {it: episode.reward(seat, before) for seat, it in enumerate(AGENTS)}
+            )
 
     def render(self) -> Picture | None:
         """A picture of the position."""
@@ -210,10 +283,10 @@ class TurnAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _update_agents(self) -> None:
+    def _update_agents(self, rewards: dict[str, float]) -> None:
         episode = self.episode
         self.agent_selection = AGENTS[episode.position.seat]
-        self.rewards = {agent: episode.reward(seat) for seat, agent in enumerate(AGENTS)}
+        self.rewards = rewards
         self.terminations = dict.fromkeys(AGENTS, episode.over)
         self.infos = {agent: episode.ending() for agent in AGENTS}
         self._accumulate_rewards()

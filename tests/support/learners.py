@@ -29,3 +29,16 @@ def play_round(env, seed=None, policy=by_hash):
         assert not truncated
         steps.append((features, reward, info))
     return steps
+
+
+def play_on(env, steps):
+    """What some more steps of a Gymnasium environment give, through the ends of episodes."""
+    outputs = []
+    for step in range(steps):
+        masks = env.action_masks()
+        legal = map(np.flatnonzero, np.atleast_2d(masks))
+        actions = [each[(7 + row) * step % len(each)] for row, each in enumerate(legal)]
+        outputs.append(env.step(actions if masks.ndim == 2 else actions[0]))
+        if masks.ndim == 1 and outputs[-1][2]:
+            outputs.append(env.reset())
+    return tuple(outputs)

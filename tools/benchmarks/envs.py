@@ -27,6 +27,10 @@ def measure() -> Iterator[Figure]:
     yield vector("against rules", opponent="rules")
     yield vector("against a Python bot", opponent=_fighters.PythonFighter)
     yield vector("both seats", opponent=None)
+    yield vector("compiled reward", reward=_damage_dealt)
+    yield vector("Python reward", reward=_damage_dealt.py_func)  # type: ignore[attr-defined]
+    yield vector("compiled observation", observation=_distance_and_hp)
+    yield vector("varied tables", vary=0.2)
     yield vector("by frame", by="frame")
     yield vector("standing still", still=True)
     for by in ("decision", "frame"):
@@ -80,6 +84,16 @@ def _parallel_steps_per_second(env: Any) -> float:
         return steps
 
     return rate(work)
+
+
+@compiled
+def _damage_dealt(rules: Any, before: Any, after: Any, seat: int, over: bool) -> Any:
+    return (before.fighters[1 - seat].hp - after.fighters[1 - seat].hp) / rules.hp[1 - seat]
+
+
+@compiled
+def _distance_and_hp(rules: Any, view: Any) -> Any:
+    return np.array((view.distance / 960, view.me.hp / 400, view.opponent.hp / 400))
 
 
 @compiled

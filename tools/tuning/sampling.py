@@ -44,7 +44,9 @@ def importances(history: History) -> dict[str, float]:
     if len(values) < RANDOM_TRIALS or len(set(values)) == 1:
         return {}
     with warnings.catch_warnings(action="ignore"):  # about ties, in Optuna's own terms
-        evaluator = PedAnovaImportanceEvaluator(target_quantile=_GOOD_SHARE)
+        evaluator = PedAnovaImportanceEvaluator(
+            target_quantile=_GOOD_SHARE, evaluate_on_local=False
+        )
         shares = get_param_importances(study, evaluator=evaluator)
     return {name: float(share) for name, share in shares.items()}
 

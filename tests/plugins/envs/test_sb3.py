@@ -31,3 +31,16 @@ def test_a_policy_that_a_file_cannot_hold_is_refused(tmp_path):
     model = MaskablePPO("MlpPolicy", VecNormalize(SB3FightEnv(1)))
     with pytest.raises(InputError, match="VecNormalize"):
         save_policy(model, tmp_path / "net.npz")
+    model = MaskablePPO("MlpPolicy", SB3FightEnv(1, observation=lambda rules, view: [0] * 186))
+    with pytest.raises(InputError, match="your own observation"):
+        save_policy(model, tmp_path / "net.npz")
+
+
+def test_options_and_opponents_pass_through_wrappers():
+    env = VecMonitor(SB3FightEnv(2))
+    env.set_options({"hp": 1})
+    env.env_method("set_opponents", "rules")
+    env.reset()
+    while not (step := env.step(np.zeros(2, int)))[2][0]:
+        pass
+    assert (step[3][0]["opponent"], step[3][0]["hp"].tolist()) == ("rules", [0, 1])
