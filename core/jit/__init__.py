@@ -109,6 +109,8 @@ def _code_folder() -> Path:
 
 
 def _jit(function: Any, **options: bool) -> Any:
+    # Unless it is set, numba takes this from whichever caller happens to be compiled first.
+    options.setdefault("forceinline", False)
     dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: resolve([*map(_widened, kinds)], named)

@@ -7,7 +7,7 @@ from ast import literal_eval
 
 import numpy as np
 
-from sparring.core.jit import compiled
+from sparring.core.jit import compiled, inlined
 from sparring.core.rng import Rng, random_below
 
 CALLER = """
@@ -206,3 +206,12 @@ def _count_pairs(rng, draws):
 def test_successive_draws_are_uniform_and_independent():
     chi_squared = ((_count_pairs(Rng(1), 49_000) - 1000) ** 2 / 1000).sum()
     assert 23 < chi_squared < 84  # the 0.1% and 99.9% points for 48 degrees of freedom
+
+
+def test_an_inlined_caller_does_not_make_its_callee_inlined(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPARRING_CACHE", str(tmp_path))
+    callee = compiled(lambda number: number + 1)
+    caller = inlined(lambda number: 2 * callee(number))
+    assert caller(1) == 4
+    is_inlined = ["alwaysinline" in it.inspect_llvm(it.signatures[0]) for it in (caller, callee)]
+    assert is_inlined == [True, False]
