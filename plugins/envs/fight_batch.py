@@ -122,8 +122,8 @@ class FightBatch:
     def _connect(self) -> None:
         states, rows = self._states, self.reports.reshape(-1)
         self.loops: dict[int, RoundLoop] = {}
-        self._episodes = list((Episode * len(states)).from_buffer(states))
-        self._earlier = (Fight * len(self._before)).from_buffer(self._before)
+        self._episodes = list((Episode * len(states)).from_buffer(states))  # type: ignore[arg-type]
+        self._earlier = (Fight * len(self._before)).from_buffer(self._before)  # type: ignore[arg-type]
         self.columns: dict[str, NDArray[Any]] = {
             "features": rows["observation"]["features"].view(_FLOATS),
             "action_mask": rows["observation"]["mask"].view(np.int8),

@@ -66,7 +66,7 @@ class FightSetup:
             )
         if not (callable(vary) or (isinstance(vary, Real) and 0 <= float(vary) < 1)):
             raise InputError(f"vary is a fraction from 0 up to 1, or a function, not {vary!r}.")
-        if vary or position is not None:
+        if vary != 0 or position is not None:
             options.setdefault("rounds", 1)  # so that each episode has its own draw
         self._vary, self._options = vary, {**options, "character": _checked_characters(character)}
         self._sources, self._rules = _Cache(), _Cache()
@@ -97,16 +97,14 @@ class FightSetup:
         """The start from a position that was drawn, for a learner in this seat."""
         position, by_seat = self._choices[number]
         terms = by_seat[seat]
-        if callable(self._vary):
-            return Start(
-                *_with_rules(_varied(terms, self._vary, int(rng.integers(2**63)))), position
-            )
-        amount, variant = self._vary, int(rng.integers(VARIANTS)) if self._vary else 0
-        if (found := self._rules.get((terms, variant))) is None:
-            changed = (
-                _varied(terms, lambda it, own: vary(it, amount, own), variant) if amount else terms
-            )
-            found = self._rules[terms, variant] = _with_rules(changed)
+        change = self._vary
+        if callable(change):
+            return Start(*_with_rules(_varied(terms, change, int(rng.integers(2**63)))), position)
+        key = terms, int(rng.integers(VARIANTS)) if change else 0
+        if (found := self._rules.get(key)) is None:
+            if change:
+                terms = _varied(terms, lambda tables, own: vary(tables, change, own), key[1])
+            found = self._rules[key] = _with_rules(terms)
         return Start(found[0], found[1], found[2], position)
 
     def _choose(self, seat: int | None, positions: list[FightPosition | None]) -> None:

@@ -70,7 +70,7 @@ def rewarding_pass(
         arguments = episodes, reports, before
         return partial(entry_point_for(_rewarding(reward), *arguments), *arguments)
     rewards = reports["reward"]
-    earlier = (Fight * len(before)).from_buffer(before)
+    earlier = (Fight * len(before)).from_buffer(before)  # type: ignore[arg-type]
 
     def pay() -> None:
         for index, seats in enumerate(reports["seat"].tolist()):
