@@ -38,7 +38,7 @@ def suggest(history: History, seed: int) -> dict[str, Value]:
 
 
 def importances(history: History) -> dict[str, float]:
-    """Each option's share in what set the best trials apart, if enough trials differ."""
+    """How narrowly the best trials lie in each option, as shares, if enough trials differ."""
     study = _study(history)
     values = [trial.value for trial in study.get_trials(False, [TrialState.COMPLETE])]
     if len(values) < RANDOM_TRIALS or len(set(values)) == 1:

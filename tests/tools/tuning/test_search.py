@@ -1,5 +1,6 @@
 """The search itself, on made-up games whose true value is known."""
 
+from itertools import islice
 from random import Random
 
 import pytest
@@ -21,17 +22,21 @@ from sparring.tools.tuning.search import Search, Tuning
 def games_worth(monkeypatch):
     """Replaces each game by a draw around `worth(options)`, and returns the list of fixtures."""
 
-    def install(worth):
+    def install(worth, at_once=1):
         played = []
 
         def play(event, numbers, **_):
+            results = draw(event, numbers)
+            yield from iter(lambda: list(islice(results, at_once)), [])
+
+        def draw(event, numbers):
             for fixture in map(event.fixture, numbers):
                 played.append(fixture)
                 seat = int(fixture.entrants[0].label == "random")
                 name = fixture.entrants[seat].bot
                 lead = Random(f"{fixture.seed} {name}").gauss(worth(split_options(name)[1]), 10)
                 scores = round(lead) * (1 - seat), round(lead) * seat
-                yield [result_of(fixture, Outcome(scores, 1), 1)]
+                yield result_of(fixture, Outcome(scores, 1), 1)
 
         monkeypatch.setattr(comparisons, "play", play)
         monkeypatch.setattr(search, "write_outputs", lambda *_: None)
@@ -41,7 +46,7 @@ def games_worth(monkeypatch):
 
 
 def test_it_finds_the_peak_and_stops_hopeless_trials(games_worth, tmp_path):
-    played = games_worth(lambda options: -abs(int(options.get("simulations", 0)) - 70))
+    played = games_worth(lambda options: -abs(int(options.get("simulations", 0)) - 70), at_once=20)
     vary = ["simulations=1..100", "exploration=0.5..2"]
     tuner = Search(Tuning("reversi", "uct", vary, ["random"], 30, 40, 100))
     figures = figures_of(tuner, tuner.run(tmp_path), tmp_path)
@@ -57,7 +62,7 @@ def test_it_finds_the_peak_and_stops_hopeless_trials(games_worth, tmp_path):
 
 
 def test_a_lucky_winner_is_not_called_a_gain(games_worth, tmp_path):
-    games_worth(lambda options: 0)
+    games_worth(lambda options: 0, at_once=200)
     led, claimed = false_claims("uct", ["simulations=1..100"], 20, tmp_path, trials=3)
     assert led >= 10
     assert claimed <= 1
