@@ -120,7 +120,7 @@ def changed_bots(old: Event, new: Event) -> dict[str, str]:
 def _format_of(event: Event, labels: set[str], grow: bool) -> object:
     """Who meets whom among these bots. In an event that may grow, their order does not matter."""
     pairs = (frozenset(event.entrants[place].label for place in pair) for pair in event.pairs)
-    return {pair for pair in pairs if pair <= labels} if grow else event.pairs
+    return event.shared_seeds, {pair for pair in pairs if pair <= labels} if grow else event.pairs
 
 
 def _settings_by_label(old: Event, new: Event) -> set[str]:

@@ -14,7 +14,7 @@ from sparring.core.contracts.seat import IDLE
 from sparring.core.intrinsics import call_at, clock_ns, record_at, store_at
 from sparring.core.jit import address_of, compiled, entry_point, inlined
 from sparring.core.records import Int64, Record, record
-from sparring.fightingice.bot_api.macros import next_key
+from sparring.fightingice.bot_api.macros import next_key, queue_of
 from sparring.fightingice.bot_api.policy import Policy, ask, policy_of
 from sparring.fightingice.bot_api.replies import CODES, Reply, accept, encode, starts_action
 from sparring.fightingice.bot_api.view import (
@@ -26,6 +26,7 @@ from sparring.fightingice.bot_api.view import (
     show,
     snapshot,
 )
+from sparring.fightingice.positions import FightPosition
 from sparring.fightingice.rules.frame_log import FrameLog, log_frame
 from sparring.fightingice.rules.motions import may_act
 from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight, copy_fight
@@ -278,15 +279,20 @@ class RoundLoop:
         self._bots: dict[int, tuple[Seat | Bot, View, Rules]] = {}
 
     def start_bot(
-        self, seat: Seat, asking: Asking | None = None, shared_rules: Rules | None = None
+        self,
+        seat: Seat,
+        asking: Asking | None = None,
+        shared_rules: Rules | None = None,
+        started: bool = False,
     ) -> None:
-        """Start a seat's bot, and let it play that seat.
+        """Start a seat's bot, unless it is `started` already, and let it play that seat.
 
         By default it is asked on every frame, unless it is compiled and has `only_when_free`. A
         compiled bot reads `shared_rules` in place of its own copy, which speeds a batch up.
         """
         rules, controller = self.rules.copy(), self.state.controllers[seat.index]
-        seat.start(rules)
+        if not started:
+            seat.start(rules)
         actor: Seat | Bot = seat
         policy = seat.call(policy_of, seat.bot, loading=True) if hasattr(seat, "bot") else None
         if policy or type(seat).act is Seat.act:  # the loop's clock costs less than the seat's
@@ -307,9 +313,30 @@ class RoundLoop:
         self.state.log = ctypes.addressof(self._log)
         return self._log
 
-    def start_round(self) -> None:
-        """Set the next round up. You may then change the fighters in `state.fight`."""
+    def start_round(self, position: FightPosition | None = None) -> None:
+        """Set the next round up, at its start or so that the first views show `position`."""
         entry_point(_start, RoundState, int)(self.state, len(self.rounds) + 1)
+        if position is not None:
+            self._start_from(position)
+
+    def _start_from(self, position: FightPosition) -> None:
+        """Set a position up, and play the frames of the delay with its keys."""
+        state, start = self.state, position.fight(self.rules)
+        state.fight = state.past[start.frame % _KEPT_FRAMES] = start
+        if state.log:
+            self._log.frames.start_from(start)
+        keys = position.p1.keys, position.p2.keys
+        for view, fighter in zip(state.views, start.fighters, strict=True):
+            view.pad = fighter.pad
+        play = entry_point(_play_frame, Rules, RoundState)
+        for frame in range(DELAY):
+            for view, own in zip(state.views, keys, strict=True):
+                view.pad.queue = queue_of(own[frame : frame + 1])
+            play(self.rules, state)
+            if state.over:
+                raise InputError("In this position, the round ends before a bot can act.")
+        for view, fighter, own in zip(state.views, start.fighters, keys, strict=True):
+            view.delayed_pad, view.pad.queue = fighter.pad, queue_of(own[DELAY:])
 
     def play_early_frame(self, first_key: int, second_key: int) -> None:
         """Play one of the DELAY + 1 frames before the first view. `run` gives those no keys."""
@@ -366,9 +393,9 @@ class RoundLoop:
         return seat.blame(error)
 
 
-def first_view(rules: Rules, seat: int = 0) -> View:
+def first_view(rules: Rules, seat: int = 0, position: FightPosition | None = None) -> View:
     """The first view that a seat has in a game, on which to try a bot."""
     loop = RoundLoop(rules)
-    loop.start_round()
+    loop.start_round(position)
     loop.run()
     return snapshot(loop.state.views[seat], rules)
