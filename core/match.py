@@ -15,12 +15,14 @@ class Referee(Host):
     every bot in real time, plays in a process of its own until `close`.
     """
 
-    def __init__(self, event: Event, registry: Registry | None = None) -> None:
+    def __init__(self, event: Event, registry: Registry | None = None, guest: str = "") -> None:
+        """`guest` is the label of a bot to play here in place of the first."""
         super().__init__(Job(event), registry)
         guests = (it for it in event.entrants if it.own_code)
         self._guest = next(
             (it for it in guests if all(map(can_share_modules, files_in(it.bot)))), None
         )
+        self._guest = next((it for it in event.entrants if it.label == guest), self._guest)
 
     def play(self, number: int) -> Result:
         """Play one game of the schedule."""

@@ -5,9 +5,10 @@ the views, forfeits and replays, and the generic bots can search and learn it.
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -15,16 +16,22 @@ import numpy as np
 from numpy import empty, ndarray  # quicker than `np.` at each ply
 from numpy.typing import NDArray
 
+from sparring.core.contracts.analysis import Analysis, Appearance
 from sparring.core.contracts.bot import Outcome
 from sparring.core.contracts.game import Game, Verdict
+from sparring.core.contracts.notes import Timestamp
 from sparring.core.contracts.seat import Fault, Seat
-from sparring.core.errors import InputError
+from sparring.core.errors import InputError, unknown
+from sparring.core.files.toml_files import read_toml, write_toml
 from sparring.core.files.versions import FileFormat
+from sparring.core.registry.options import convert_options
+from sparring.core.turn_analysis import analyse_turns
 
 State = NDArray[np.int64]
 Actions = NDArray[np.int64]
 
 REPLAY_FORMAT = FileFormat("turn-based replay")
+POSITION_FORMAT = FileFormat("turn-based position")
 MAX_PLIES = 100_000
 ARGUMENTS = (ndarray, ndarray), (ndarray, int), (ndarray, int)
 """The classes that a game's three functions take."""
@@ -179,6 +186,7 @@ class TurnGame(Game):
         try:
             for seat in seats:
                 seat.start(self.rules)
+                seat.clock = lambda: Timestamp(0, len(played) + 1, "ply")
             for _ in range(MAX_PLIES):
                 if not position.legal_actions:
                     scores = position.scores
@@ -232,6 +240,47 @@ class TurnGame(Game):
                 yield f"ply {ply}: P{mover + 1} {self.rules.name(action)} -> {position}"
             mover = position.seat
 
+    def analyse(self, games: Iterable[Appearance]) -> Analysis:
+        """The moves that go with losing, and how choices and the lead develop."""
+        courses = ((it, list(self.positions(it.replay))) for it in games)
+        return analyse_turns(courses, self.rules.name)
+
+    def retrace(self, replay: bytes, seat: Seat) -> Iterator[str | None]:
+        """Give a seat each position of a replay in which it was to move."""
+        actions, positions = zip(*self.positions(replay), strict=True)
+        seat.start(self.rules)
+        for ply, (position, stored) in enumerate(
+            zip(positions, [*actions[1:], None], strict=True), 1
+        ):
+            if position.seat == seat.index and position.legal_actions:
+                seat.clock = partial(Timestamp, 0, ply, "ply")
+                action, name = checked_answer(seat.act(position), position, seat), self.rules.name
+                old = action if stored is None else stored
+                yield None if old == action else f"it plays {name(action)}, not {name(old)}"
+
+    def save_position(self, path: Path, replay: bytes, time: Timestamp, view: Any) -> None:
+        """Write the names of the moves that lead to the position."""
+        moves = [self.rules.name(it) for it in unpack_replay(replay)[0][: time.step - 1]]
+        options = {name: it for name, it in self.settings().items() if it is not None}
+        write_toml(path, POSITION_FORMAT, _PositionFile(moves, options))
+
+    @classmethod
+    def view_at(cls, position: Path | Sequence[str], seat: int | None, **options: Any) -> Any:
+        """The position after some moves, which are given by their names or in a file."""
+        if isinstance(position, Path):
+            file = read_toml(position, POSITION_FORMAT, _PositionFile)
+            position, options = file.moves, file.options | options
+        rules = cls(**convert_options(cls, options, cls.__name__)).rules
+        view = rules.first
+        for ply, move in enumerate(position, 1):
+            legal = {rules.name(it).casefold(): it for it in view.legal_actions}
+            if str(move).casefold() not in legal:
+                raise unknown(f"move at ply {ply}:", str(move), legal)
+            view = view.after(legal[str(move).casefold()])
+        if seat not in (None, view.seat):
+            raise InputError(f"In this position it is the turn of seat {view.seat}, not {seat}.")
+        return view
+
     def sample(self) -> tuple[TurnRules, Position]:
         """The rules and the first position, on which bots warm up."""
         return self.rules, self.rules.first
@@ -239,6 +288,11 @@ class TurnGame(Game):
     def warm_up(self) -> None:
         """Compile the functions, if they are numba's."""
         self.sample()
+
+
+class _PositionFile(msgspec.Struct):
+    moves: list[str]
+    options: dict[str, Any] = {}
 
 
 class _IllegalReplay(InputError):

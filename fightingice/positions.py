@@ -1,6 +1,5 @@
 """A position of a fight, built by hand or saved from a game, from which a round can start."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,7 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from sparring.core.errors import InputError, unknown
-from sparring.core.files import replacing
-from sparring.core.files.toml_files import read_toml
+from sparring.core.files.toml_files import read_toml, write_toml
 from sparring.core.files.versions import FileFormat
 from sparring.core.jit import entry_point
 from sparring.fightingice.rules.actions import Action, Key
@@ -154,20 +152,11 @@ class FightPosition(_Part, frozen=True):
 
     def save(self, path: Path | str) -> None:
         """Write a position file, which is TOML."""
-        top = msgspec.to_builtins(self)
-        tables = [(f"[{name}]", top.pop(name, {})) for name in ("p1", "p2")]
-        tables += [("[[projectiles]]", each) for each in top.pop("projectiles", ())]
-        parts = [_toml_lines({"version": FORMAT.version, **top})]
-        parts += [f"{heading}\n{_toml_lines(table)}" for heading, table in tables]
-        with replacing(Path(path)) as draft:
-            draft.write_text("\n".join(parts), encoding="utf-8")
+        write_toml(Path(path), FORMAT, self)
 
     def fight(self, rules: Rules) -> Fight:
         """The state that it describes, with these characters."""
-        if type(rules) is not Rules:
-            raise TypeError("A position takes Rules, such as those of Terms.rules().")
-        fight = Fight()
-        entry_point(start_round, Rules, Fight)(rules, fight)
+        fight = first_state(rules)
         fight.frame, fight.projectile_count = self.frame, len(self.projectiles)
         given = self.p1, self.p2
         centres = [
@@ -184,6 +173,17 @@ class FightPosition(_Part, frozen=True):
                 Box(*shot.box), shot.owner, action, shot.speed_x, shot.age
             )
         return fight
+
+
+def first_state(rules: Rules, position: FightPosition | None = None) -> Fight:
+    """The state from which a round is played on: a position, or else the usual start."""
+    if position:
+        return position.fight(rules)
+    if type(rules) is not Rules:
+        raise TypeError("A position takes Rules, such as those of Terms.rules().")
+    fight = Fight()
+    entry_point(start_round, Rules, Fight)(rules, fight)
+    return fight
 
 
 def position_of(rules: Rules, fight: Fight, seat: int, keys: list[list[int]]) -> FightPosition:
@@ -242,8 +242,3 @@ def _centre(box: Box) -> int:
 
 def _edges(box: Box) -> _Edges:
     return box.left, box.right, box.top, box.bottom
-
-
-def _toml_lines(table: dict[str, Any]) -> str:
-    """TOML spells numbers, flags, text and lists of them as JSON does."""
-    return "".join(f"{key} = {json.dumps(it, ensure_ascii=False)}\n" for key, it in table.items())

@@ -1,4 +1,4 @@
-"""Regression matches in pytest: the `sparring_match` fixture, and `*.regress.toml` files as tests.
+"""The fixtures `sparring_match` and `sparring_view`, and `*.regress.toml` files as tests.
 
 pytest loads this for every project in the environment, so the rest of sparring is imported late.
 """
@@ -54,6 +54,26 @@ def sparring_match(request: pytest.FixtureRequest) -> Callable[..., "MatchReport
         return _check(match, request.path, request.config)
 
     return play
+
+
+@pytest.fixture
+def sparring_view(request: pytest.FixtureRequest) -> Callable[..., Any]:
+    """`sparring_view(position, seat=None, game="fightingice", **options)`: what a bot sees there.
+
+    `position` is built by hand, or is a file, whose path starts from the test's folder.
+    """
+    from sparring.core.registry import installed
+
+    def view(
+        position: Any, seat: int | None = None, game: str = "fightingice", **options: Any
+    ) -> Any:
+        __tracebackhide__ = True
+        if isinstance(position, str | Path):
+            position = request.path.parent / position
+        with _failing_on_bad_input():
+            return installed().game_class(game).view_at(position, seat, **options)
+
+    return view
 
 
 class SuiteFile(pytest.File):

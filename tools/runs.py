@@ -21,6 +21,7 @@ from sparring.core.tournaments.standings import all_series
 from sparring.core.tournaments.summaries import Summary, summarise
 from sparring.tools.common.out_files import head_of
 from sparring.tools.common.output import progress_bar
+from sparring.tools.debugging.single_game import play_at_terminal, wants_terminal
 from sparring.tools.report.pages import is_report, write_overall_report, write_report
 
 RESULTS = Path("results")
@@ -114,9 +115,15 @@ def run_event(
         games = play(
             store.event, left, workers=workers, log_file=log_file, cluster=cluster, pins=pins
         )
+        stopped = None
         with closing(games), progress_bar(title, event.total, done) as advance:
             for results in games:
+                if wants_terminal(store.event, results):
+                    stopped = results[0]
+                    break
                 store.add(results)
                 advance(len(results))
+        if stopped:
+            store.add([play_at_terminal(store.event, stopped)])
         write_games_csv(store, folder / GAMES_CSV)
         yield store

@@ -7,6 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, NamedTuple
+from weakref import WeakValueDictionary
+
+SEATS: WeakValueDictionary[int, Any] = WeakValueDictionary()
+"""The seat of each bot that is playing, by its `id`. A bot that held it could not be copied."""
 
 
 class Round(NamedTuple):
@@ -75,6 +79,11 @@ class Bot(ABC):
     @abstractmethod
     def act(self, view: Any) -> Any:
         """Choose what to do. `view.legal_actions` is never empty."""
+
+    def note(self, text: object) -> None:
+        """Attach text to the current step, for the viewer. Outside a game this does nothing."""
+        if seat := SEATS.get(id(self)):
+            seat.add_note(str(text))
 
     def on_game_start(self, info: GameInfo) -> None:
         """Called once before the first `act`."""

@@ -16,6 +16,15 @@ class Film:
     """The number of pictures."""
     data: Any
     """What the script needs in order to draw them: anything that can be JSON."""
+    round_starts: tuple[int, ...] = (0,)
+    """The first picture of each round. With `first_step`, it ties notes and links to pictures."""
+    first_step: int = 0
+    """The step that such a picture shows. Each later picture shows the next step."""
+
+    def pictures_of(self, number: int) -> range:
+        """The pictures of the round of this number, from 1. It is empty if there is none."""
+        edges = *self.round_starts, self.length
+        return range(edges[number - 1], edges[number]) if 0 < number < len(edges) else range(0)
 
 
 class Drawing(ABC):

@@ -1,11 +1,14 @@
 """What a game adapter is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar
 
+from sparring.core.contracts.analysis import Analysis, Appearance
 from sparring.core.contracts.bot import Outcome
+from sparring.core.contracts.notes import Timestamp
 from sparring.core.contracts.player import Player
 from sparring.core.contracts.seat import Seat
 from sparring.core.errors import InputError
@@ -71,6 +74,27 @@ class Game(ABC):
     def playthrough(self, replay: bytes) -> Iterator[str]:
         """A line for each step of a replay: where it is, what was played, and the state after."""
         raise InputError(f"{type(self).__name__} cannot spell its replays out.")
+
+    def analyse(self, games: Iterable[Appearance]) -> Analysis:
+        """For `sparring analyse`: what these games of one bot show, beyond their scores."""
+        return Analysis()
+
+    def retrace(self, replay: bytes, seat: Seat) -> Iterator[str | None]:
+        """For `sparring debug`: start a seat, and give it its views of a replay, whatever it says.
+
+        After each `act`, yield how the answer differs from the replay's, or None if it does not.
+        Without this method, `sparring debug` plays the game again from its seed.
+        """
+        raise InputError(f"{type(self).__name__} cannot retrace its replays.")
+
+    def save_position(self, path: Path, replay: bytes, time: Timestamp, view: Any) -> None:
+        """Write a file for the view that `retrace` gave a seat at this time."""
+        raise InputError(f"{type(self).__name__} cannot save positions.")
+
+    @classmethod
+    def view_at(cls, position: Any, seat: int | None, **options: Any) -> Any:
+        """The view of a position: a file's Path, or the game's own form. `options` are its own."""
+        raise InputError(f"{cls.__name__} has no positions.")
 
     def sample(self) -> tuple[Any, Any] | None:
         """Rules and a first-seat view on which bots can warm up."""

@@ -4,6 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from sparring.core.contracts.bot import Outcome, Round
+from sparring.core.contracts.notes import Note
 from sparring.core.contracts.schedule import Fixture
 from sparring.core.contracts.seat import Fault
 
@@ -28,7 +29,8 @@ class Result(NamedTuple):
     p2_score: int
     steps: int
     ending: str
-    """`normal`, or the fault: `error`, `illegal`, `exit`, `timeout`, `crash` or `memory`."""
+    """`normal`, or the fault: `error`, `illegal`, `exit`, `timeout`, `crash`, `memory` or
+    `breakpoint`."""
     culprit: str
     """The label of the bot that forfeited, if one did."""
     detail: str
@@ -46,6 +48,8 @@ class Result(NamedTuple):
     p2_shares: str = ""
     files: tuple[FileRead, ...] = ()
     """The files that its bots were first seen to read. The database keeps them with the event."""
+    notes: tuple[Note, ...] = ()
+    """What its bots attached to its steps. The database keeps them with the replay."""
 
     @property
     def course(self) -> tuple[int, int, int, int, str, str]:

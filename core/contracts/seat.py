@@ -6,6 +6,7 @@ import reprlib
 import signal
 import traceback
 from array import array
+from bdb import BdbQuit
 from collections.abc import Callable
 from random import Random
 from time import perf_counter_ns
@@ -13,7 +14,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
-from sparring.core.contracts.bot import Bot, GameInfo, Outcome, Round
+from sparring.core.contracts.bot import SEATS, Bot, GameInfo, Outcome, Round
+from sparring.core.contracts.notes import START, Note, Timestamp
 from sparring.core.contracts.player import Player
 from sparring.core.errors import InputError, SetupError
 
@@ -26,6 +28,11 @@ IDLE = 0
 LOADING = -1
 LOADING_SECONDS = 300
 MAX_DETAIL = 20_000
+MAX_NOTE = 1_000
+MAX_NOTES = 1_000_000
+"""The most characters in one note, and in all of a bot's notes in one game."""
+BREAKPOINT = "breakpoint"
+"""The ending of a game in which a bot called for a debugger that it could not have."""
 _made: set[tuple[type[Bot], str]] = set()
 """The bots, by class and label, that this process has made before."""
 
@@ -86,6 +93,9 @@ class Seat:
     """The event's limit. The parent of the bot's process holds the bot to it."""
     link: "Link | None" = None
     """Set on this process's own seat, when the opponent's process steps a copy of the game."""
+    clock: Callable[[], Timestamp] | None = None
+    """A game may set this after `start`, to say which step it is. Otherwise calls are counted."""
+    _started = False
 
     def __init__(
         self, index: int, label: str, player: Player, seed: int, marker: memoryview | None = None
@@ -102,6 +112,16 @@ class Seat:
         """Steps that a real-time game took without this bot's answer."""
         self.shares = ""
         """What the bot's `report_shares` returned, as JSON, or empty if that was nothing."""
+        self.notes: list[Note] = []
+        """What the bot has passed to `Bot.note`."""
+        self._room_for_notes = MAX_NOTES
+
+    @property
+    def time(self) -> Timestamp:
+        """The step that the bot is being asked about."""
+        if self.clock:
+            return self.clock()
+        return Timestamp(0, len(self.think_times) + 1, "call") if self._started else START
 
     def start(self, rules: Any) -> None:
         """Make the bot, and tell it that the game begins."""
@@ -112,6 +132,7 @@ class Seat:
         self.bot = self.call(self._make_bot, kind, loading=(kind, self.label) not in _made)
         _made.add((kind, self.label))
         self.call(self.bot.on_game_start, GameInfo(self.index, rules, self.call_seconds))
+        self._started = True
         if self.link:
             self.link.swap(0)
 
@@ -141,6 +162,7 @@ class Seat:
     def dismiss(self) -> None:
         """Let the bot go while it still answers for its code, such as a `__del__` that hangs."""
         if hasattr(self, "bot"):
+            SEATS.pop(id(self.bot), None)
             self.call(delattr, self, "bot")
 
     def warm_up(self, rules: Any, view: Any) -> None:
@@ -166,6 +188,14 @@ class Seat:
         finally:
             self.marker[0] = IDLE
 
+    def add_note(self, text: str) -> None:
+        """Keep a note of the bot's, if there is room."""
+        if self._room_for_notes > 0:
+            text = text[:MAX_NOTE].encode(errors="replace").decode()
+            self._room_for_notes -= len(text) or 1
+            kept = text if self._room_for_notes > 0 else "[Further notes are left out.]"
+            self.notes.append(Note(self.index, self.time, kept))
+
     def illegal(self, answer: object, reason: str) -> Fault:
         """The fault to raise for an answer that the game cannot accept."""
         return Fault(self.index, "illegal", f"act returned {reprlib.repr(answer)}: {reason}")
@@ -180,7 +210,7 @@ class Seat:
             return Fault(self.index, error.ending, error.detail)
         if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
             return SetupError(f"{self.label} cannot write: {error}")
-        endings = {SystemExit: "exit", MemoryError: "memory"}
+        endings = {SystemExit: "exit", MemoryError: "memory", BdbQuit: BREAKPOINT}
         ending = next((name for kind, name in endings.items() if isinstance(error, kind)), "error")
         trace = traceback.TracebackException.from_exception(error)
         trace.stack[:] = [it for it in trace.stack if not it.filename.endswith("file_guard.py")]
@@ -203,5 +233,6 @@ class Seat:
     def _make_bot(self, kind: type[Bot]) -> Bot:
         bot = kind.__new__(kind)
         object.__setattr__(bot, "rng", Random(self.seed))  # it may be a frozen dataclass
+        SEATS[id(bot)] = self
         kind.__init__(bot, **self.player.options)
         return bot

@@ -1,5 +1,6 @@
-"""Reads TOML files that people write. An error names the file, the key and the fix."""
+"""TOML files that people write or edit. An error names the file, the key and the fix."""
 
+import json
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import inspect
 
 from sparring.core.errors import InputError, unknown
-from sparring.core.files import checked_file
+from sparring.core.files import checked_file, replacing
 from sparring.core.files.versions import FileFormat
 
 T = TypeVar("T")
@@ -52,6 +53,25 @@ def read_toml(path: Path, file_format: FileFormat, schema: type[T]) -> T:
         )
     except (InputError, msgspec.ValidationError) as error:  # from a Struct's __post_init__ too
         raise InputError(f"{path}: {error}") from None
+
+
+def write_toml(path: Path, file_format: FileFormat, content: msgspec.Struct) -> None:
+    """Write a Struct for `read_toml`. It may hold Structs and lists of them, one level deep."""
+    top, tables = {"version": file_format.version}, []
+    for key, value in msgspec.to_builtins(content).items():
+        if isinstance(value, dict):
+            tables.append(f"[{key}]\n{_lines_of(value)}")
+        elif isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+            tables += [f"[[{key}]]\n{_lines_of(each)}" for each in value]
+        else:
+            top[key] = value
+    with replacing(path) as draft:
+        draft.write_text("\n".join([_lines_of(top), *tables]), encoding="utf-8")
+
+
+def _lines_of(table: dict[str, Any]) -> str:
+    """TOML spells numbers, flags, text and lists of them as JSON does."""
+    return "".join(f"{key} = {json.dumps(it, ensure_ascii=False)}\n" for key, it in table.items())
 
 
 def _check(value: Any, wanted: inspect.Type, key: str) -> None:

@@ -16,6 +16,7 @@ import numpy as np
 
 from sparring.core.contracts.bot import Bot, Outcome, Round
 from sparring.core.contracts.game import Game
+from sparring.core.contracts.notes import Note, Timestamp
 from sparring.core.contracts.player import Player
 from sparring.core.contracts.result import FileRead, Result, result_of
 from sparring.core.contracts.schedule import Entrant, Event, Fixture
@@ -27,6 +28,7 @@ from sparring.core.pool.pins import Pins
 from sparring.core.pool.process import serving
 from sparring.core.pool.process.child import Child
 from sparring.core.pool.process.fork_server import new_child
+from sparring.core.pool.process.marked_output import mark_of
 from sparring.core.pool.process.serving import Cell
 from sparring.core.pool.remote_seat import RemoteSeat, pack_answer, unpack
 from sparring.core.registry import Registry, installed, prepare_child
@@ -134,6 +136,8 @@ class Host:
         self.game.warm_up()
         self.markers = memoryview(array("q", [IDLE, IDLE]))
         self._labels = ["", ""]
+        self._seated: dict[int, Seat] = {}
+        self._game_number: int | None = None
         self._players: dict[str, Player] = {}
         self._processes = HostProcesses(Job(job.event, job.pins, game=job.game))
 
@@ -141,6 +145,7 @@ class Host:
         """Play one game."""
         seats: list[Seat] = []
         end: Outcome | Fault
+        self._game_number = fixture.number
         try:
             with ExitStack() as stack:
                 stack.callback(os.chdir, self._folder)  # wherever a bot went
@@ -163,6 +168,7 @@ class Host:
             p1_shares=first.shares,
             p2_shares=second.shares,
             files=tuple(it for seat in seats if isinstance(seat, RemoteSeat) for it in seat.files),
+            notes=(*first.notes, *second.notes),
         )
 
     def play_out(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
@@ -187,20 +193,28 @@ class Host:
             return self.local_seat(fixture, index)
         seeds = fixture.seat_seed(index), fixture.global_seed(index)
         child = self._processes.get(entrant.label)
-        return RemoteSeat(child, self.game, index, entrant.label, *seeds, final)
+        return RemoteSeat(child, self.game, index, entrant.label, *seeds, final, fixture.number)
 
     def load(self, entrant: Entrant, index: int = 0, seed: int = 0) -> Seat:
         """A seat for a bot in this process, which is imported and warmed up the first time."""
         self._labels[index] = label = entrant.label
         marker = self.markers[index : index + 1]
         seat = Seat(index, label, self._players.get(label) or Player(), seed, marker)
-        seat.call_seconds = self.event.limits.call_seconds
+        seat.call_seconds, self._seated[index] = self.event.limits.call_seconds, seat
         if label not in self._players:
             player = seat.player = seat.call(self._import, entrant, loading=True)
             if player.bot and player.bot.warm_up is not Bot.warm_up and self._sample:
                 seat.warm_up(*self._sample)
             self._players[label] = player
         return seat
+
+    def mark(self) -> str:
+        """What goes before a line that is printed now: it names the bot whose code is running."""
+        seats = (seat for index, seat in [*self._seated.items()] if self._is_printing(index, seat))
+        return next((mark_of(seat, self._game_number) for seat in seats), "")
+
+    def _is_printing(self, index: int, seat: Seat) -> bool:
+        return self.markers[index] != IDLE
 
     def close(self) -> None:
         """Stop the game's engine, and the bots' processes."""
@@ -259,6 +273,7 @@ class ChildHost(Host):
         self._guard = FileGuard(job.pins, self._running) if job.pins else None
         self._link: Link | None = None
         self._seats: dict[int, tuple[Seat, Any]] = {}
+        serving.server.output.mark = self.mark
 
     def run_task(self, task: Any) -> Any:
         """What a subclass does for `task_workers`. Tasks and their results are pickled."""
@@ -307,8 +322,11 @@ class ChildHost(Host):
         finally:
             link.leave()
 
-    def open_seat(self, key: int, index: int, seed: int, global_seed: int) -> None:
+    def open_seat(
+        self, key: int, index: int, seed: int, global_seed: int, game_number: int | None
+    ) -> None:
         """Load the owner, and get a seat ready for the RemoteSeat with this key."""
+        self._game_number = game_number
         seat = self.load(self._entrants[str(self._owner)], index, seed)
         self._seats[key] = seat, None
         if self._guard:
@@ -322,9 +340,10 @@ class ChildHost(Host):
         seat, rules = self._seats[key] = self._seats[key][0], unpack(packed_rules, self.game, None)
         seat.start(rules)
 
-    def act_seat(self, key: int, packed_view: bytes) -> tuple[Any, int]:
+    def act_seat(self, key: int, packed_view: bytes, *time: Any) -> tuple[Any, int]:
         """The answer of a RemoteSeat's bot to a pickled view, and the nanoseconds that it took."""
         seat, rules = self._seats[key]
+        seat.clock, self._seated[seat.index] = partial(Timestamp, *time), seat
         answer = seat.act(unpack(packed_view, self.game, rules))
         return pack_answer(answer), seat.think_times.pop()
 
@@ -338,12 +357,12 @@ class ChildHost(Host):
         seat.finish(outcome)
         return seat.shares
 
-    def close_seat(self, key: int) -> tuple[FileRead, ...]:
-        """Dismiss a RemoteSeat's bot, and return the files that it was first seen to read."""
+    def close_seat(self, key: int) -> tuple[tuple[FileRead, ...], list[Note]]:
+        """Dismiss a RemoteSeat's bot. Return the files it was first seen to read, and its notes."""
         seat, _ = self._seats.pop(key)
         seat.dismiss()
         os.chdir(self._folder)
-        return self._guard.end_game([seat.label]) if self._guard else ()
+        return self._guard.end_game([seat.label]) if self._guard else (), seat.notes
 
     def check_bot(self) -> None:
         """Raise InputError unless the owner can play this game."""
@@ -373,6 +392,12 @@ class ChildHost(Host):
         seat = self.local_seat(fixture, index)
         seat.link = self._link
         return seat
+
+    def _is_printing(self, index: int, seat: Seat) -> bool:
+        """Any other thread counts as the owner's, as in `_running`."""
+        if threading.current_thread() is threading.main_thread():
+            return super()._is_printing(index, seat)
+        return seat.label == self._owner and hasattr(seat, "bot")
 
     def _running(self) -> str | None:
         """The label of the bot whose code is running. Any other thread counts as the owner's."""

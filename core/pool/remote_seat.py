@@ -33,6 +33,7 @@ class RemoteSeat(Seat):
         seed: int,
         global_seed: int,
         final: bool = True,
+        game_number: int | None = None,
     ) -> None:
         """Unless it is `final`, a death that a new process might not repeat is an EngineError."""
         super().__init__(index, label, Player(Bot), seed)
@@ -40,10 +41,9 @@ class RemoteSeat(Seat):
         self._key, self._rules = next(_keys), None
         self._one_call = threading.Lock()
         self._failure: Exception | None = None
-        self._started = False
         self.files: tuple[FileRead, ...] = ()
         self.call_seconds = child.limits.call_seconds
-        self._ask("open_seat", index, seed, global_seed)
+        self._ask("open_seat", index, seed, global_seed, game_number)
 
     def start(self, rules: Any) -> None:
         """Make the bot in its process, and tell it that the game begins."""
@@ -52,7 +52,8 @@ class RemoteSeat(Seat):
 
     def act(self, view: Any) -> Any:
         """Send the view to the bot's process, and return its answer unchecked."""
-        (answer, packed), taken = self._ask("act_seat", _pack(view, self._game, self._rules))
+        packed_view = _pack(view, self._game, self._rules)
+        (answer, packed), taken = self._ask("act_seat", packed_view, *self.time)
         self.think_times.append(taken)
         with suppress(Exception):  # its class may exist only in the bot's process
             return answer if packed is None else pickle.loads(packed)
@@ -68,9 +69,9 @@ class RemoteSeat(Seat):
             self.shares = self._ask("finish_seat", outcome)
 
     def dismiss(self) -> None:
-        """Let the bot go, and note the files that it read."""
+        """Let the bot go, and keep its notes and the files that it read."""
         if self._failure is None:
-            self.files = self._ask("close_seat")
+            self.files, self.notes[:] = self._ask("close_seat")
             self._failure = EngineError("The game is over.")
 
     def _ask(self, method: str, *arguments: Any) -> Any:

@@ -227,6 +227,7 @@ def _joined(first: Result, second: Result) -> Result:
         p1_shares=first.p1_shares + second.p1_shares,
         p2_shares=first.p2_shares + second.p2_shares,
         files=first.files + second.files,
+        notes=first.notes + second.notes,
     )
 
 

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.core.contracts.bot import Round
+from sparring.core.contracts.notes import join_notes, split_notes
 from sparring.core.contracts.result import Result
 from sparring.core.contracts.schedule import Event
 from sparring.core.errors import InputError
@@ -56,15 +57,16 @@ class Store:
         return int(self._value("SELECT count(*) FROM games"))
 
     def query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
-        """Rows of any query. The table `games` has each field of Result except `files`."""
+        """Rows of any query. The table `games` has each field of Result before `files`."""
         return self._connection.execute(sql, parameters)
 
     def results(self, where: str = "1", *parameters: object) -> Iterator[Result]:
         """The games that meet an SQL condition, in schedule order."""
         for row in self.query(f"{_SELECT} WHERE {where} ORDER BY number", *parameters):
             rounds, replay, repeatable, *rest = row[_ROUNDS:]
+            replay, notes = split_notes(replay)
             decoded = decode_rounds(rounds), replay, bool(repeatable)
-            yield Result._make((*row[:_ROUNDS], *decoded, *rest, ()))
+            yield Result._make((*row[:_ROUNDS], *decoded, *rest, (), notes))
 
     def result(self, number: int) -> Result:
         """The game with this number. Raises InputError if it is not stored."""
@@ -206,4 +208,5 @@ def _json(value: object) -> str:
 
 
 def _row_of(result: Result) -> tuple[object, ...]:
-    return (*result[:_ROUNDS], _json(result.rounds), *result[_ROUNDS + 1 : len(_COLUMNS)])
+    encoded = _json(result.rounds), join_notes(result.replay, result.notes)
+    return (*result[:_ROUNDS], *encoded, *result[_ROUNDS + 2 : len(_COLUMNS)])

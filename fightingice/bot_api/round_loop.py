@@ -6,9 +6,10 @@ loop itself, for compiled code. `RoundLoop` sets it up and runs it from Python.
 
 import ctypes
 from enum import IntEnum
+from functools import partial
 from typing import Annotated
 
-from sparring.core import Bot, InputError, Round, Seat
+from sparring.core import Bot, InputError, Round, Seat, Timestamp
 from sparring.core.contracts.seat import IDLE
 from sparring.core.intrinsics import call_at, clock_ns, record_at, store_at
 from sparring.core.jit import address_of, compiled, entry_point, inlined
@@ -278,6 +279,7 @@ class RoundLoop:
         rules, controller = self.rules.copy(), self.state.controllers[seat.index]
         if not started:
             seat.start(rules)
+        seat.clock = partial(time_in, self.state)
         actor: Seat | Bot = seat
         policy = seat.call(policy_of, seat.bot, loading=True) if hasattr(seat, "bot") else None
         if policy or type(seat).act is Seat.act:  # the loop's clock costs less than the seat's
@@ -367,6 +369,11 @@ class RoundLoop:
             return error
         seat.marker[0] = IDLE
         return seat.blame(error)
+
+
+def time_in(state: RoundState) -> Timestamp:
+    """The frame that was played last, after which the bots are asked."""
+    return Timestamp(state.views[0].round, state.fight.frame)
 
 
 def first_view(rules: Rules, seat: int = 0, position: FightPosition | None = None) -> View:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import msgspec
 
 from sparring.fightingice.characters.table_files import Tables, digest
+from sparring.fightingice.positions import FightPosition
 from sparring.fightingice.rules.tables import Rules
 from sparring.fightingice.versions import OFFICIAL_TABLES
 
@@ -20,6 +21,13 @@ class Terms(msgspec.Struct, frozen=True):
     hp: tuple[int, int] = (400, 400)
     """0 means time mode."""
     rounds: int = 3
+    position: FightPosition | None = None
+    """Where each round starts, if not at the usual start."""
+
+    @property
+    def first_frame(self) -> int:
+        """The first frame that each round has."""
+        return self.position.frame if self.position else 0
 
     def rules(self) -> Rules:
         """The simulator's rules for these terms, as a new copy that the caller may change."""

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sparring.core import InputError, Round, Seat
+from sparring.core import InputError, Round, Seat, Timestamp
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
 from sparring.core.records import Record, record
@@ -66,6 +66,8 @@ class BotDriver:
             # only with the system's timer. This makes that tick every millisecond until we exit.
             ctypes.WinDLL("winmm").timeBeginPeriod(1)
         seat.start(rules)
+        view = self._view
+        seat.clock = lambda: Timestamp(view.round, view.frame + DELAY)
 
     @property
     def time_mode(self) -> bool:

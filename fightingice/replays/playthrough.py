@@ -14,14 +14,14 @@ _ACTION_NAMES = [action.name for action in Action]
 
 def playthrough(recording: Recording) -> Iterator[str]:
     """A line for each frame, as the simulator plays its keys."""
-    rules = recording.terms.rules()
+    terms, rules = recording.terms, recording.terms.rules()
     for number, recorded in enumerate(recording.rounds, 1):
         # By column, as a list for each frame would keep the garbage collector busy.
-        log = resimulate(rules, recorded.keys)
+        log = resimulate(rules, recorded.keys, terms.position)[terms.first_frame :]
         seats = (
             map(_describe, *(log[name][:, seat].tolist() for name in _SHOWN)) for seat in (0, 1)
         )
-        for frame, (first, second) in enumerate(zip(*seats, strict=True)):
+        for frame, (first, second) in enumerate(zip(*seats, strict=True), terms.first_frame):
             yield f"round {number}, frame {frame}: P1 {first} | P2 {second}"
 
 

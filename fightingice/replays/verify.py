@@ -35,7 +35,7 @@ def compare(recording: Recording) -> Verdict:
     rules = rules_of(recording.terms)  # with no warning, since other rules are tried on purpose
     agreed, note = 0, None
     for number, recorded in enumerate(recording.rounds, 1):
-        simulated = resimulate(rules, recorded.keys)
+        simulated = resimulate(rules, recorded.keys, recording.terms.position)
         if difference := _first_difference(recorded, simulated):
             frame, what = difference
             return Verdict(agreed + frame, f"round {number}, frame {frame}: {what}")

@@ -1,13 +1,25 @@
 """The adapter between the runner and the fighting engines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sparring.core import Fault, Game, InputError, Outcome, Player, Seat, Verdict
+from sparring.core import (
+    Analysis,
+    Appearance,
+    Fault,
+    Game,
+    InputError,
+    Outcome,
+    Player,
+    Seat,
+    Timestamp,
+    Verdict,
+)
 from sparring.core.errors import unknown
+from sparring.core.registry.options import convert_options
 from sparring.core.stats.timing import settle_heap
-from sparring.fightingice import Terms, View
+from sparring.fightingice import FightPosition, Terms, View
 from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
 from sparring.fightingice.characters.table_files import Tables
@@ -20,7 +32,9 @@ from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.replays.stored import pack_replay, unpack_replay
 from sparring.fightingice.replays.verify import verify
 from sparring.fightingice.rules.tables import RULE_SETS, Rules
+from sparring.plugins.fightingice.retracing import position_at, retrace
 
+USUAL_HP = 400
 MAX_HP = 1_000_000
 MAX_ROUNDS = 1_000
 
@@ -37,13 +51,23 @@ class Fighting(Game):
         character: str | dict[str, str] | None = None,
         data: Path | None = None,
         rules: str | None = None,
-        hp: int = 400,
+        hp: int | None = None,
         rounds: int = 3,
         tables: dict[str, Tables] | None = None,
         realtime: bool = False,
         window: bool = False,
+        position: Path | None = None,
+        start: FightPosition | None = None,
     ) -> None:
-        """`character` may map labels to names. `tables` stands in for `data` in stored events."""
+        """`character` may map labels to names. Stored events have `tables` and `start` in place of
+        the files `data` and `position`.
+        """
+        self._start = FightPosition.load(position) if position else start
+        if self._start and (engine != "native" or realtime):
+            raise InputError("Only the native engine, in lockstep, can start from a position.")
+        origin = self._start or FightPosition()
+        rules, by_seat = rules or origin.rules, () if character else origin.characters or ()
+        hp = next(it for it in (hp, origin.full_hp, USUAL_HP) if it is not None)
         if not 0 <= hp <= MAX_HP:
             raise InputError(f"HP must be 0 (time mode) to {MAX_HP:,}, not {hp}.")
         if not 1 <= rounds <= MAX_ROUNDS:
@@ -69,8 +93,10 @@ class Fighting(Game):
         self._character = (
             {label: resolved(name) for label, name in character.items()}
             if isinstance(character, dict)
-            else resolved(character)
+            else resolved(by_seat[0] if by_seat else character)
         )
+        self._by_seat = [self._tables[resolved(name)] for name in by_seat]
+        """A position's own characters, which stay in their seats whoever plays them."""
 
     @classmethod
     def choices(cls) -> dict[str, list[str]]:
@@ -82,17 +108,18 @@ class Fighting(Game):
         """The options, with the tables themselves in place of their folder."""
         return {
             "engine": self._engine_name,
-            "character": self._character,
+            "character": None if self._by_seat else self._character,
             "rules": self._rule_set,
             "hp": self._hp,
             "rounds": self.full_score,
             "tables": self._tables,
             **({"realtime": True, "window": self._window} if self.realtime else {}),
+            **({"start": self._start} if self._start else {}),
         }
 
     def terms(self, first: str, second: str) -> Terms:
         """The terms of a game between two labels."""
-        return self._terms_for(self._tables_of(first), self._tables_of(second))
+        return self._terms_for(*self._by_seat or map(self._tables_of, (first, second)))
 
     def recording(self, replay: bytes) -> Recording:
         """A replay of this game, unpacked."""
@@ -109,6 +136,8 @@ class Fighting(Game):
     def admit(self, label: str, player: Player) -> None:
         """The label needs a character, and the engine must be able to seat the player."""
         self._engine.admit(label, player, self._tables_of(label))
+        if self._start:  # this refuses one in which no bot could act
+            first_view(self.terms(label, label).rules(), 0, self._start)
 
     def play(self, seats: tuple[Seat, Seat], seed: int) -> Outcome:
         """The score is rounds won. Nothing in a fight is random, so the seed is the bots' alone."""
@@ -127,6 +156,31 @@ class Fighting(Game):
         """A line for each frame."""
         return playthrough(self.recording(replay))
 
+    def analyse(self, games: Iterable[Appearance]) -> Analysis:
+        """What its moves earn, what opens it up, and what it wastes."""
+        from sparring.plugins.fightingice.analysis import analyse_fights
+
+        return analyse_fights((it, self.recording(it.replay)) for it in games)
+
+    def retrace(self, replay: bytes, seat: Seat) -> Iterator[str | None]:
+        """Give a seat its view after each frame of a replay."""
+        return retrace(self.recording(replay), seat)
+
+    def save_position(self, path: Path, replay: bytes, time: Timestamp, view: View) -> None:
+        """Write the frame that the view shows, with both fighters' keys since."""
+        position_at(self.recording(replay), view).save(path)
+
+    @classmethod
+    def view_at(cls, position: Path | FightPosition, seat: int | None, **options: Any) -> View:
+        """The first view of a round that starts from a position."""
+        start = FightPosition.load(position) if isinstance(position, Path) else position
+        if not isinstance(start, FightPosition) or seat not in (None, 0, 1):
+            raise InputError("Give a FightPosition or the path of its file, and seat 0 or 1.")
+        rules = (
+            cls(start=start, **convert_options(cls, options, "the game")).terms("P1", "P2").rules()
+        )
+        return first_view(rules, start.seat if seat is None else seat, start)
+
     def sample(self) -> tuple[Rules, View]:
         """The first view of a mirror match."""
         tables = next(iter(self._tables.values()))
@@ -143,7 +197,9 @@ class Fighting(Game):
         self._engine.close()
 
     def _terms_for(self, first: Tables, second: Tables) -> Terms:
-        return Terms((first, second), self._rule_set, (self._hp, self._hp), self.full_score)
+        return Terms(
+            (first, second), self._rule_set, (self._hp, self._hp), self.full_score, self._start
+        )
 
     def _tables_of(self, label: str) -> Tables:
         name = self._character if isinstance(self._character, str) else self._character.get(label)
@@ -155,4 +211,5 @@ class Fighting(Game):
 def outcome_of(terms: Terms, logs: Sequence[RoundLog]) -> Outcome:
     """Score the rounds of a game."""
     rounds = tuple(round_of(log, terms) for log in logs if len(log))
-    return Outcome(scores_of(rounds), sum(map(len, logs)), pack_replay(terms, logs), rounds)
+    frames = sum(each.steps - terms.first_frame for each in rounds)
+    return Outcome(scores_of(rounds), frames, pack_replay(terms, logs), rounds)

@@ -7,22 +7,22 @@ from numpy.typing import NDArray
 
 from sparring.core.jit import entry_point
 from sparring.fightingice import Fight, Rules
+from sparring.fightingice.positions import first_state
 from sparring.fightingice.replays.recording import Recording
-from sparring.fightingice.rules.step import start_round, step
+from sparring.fightingice.rules.step import step
 
 
 def round_states(recording: Recording) -> Iterator[NDArray[np.void]]:
-    """For each round, an array of Fights: the state after each frame's keys."""
-    # Matches have compiled these two already. A compiled loop would be one more thing to wait for.
-    begin = entry_point(start_round, Rules, Fight)
+    """For each round, an array of Fights: the state after each frame, from the first it has."""
+    # Matches have compiled this already. A compiled loop would be one more thing to wait for.
     advance = entry_point(step, Rules, Fight, int, int)
-    rules, fight, size = recording.terms.rules(), Fight(), Fight.dtype.itemsize
-    now = memoryview(fight).cast("B")
+    terms, rules, size = recording.terms, recording.terms.rules(), Fight.dtype.itemsize
     for recorded in recording.rounds:
-        states = np.empty(len(recorded.keys), Fight.dtype)
-        memory = states.view(np.uint8).data
-        begin(rules, fight)
-        for frame, (first, second) in enumerate(recorded.keys.tolist()):
-            advance(rules, fight, first, second)
-            memory[frame * size : (frame + 1) * size] = now
+        fight, keys = first_state(rules, terms.position), recorded.keys[terms.first_frame :]
+        states = np.empty(len(keys), Fight.dtype)
+        now, memory = memoryview(fight).cast("B"), states.view(np.uint8).data
+        for index, (first, second) in enumerate(keys.tolist()):
+            if index or not terms.position:
+                advance(rules, fight, first, second)
+            memory[index * size : (index + 1) * size] = now
         yield states

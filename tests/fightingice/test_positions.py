@@ -6,6 +6,8 @@ from fights import play_bots, terms_of
 
 from sparring.bots.baselines.random_fighter import RandomFighter
 from sparring.core import InputError
+from sparring.core.event import plan_event
+from sparring.core.match import Referee
 from sparring.fightingice import (
     DELAY,
     Action,
@@ -19,6 +21,7 @@ from sparring.fightingice import (
 )
 from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.positions import position_of
+from sparring.plugins.fightingice.game import Fighting
 
 
 def test_a_position_built_by_hand_is_the_first_view():
@@ -76,6 +79,24 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "a.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         first_view(terms_of().rules(), 0, FightPosition.load(tmp_path / "a.toml"))
+
+
+def test_games_start_from_a_position_and_their_replays_stand_alone(tmp_path):
+    fighters = FighterPosition(centre=60, hp=30), FighterPosition(centre=200, energy=300)
+    FightPosition(*fighters, frame=3000, characters=("BASALT", "KESTREL")).save(tmp_path / "a.toml")
+    event = plan_event(
+        "fightingice", ["rules", "random"], options={"position": tmp_path / "a.toml"}
+    )
+    (tmp_path / "a.toml").unlink()
+    referee = Referee(event)
+    for result in map(referee.play, range(2)):
+        lines = list(referee.game.playthrough(result.replay))
+        assert lines[0].startswith("round 1, frame 3000: P1 keys=NONE STAND hp=30 energy=0")
+        assert len(lines) == result.steps <= 3 * 600
+        assert referee.game.verify(result.replay).difference is None
+        assert referee.game.recording(result.replay).terms.rules().names == ("BASALT", "KESTREL")
+    with pytest.raises(InputError, match="Only the native engine"):
+        Fighting("7.1", start=FightPosition())
 
 
 def test_an_action_may_be_given_by_its_name():

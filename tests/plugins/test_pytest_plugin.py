@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 TESTS = """
 def test_recorded(sparring_match):
     report = sparring_match("bot.py:First", "random", game="reversi", games=4)
@@ -55,6 +57,19 @@ def test_the_fixture_and_suite_files_record_pass_and_fail(tmp_path):
     assert "2 failed" in printed
     assert "recorded  ply 1: P1" in printed
     assert "--sparring-update" in printed
+
+
+def test_a_position_gives_its_view(sparring_view, tmp_path):
+    from sparring.fightingice import FighterPosition, FightPosition
+
+    position = FightPosition(FighterPosition(centre=60, hp=30), FighterPosition(centre=200))
+    view = sparring_view(position, character="BASALT", hp=50)
+    assert (view.me.hp, view.opponent.hp, view.distance) == (30, 50, 140)
+    position.save(tmp_path / "a.toml")
+    assert sparring_view(tmp_path / "a.toml", seat=1).opponent.hp == 30
+    assert sparring_view(["D3", "c5"], game="reversi").scores == (3, 3)
+    with pytest.raises(pytest.fail.Exception, match=r"ply 2: 'a1'\. Choices: c3, c5, e3"):
+        sparring_view(["d3", "a1"], game="reversi")
 
 
 def test_other_projects_pay_nothing_for_it(tmp_path):

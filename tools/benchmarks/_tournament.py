@@ -15,7 +15,8 @@ COMMAND = sys.executable, "-m", "sparring.tools"
 def time_command(*arguments: object) -> float:
     """Seconds from start to exit."""
     began = time.perf_counter()
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    command = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         raise EngineError(f"sparring {arguments[0]} failed:\n{done.stderr}")
     return time.perf_counter() - began

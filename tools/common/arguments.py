@@ -134,6 +134,15 @@ def add_force_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help=usage)
 
 
+def add_step_arguments(parser: ArgumentParser, usage: str) -> None:
+    """Add `--number`, `--round` and `--frame`, which name a step of a stored game."""
+    parser.add_argument(
+        "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
+    )
+    parser.add_argument("--round", type=int, metavar="R", help="from 1 (default: 1)")
+    parser.add_argument("--frame", type=int, metavar="F", help=f"the frame or ply {usage}")
+
+
 def add_json_argument(parser: ArgumentParser) -> None:
     """Add `--json`."""
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")

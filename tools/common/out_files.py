@@ -25,6 +25,15 @@ def check_out(path: Path, kind: str, is_kind: Callable[[Path], bool], force: boo
         )
 
 
+def check_page(path: Path, kind: str, is_kind: Callable[[Path], bool], force: bool) -> None:
+    """Do `check_out` for a web page, whose folder must exist."""
+    if path.suffix.lower() not in {".html", ".htm"}:
+        raise InputError(f"--out takes a page, such as {path.stem}.html.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+    check_out(path, kind, is_kind, force)
+
+
 def model_path(given: Path | None, usual: str, kind: str, force: bool) -> Path:
     """Where `sparring train` saves. A model is costly, so it is replaced only if it is named."""
     from sparring.core.store.array_files import kind_of

@@ -138,12 +138,13 @@ class _PageSeat(Seat):
         """Wrap a bot's seat. If `bot` is None, this is the person's seat."""
         super().__init__(index, label, Player(Person, {"page": page}), 0)
         self._seat, self._page = bot or _PersonSeat(index, label, self.player, 0), page
-        self.think_times = self._seat.think_times
+        self.think_times, self.notes = self._seat.think_times, self._seat.notes
 
     def start(self, rules: Any) -> None:
         self._seat.start(rules)
 
     def act(self, view: Board) -> Any:
+        self._seat.clock = self.clock
         try:
             action = self._seat.act(view)
         except (KeyboardInterrupt, Resigned) as error:

@@ -5,13 +5,15 @@ import logging
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 
 import msgspec
 
 from sparring.core import Drawing, DrawingEntry, Film, Game, InputError
+from sparring.core.contracts.notes import Note
 from sparring.core.contracts.result import Result
+from sparring.core.files.local_paths import shortener
 from sparring.core.registry import installed, load_offer
 from sparring.core.store import Store
 from sparring.core.tournaments.standings import Series
@@ -34,6 +36,10 @@ class EmbeddedReplay:
     labels: tuple[str, str]
     packed: str
     """JSON, compressed, in base64. A browser unpacks only the one that is being watched."""
+    outline: Film
+    """The film without its data."""
+    opens_at: int = 0
+    """The picture that is shown first."""
 
 
 def find_drawing(game: str) -> Drawing:
@@ -48,10 +54,22 @@ def find_drawing(game: str) -> Drawing:
     return drawing()
 
 
-def embed_film(film: Film, number: int, title: str, labels: tuple[str, str]) -> EmbeddedReplay:
-    """Pack a film."""
-    packed = base64.b64encode(zlib.compress(msgspec.json.encode(film), 3))
-    return EmbeddedReplay(number, title, labels, packed.decode())
+def embed_film(
+    film: Film, number: int, title: str, labels: tuple[str, str], notes: Sequence[Note] = ()
+) -> EmbeddedReplay:
+    """Pack a film, and the bots' notes."""
+    content = {"film": film, "notes": sorted(_placed(notes, film), key=lambda note: note[0])}
+    packed = base64.b64encode(zlib.compress(msgspec.json.encode(content), 3))
+    return EmbeddedReplay(number, title, labels, packed.decode(), replace(film, data=None))
+
+
+def _placed(notes: Sequence[Note], film: Film) -> Iterator[tuple[int, int, str, str]]:
+    """Each note with its picture, which is the nearest one if its step has none."""
+    shorten = shortener()
+    for seat, time, text in notes:
+        if pictures := film.pictures_of(time.round or 1):
+            picture = pictures[min(max(time.step - film.first_step, 0), len(pictures) - 1)]
+            yield picture, seat, str(time), shorten(text)
 
 
 def embed_game(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
@@ -62,7 +80,7 @@ def embed_game(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
     if result.culprit:
         title += f" ({result.ending} by {result.culprit})"
     film = drawing.film(game, result.replay)
-    return embed_film(film, result.number, title, (result.p1, result.p2))
+    return embed_film(film, result.number, title, (result.p1, result.p2), result.notes)
 
 
 def embed_examples(

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,19 @@ from sparring.core.files import replacing
 from sparring.core.files.local_paths import shortener
 from sparring.core.registry import installed
 from sparring.core.store import Store
+from sparring.core.tournaments.analyses import analyse_bot
 from sparring.core.tournaments.leagues import POINTS, sum_points
 from sparring.core.tournaments.standings import Series
 from sparring.core.tournaments.summaries import Summary
+from sparring.tools.report import analysis_text
 from sparring.tools.report import summary as tables
+from sparring.tools.report.analysis_text import BotAnalysis
 from sparring.tools.report.embedded_replays import EmbeddedReplay, embed_examples, find_drawing
 
 MAX_CROSS = 40
+MAX_ANALYSED = 8
+ANALYSED_GAMES = 30
+"""The report analyses few bots and games, so that its time does not grow with the event."""
 MAX_FAULTS_LISTED = 100
 log = logging.getLogger(__name__)
 
@@ -35,7 +41,8 @@ def write_report(
     **values: Any,
 ) -> None:
     """The report of one league. A `template` that extends the usual one gets the `values` too."""
-    drawing = _drawing_if_any(store.event.game)
+    drawing = drawing_if_any(store.event.game)
+    replays = embed_examples(drawing, summary, store, game, played) if drawing else []
     page = render(
         template,
         [entrant.label for entrant in store.event.entrants],
@@ -48,7 +55,8 @@ def write_report(
         faults=summary.faults[:MAX_FAULTS_LISTED],
         decades=_decades(summary),
         drawing=drawing,
-        replays=embed_examples(drawing, summary, store, game, played) if drawing else [],
+        replays=replays,
+        analysed=list(_analyses(summary, store, game, {it.number for it in replays})),
     )
     write_page(path, page)
 
@@ -64,6 +72,14 @@ def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) ->
 def replay_page(drawing: Drawing, replay: EmbeddedReplay, note: str | None = None) -> str:
     """A page that holds only the viewer and one replay."""
     return render("replay", replay.labels, drawing=drawing, replays=[replay], note=note)
+
+
+def analysis_page(
+    bot: BotAnalysis, drawing: Drawing | None, replays: Sequence[EmbeddedReplay]
+) -> str:
+    """The page of `sparring analyse`, with the games that it links to."""
+    labels = [bot.label, *(label for replay in replays for label in replay.labels)]
+    return render("analysis", labels, bot=bot, drawing=drawing, replays=replays)
 
 
 def write_page(path: Path, page: str) -> None:
@@ -82,6 +98,11 @@ def is_replay_page(path: Path) -> bool:
     return _opening_of(path).startswith((b'<div id="viewer"', b'<p class="warning">'))
 
 
+def is_analysis_page(path: Path) -> bool:
+    """Whether a file is from `analysis_page`."""
+    return _opening_of(path).startswith(b'<h2 id="findings">')
+
+
 def _opening_of(path: Path) -> bytes:
     """What follows the header in a page of ours. It is empty for any other file."""
     with path.open("rb") as file:
@@ -89,14 +110,28 @@ def _opening_of(path: Path) -> bytes:
     return page.partition(b"<section>")[2].lstrip()
 
 
-def _drawing_if_any(game: str) -> Drawing | None:
+def drawing_if_any(game: str) -> Drawing | None:
+    """How a game is drawn, unless no plugin draws it or that plugin is broken."""
     if all(it.game != game for _, it in installed().collect("sparring_drawings", DrawingEntry)):
         return None
     try:
         return find_drawing(game)
     except InputError as error:
-        log.warning("The report has no replays. %s", error)
+        log.warning("The page has no replays. %s", error)
         return None
+
+
+def _analyses(
+    summary: Summary, store: Store, game: Game, watchable: set[int]
+) -> Iterator[BotAnalysis]:
+    """Short analyses of some bots: those with their own code first, and then by standing."""
+    own = {entrant.label for entrant in store.event.entrants if entrant.own_code}
+    labels = sorted((line.label for line in summary.standings), key=lambda it: it not in own)
+    for label in labels[:MAX_ANALYSED] if type(game).analyse is not Game.analyse else ():
+        try:
+            yield BotAnalysis(label, *analyse_bot(store, game, label, ANALYSED_GAMES, watchable))
+        except Exception as error:  # a plugin's mistake must not cost a finished run its report
+            log.warning("An analysis is left out of the report: %r", error)
 
 
 def _is_plain(setting: object) -> bool:
@@ -142,6 +177,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(tables=tables, log10=math.log10, zip=zip)
+    environment.globals.update(tables=tables, text=analysis_text, log10=math.log10, zip=zip)
     environment.filters.update(grouped="{:,}".format, as_time=_as_time)
     return environment

@@ -8,6 +8,7 @@ import signal
 import sys
 import traceback
 from array import array
+from bdb import BdbQuit
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from enum import IntEnum
@@ -20,6 +21,7 @@ from sparring.core.contracts.seat import Fault
 from sparring.core.errors import EngineError, InputError
 from sparring.core.files import shared_cells
 from sparring.core.pool.process.channel import Channel
+from sparring.core.pool.process.marked_output import MarkedOutput
 
 MAX_PRINTED_BYTES = 100_000_000
 
@@ -72,10 +74,8 @@ class ChildServer(logging.Handler):
         os.dup2(2, 1)
         self._printed = _Printed(2, "w", closefd=False)
         # Whole lines, so that those of two processes do not mix in the log.
-        self._output = io.TextIOWrapper(
-            self._printed, "utf-8", "backslashreplace", line_buffering=True
-        )
-        sys.stdout = sys.stderr = self._output
+        self.output = MarkedOutput(self._printed, "utf-8", "backslashreplace", line_buffering=True)
+        sys.stdout = sys.stderr = self.output
         self.cells = memoryview(array("q", [0] * len(Cell)))
         self.hosted: Any = None
 
@@ -96,8 +96,8 @@ class ChildServer(logging.Handler):
                 for item in value:
                     self.channel.send((MessageKind.ITEM, item))
                 value = None
-            if not self._output.closed:
-                self._output.flush()
+            if not self.output.closed:
+                self.output.flush()
             self.channel.send((MessageKind.RETURN, value))
         except (InputError, EngineError, Fault) as error:
             self.channel.send((MessageKind.ERROR, error))
@@ -114,6 +114,8 @@ def serve() -> NoReturn:
     global server
     server = ChildServer()
     faulthandler.enable()
+    if not os.environ.get("PYTHONBREAKPOINT"):
+        sys.breakpointhook = _refuse_breakpoint
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # so that a KeyboardInterrupt is a bot's doing
     logger = logging.getLogger("sparring")
     logger.handlers, logger.propagate = [server], False
@@ -130,6 +132,13 @@ def serve() -> NoReturn:
             traceback.print_exc()
     finally:
         os._exit(status)  # a normal exit would wait for any threads that bots left running
+
+
+def _refuse_breakpoint(*_: Any, **__: Any) -> NoReturn:
+    raise BdbQuit(
+        "breakpoint() needs the terminal. Play a single game, with two bots and --games 1, or run"
+        " sparring debug on this one."
+    )
 
 
 def attach(cells: Path, folder: Path) -> None:

@@ -42,7 +42,7 @@ class NativeEngine(Engine):
             if seat.link is link:
                 loop.start_bot(seat, Asking.EVERY_FRAME)
         for _ in range(terms.rounds):
-            loop.start_round()
+            loop.start_round(terms.position)
             try:
                 while loop.run() and link:
                     link.wait()

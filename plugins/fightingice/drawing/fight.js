@@ -32,11 +32,12 @@ function painter(data, labels) {
       drawStatus(context, data, seat, labels[seat], fighter, won.length);
     });
     const middle = data.stage.width / 2;
-    write(context, Math.ceil((data.stage.frames - frame) / 60), middle, 68, 40, "#fff", "center");
+    const clock = data.first_frame + frame;
+    write(context, Math.ceil((data.stage.frames - clock) / 60), middle, 68, 40, "#fff", "center");
     write(context, `ROUND ${number + 1}`, middle, 92, 13, FAINT, "center");
 
     const sides = fighters.map((it) => `${it.action}, HP ${it.hp}, energy ${it.energy}`);
-    return `Round ${number + 1}, frame ${frame}: ${sides.join(" | ")}`;
+    return `Round ${number + 1}, frame ${clock}: ${sides.join(" | ")}`;
   };
 }
 

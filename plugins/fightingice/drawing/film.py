@@ -1,6 +1,7 @@
 """A fight as the columns of numbers that fight.js draws."""
 
 import logging
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, cast
 
@@ -45,9 +46,11 @@ def film_of(recording: Recording) -> Film:
         "states": [state.name for state in State],
         "characters": [tables.name for tables in shown.terms.tables],
         "hp": shown.terms.hp,
+        "first_frame": (first := shown.terms.first_frame),
         "rounds": [_round(states) for states in round_states(shown)],
     }
-    return Film(sum(len(each.keys) for each in shown.rounds), data)
+    *starts, length = accumulate((len(each.keys) - first for each in shown.rounds), initial=0)
+    return Film(length, data, tuple(starts), first)
 
 
 def _round(states: NDArray[np.void]) -> dict[str, Any]:

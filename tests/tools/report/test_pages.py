@@ -1,6 +1,7 @@
 """The report and the viewer, in a real browser."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -11,6 +12,7 @@ from sparring.core.event import Entrant
 from sparring.core.registry import installed
 from sparring.core.store import read_store
 from sparring.core.tournaments import Tournament, plan_tournament
+from sparring.fightingice import FightPosition
 from sparring.tools.cli import main
 from sparring.tools.report.pages import write_report
 from sparring.tools.runs import run_tournament
@@ -29,6 +31,16 @@ class Quitter(Bot):
         if self.calls > 5:
             raise RuntimeError("</pre><b id=bold>enough</b>")
         return self.rng.choice(view.legal_actions)
+"""
+NOTER = """
+from sparring.core import Bot
+from sparring.fightingice import Action
+
+class Noter(Bot):
+    def act(self, view):
+        if view.frame % 100 == 0:
+            self.note(f"{{view.frame}} " + {!r})
+        return Action.STAND_FB
 """
 PIXEL = """([x, y]) => [
     ...document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data
@@ -121,6 +133,32 @@ def test_names_stay_text_and_a_fault_can_be_watched(open_page, tmp_path):
     assert main([*view, "--number", "1"]) == 0
     assert f"Game 1: {FORMULA} 0:64 {MARKUP}" in open_page(tmp_path / "one.html").inner_text("h1")
     assert main([*view, "--number", "2"]) == 2
+
+
+def test_links_open_the_viewer_at_their_frame_with_the_bots_note(open_page, tmp_path):
+    (tmp_path / "noter.py").write_text(NOTER.format(MARKUP))
+    FightPosition(frame=3000).save(tmp_path / "late.toml")
+    bots = [Entrant("noter", f"{tmp_path}/noter.py:Noter"), "rules"]
+    options = {"position": tmp_path / "late.toml"}
+    out = tmp_path / "out"
+    run_tournament(plan_tournament(Tournament("fightingice", bots, options=options)), out, 1)
+    assert main(["analyse", str(out), "--moments", "0"]) == 0
+    for file in out / "report.html", out / "analysis-noter.html":
+        page = open_page(file)
+        link = page.locator("a.bookmark").first
+        game, number, frame = re.findall(r"\d+", link.inner_text())
+        link.click()
+        shown = page.locator(f"[data-showing='{game}'] #caption")
+        shown.get_by_text(f"Round {number}, frame {frame}:").wait_for()
+        page.goto("about:blank")
+
+    view = ["replay", "view", str(out), "--out", str(tmp_path / "one.html"), "--round", "2"]
+    assert main([*view, "--frame", "2999"]) == 2
+    assert main([*view, "--frame", "3120"]) == 0
+    page = open_page(tmp_path / "one.html")
+    assert page.inner_text("#caption").startswith("Round 2, frame 3120:")
+    assert page.inner_text("#notes") == f"noter, round 2, frame 3114: 3100 {MARKUP}"
+    assert not page.locator("img").count()
 
 
 @pytest.mark.parametrize(

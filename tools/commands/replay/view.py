@@ -1,7 +1,7 @@
 """Watch a game in the browser.
 
 examples:
-  sparring replay view results/first --number 7
+  sparring replay view results/first --number 7 --round 2 --frame 412
   sparring replay view log/replay/game.dat --data data/characters --rules 7.1 --out game.html
 """
 
@@ -10,17 +10,14 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sparring.core.errors import InputError
 from sparring.tools.common import arguments
-from sparring.tools.common.out_files import check_out
+from sparring.tools.common.out_files import check_page
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
     parser.add_argument("file", type=Path, metavar="FILE", help="a results folder, or a .dat file")
-    parser.add_argument(
-        "--number", type=int, default=0, metavar="N", help="the game, as in games.csv (default: 0)"
-    )
+    arguments.add_step_arguments(parser, "to open at (default: the first)")
     arguments.add_out_argument(parser, "PAGE.html", "save the page instead of opening it")
     arguments.add_game_arguments(parser, "fightingice", only={"data", "rules"})
 
@@ -31,12 +28,8 @@ def run(args: Namespace) -> int:
     from sparring.tools.report.pages import is_replay_page, write_page
 
     if args.out:
-        if args.out.suffix.lower() not in {".html", ".htm"}:
-            raise InputError(f"--out takes a page, such as {args.out.stem}.html.")
-        if not args.out.parent.is_dir():
-            raise InputError(f"There is no folder {args.out.parent}.")
-        check_out(args.out, "replay page", is_replay_page, args.force)
-    page = page_for(args.file, args.number, arguments.game_options(args))
+        check_page(args.out, "replay page", is_replay_page, args.force)
+    page = page_for(args.file, args.number, arguments.game_options(args), args.round, args.frame)
     # The browser reads the file after we have gone, so it is left for the system to clear away.
     path = args.out or Path(tempfile.mkdtemp(prefix="sparring-")) / "replay.html"
     write_page(path, page)

@@ -105,7 +105,8 @@ def test_bots_files_reach_workers_and_prints_come_back(dask, home, tmp_path):
     remote = play(event, remove_the_files_once_sent(), cluster=dask.address, log_file=log)
     assert games_csv(event, remote, tmp_path / "remote") == local
     assert local.count("normal") == 200
-    assert log.read_text() == "picky sits down\n" * 200
+    lines = (f"[{bots[0]}, game {number}, start] picky sits down" for number in range(200))
+    assert sorted(log.read_text().splitlines()) == sorted(lines)
     assert (dask.players(), dask.unpacked()) == ([], [])
 
 

@@ -1,0 +1,1 @@
+"""`sparring analyse`: where its games come from, who judges their moments, and its output."""

@@ -1,0 +1,1 @@
+"""Bots under a debugger: in a stored game, and in a single new one."""
