@@ -3,20 +3,28 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.jit import compiled, entry_point
+from sparring.core.jit import compiled
+from sparring.fightingice.positions import FightPosition, first_state
 from sparring.fightingice.rules.frame_log import FrameLog, log_frame
 from sparring.fightingice.rules.state import Fight
-from sparring.fightingice.rules.step import round_over, start_round, step
+from sparring.fightingice.rules.step import round_over, step
 from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
 
 RoundLog = NDArray[np.void]
 """Moments, by frame and seat."""
 
 
-def resimulate(rules: Rules, keys: NDArray[np.integer], frames: int = ROUND_FRAMES) -> RoundLog:
+def resimulate(
+    rules: Rules,
+    keys: NDArray[np.integer],
+    position: FightPosition | None = None,
+    frames: int = ROUND_FRAMES,
+) -> RoundLog:
     """The log of a round of at most `frames` frames, played with these keys by frame and seat."""
-    keys, fight, log, parts = np.ascontiguousarray(keys[:frames], np.uint8), Fight(), FrameLog(), []
-    entry_point(start_round, Rules, Fight)(rules, fight)
+    keys, log, parts = np.ascontiguousarray(keys[:frames], np.uint8), FrameLog(), []
+    fight = first_state(rules, position)
+    if position:
+        log.start_from(fight)
     for start in range(0, max(len(keys), 1), ROUND_FRAMES):
         _play_keys(rules, keys[start : start + ROUND_FRAMES], fight, log)
         parts.append(log.written())
@@ -36,7 +44,7 @@ def knockouts(log: RoundLog, time_mode: bool) -> NDArray[np.bool_]:
 
 @compiled
 def _play_keys(rules: Rules, keys: NDArray[np.uint8], fight: Fight, log: FrameLog) -> None:
-    for frame in range(len(keys)):
+    for frame in range(fight.frame + 1, len(keys)):
         step(rules, fight, int(keys[frame, 0]), int(keys[frame, 1]))
         log_frame(log, fight)
         if round_over(rules, fight):

@@ -46,7 +46,7 @@ class NativeEngine(Engine):
                 loop.start_bot(seat, Asking.EVERY_FRAME)
         has_py4j = (link and link.swap(len(py4j_seats))) or py4j_seats
         for _ in range(terms.rounds):
-            loop.start_round()
+            loop.start_round(terms.position)
             try:
                 if has_py4j:
                     _open_round(loop, py4j_seats, link)
