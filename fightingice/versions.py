@@ -135,10 +135,20 @@ OFFICIAL_TABLES = {
 """For each rule set, its official characters and the `digest` of their tables."""
 
 
+def _data_folder() -> Path:
+    return Path(
+        os.environ.get("SPARRING_DATA") or platformdirs.user_data_dir("sparring")
+    ).absolute()
+
+
 def folder_for(version: str) -> Path:
     """Where an engine is installed: under SPARRING_DATA, or else in the user's data folder."""
-    data = os.environ.get("SPARRING_DATA") or platformdirs.user_data_dir("sparring")
-    return Path(data).absolute() / "engines" / version
+    return _data_folder() / "engines" / version
+
+
+def official_sounds_folder() -> Path:
+    """Where the official sounds are installed, beside the engines."""
+    return _data_folder() / "sounds"
 
 
 def is_installed(version: str) -> bool:
