@@ -1,5 +1,6 @@
 """All that a fighting bot needs. The built-in bots import nothing else of the simulator."""
 
+from sparring.fightingice.bot_api.blind_view import BlindBot, BlindView, blindfold
 from sparring.fightingice.bot_api.macros import (
     AIR_ACTIONS,
     GROUND_ACTIONS,
@@ -58,6 +59,8 @@ from sparring.fightingice.rules.tables import (
     Rules,
 )
 from sparring.fightingice.rules.validation import check_fight, check_rules
+from sparring.fightingice.sound.sets import find_sounds, sounds_of
+from sparring.fightingice.sound.sound_set import SoundSet
 
 __all__ = [
     "AIR_ACTIONS",
@@ -79,6 +82,8 @@ __all__ = [
     "Action",
     "Asking",
     "AttackKind",
+    "BlindBot",
+    "BlindView",
     "Box",
     "Character",
     "CompiledBot",
@@ -97,6 +102,7 @@ __all__ = [
     "RoundState",
     "Rules",
     "Simulation",
+    "SoundSet",
     "State",
     "Tables",
     "Terms",
@@ -104,6 +110,7 @@ __all__ = [
     "add_to_plan",
     "advance",
     "answer",
+    "blindfold",
     "centre",
     "check_fight",
     "check_rules",
@@ -112,6 +119,7 @@ __all__ = [
     "count_legal",
     "distance_in",
     "estimate_present",
+    "find_sounds",
     "find_tables",
     "keys_after",
     "may_act",
@@ -127,6 +135,7 @@ __all__ = [
     "rules_of",
     "show",
     "slide",
+    "sounds_of",
     "step",
     "step_as",
     "vary",

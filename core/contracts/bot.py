@@ -103,3 +103,8 @@ class Bot(ABC):
 
         Called once a process, off the clock, on a spare instance after its `on_game_start`.
         """
+
+    @classmethod
+    def _warm_up_view(cls, view: Any) -> Any:
+        """The game's sample view, as this kind of bot would be shown it."""
+        return view

@@ -132,6 +132,10 @@ class Seat:
             self.player = replace(self.player, options={**self.player.options, option: value})
         return wanted
 
+    def declared(self, name: str) -> Any:
+        """An attribute of the bot's class that is plain data, or None if it has none."""
+        return getattr(self.player.bot, name, None)
+
     def start(self, rules: Any) -> None:
         """Make the bot, and tell it that the game begins."""
         kind = self.player.bot
@@ -180,7 +184,7 @@ class Seat:
 
         def rehearse() -> None:
             spare.start(rules)
-            spare.bot.warm_up(view)
+            spare.bot.warm_up(spare.bot._warm_up_view(view))
 
         spare.call_seconds = self.call_seconds
         self.call(rehearse, loading=True)

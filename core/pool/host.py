@@ -341,6 +341,10 @@ class ChildHost(Host):
         """Offer an option to a RemoteSeat's bot."""
         return self._seats[key][0].offer(option, value)
 
+    def declared_by_seat(self, key: int, name: str) -> Any:
+        """An attribute of the class of a RemoteSeat's bot."""
+        return self._seats[key][0].declared(name)
+
     def start_seat(self, key: int, packed_rules: bytes) -> None:
         """Start a RemoteSeat's bot with the pickled rules."""
         seat, rules = self._seats[key] = self._seats[key][0], unpack(packed_rules, self.game, None)

@@ -49,6 +49,10 @@ class RemoteSeat(Seat):
         """Offer an option to the bot in its process."""
         return bool(self._ask("offer_seat", option, value))
 
+    def declared(self, name: str) -> Any:
+        """Ask the bot's process for an attribute of its class."""
+        return self._ask("declared_by_seat", name)
+
     def start(self, rules: Any) -> None:
         """Make the bot in its process, and tell it that the game begins."""
         self._rules, self._started = rules, True

@@ -8,13 +8,15 @@ import ctypes
 from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from sparring.core import Bot, InputError, Round, Seat, Timestamp
 from sparring.core.contracts.seat import IDLE
 from sparring.core.intrinsics import call_at, clock_ns, record_at, store_at
 from sparring.core.jit import address_of, compiled, entry_point, inlined
 from sparring.core.records import Int64, Record, record
+from sparring.fightingice.bot_api.blind_view import BlindView, copier_for, cut_down, listens
+from sparring.fightingice.bot_api.hearing import Hearing, hear
 from sparring.fightingice.bot_api.macros import next_key, queue_of
 from sparring.fightingice.bot_api.policy import Policy, ask, policy_of
 from sparring.fightingice.bot_api.replies import CODES, Reply, accept, encode, starts_action
@@ -33,6 +35,8 @@ from sparring.fightingice.rules.motions import may_act
 from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight, copy_fight
 from sparring.fightingice.rules.step import final_hp, round_over, start_round, step
 from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
+from sparring.fightingice.sound import Generator
+from sparring.fightingice.sound.sets import sounds_of
 
 OVER = -1
 """What `advance` returns when the round has ended."""
@@ -60,6 +64,8 @@ class Controller(Record):
 
     asking: Asking
     has_bot: bool
+    listens: bool
+    """Whether the seat has a BlindView."""
     waiting: bool
     """Whether the loop has paused for its caller to answer for this seat."""
     policy: Policy
@@ -93,6 +99,9 @@ class RoundState(Record):
     log: Int64
     link: Int64
     """The addresses of a MatchLog and of the lockstep engine's LinkState, or 0 for none."""
+    hearing: Int64
+    hear: Int64
+    """The addresses of a Hearing, or 0 if no seat listens, and of the function `hear`."""
     controllers: Annotated[list[Controller], 2]
     turn: int
     """The next seat to ask on this frame, or 2 after both."""
@@ -122,6 +131,8 @@ def advance(state: RoundState) -> int:
             if _is_asked(rules, state, seat):
                 update_view(state, seat)
                 if controller.has_bot:
+                    if controller.listens:
+                        cut_down(state.views[seat], record_at(BlindView, state.hearing))
                     _begin_call(state, controller)
                     if not controller.policy.function:
                         return seat
@@ -141,7 +152,9 @@ def advance(state: RoundState) -> int:
 def answer(state: RoundState, seat: int, code: int) -> None:
     """Queue a seat's answer to its view: an Action, NOTHING, or RAW plus keys."""
     view = state.views[seat]
-    if not starts_action(view.pad, code) or estimate_is_exact(state, seat):
+    if state.controllers[seat].listens:  # the true facing would tell it what it may not know
+        accept(view.pad, code, view.me.facing_right)
+    elif not starts_action(view.pad, code) or estimate_is_exact(state, seat):
         accept(view.pad, code, state.fight.fighters[seat].facing_right)
     else:
         call_at(state.queue_reply, (state.rules, view, code))
@@ -186,6 +199,9 @@ def _play_frame(rules: Rules, state: RoundState) -> None:
     if fight.overflowed:
         raise InputError(TOO_MANY_PROJECTILES)
     copy_fight(state.past[fight.frame % _KEPT_FRAMES], fight)
+    if state.hearing:
+        before = state.past[(fight.frame - 1) % _KEPT_FRAMES]
+        call_at(state.hear, (state.hearing, rules, before, fight))
     record_key(state.views[0], first)
     record_key(state.views[1], second)
     if state.log:
@@ -272,12 +288,15 @@ class RoundLoop:
         self.rounds: list[Round] = []
         """The results of the rounds that have ended."""
         state.rules, state.log, state.over = ctypes.addressof(rules), 0, True
+        self.hearing: Hearing | None = None
+        """The round's sounds, once a seat listens."""
+        state.hearing = 0
         state.queue_reply = address_of(queue_reply, Rules, View, int)
         state.controllers = _NO_BOTS[asking]  # type: ignore[assignment]
         self.resume = entry_point(resume, int, int)
         """The compiled function that `run` calls. An engine may replace it with a wrapper."""
         self._seats: dict[int, Seat] = {}
-        self._bots: dict[int, tuple[Seat | Bot, View, Rules]] = {}
+        self._bots: dict[int, tuple[Seat | Bot, Callable[[Any, Rules], Any], Any, Rules]] = {}
 
     def start_bot(
         self,
@@ -307,7 +326,22 @@ class RoundLoop:
         default = Asking.WHEN_FREE if skips else Asking.EVERY_FRAME
         controller.has_bot, controller.asking = True, default if asking is None else asking
         self._seats[seat.index] = seat
-        self._bots[seat.index] = actor, self.state.views[seat.index], rules
+        view = self.state.views[seat.index]
+        self._bots[seat.index] = actor, snapshot, view, rules
+        if listens(seat):
+            seat.call(_address_of_hear, loading=True)
+            heard = self.listen(seat.index).heard
+            self._bots[seat.index] = actor, copier_for(seat, view), heard, rules
+
+    def listen(self, seat: int) -> Hearing:
+        """Make a seat one that listens, before a round starts. Until then no audio is mixed."""
+        if self.hearing is None:
+            self.hearing = Hearing()
+        self._bank = sounds_of(self.rules).bank
+        self.hearing.bank = ctypes.addressof(self._bank)
+        self.state.hearing, self.state.hear = ctypes.addressof(self.hearing), _address_of_hear()
+        self.state.controllers[seat].listens = True
+        return self.hearing
 
     def start_log(self) -> MatchLog:
         """Log each round, and time the bots' calls. Each round overwrites the log of the last."""
@@ -318,6 +352,8 @@ class RoundLoop:
     def start_round(self, position: FightPosition | None = None) -> None:
         """Set the next round up, at its start or so that the first views show `position`."""
         entry_point(_start, RoundState, int)(self.state, len(self.rounds) + 1)
+        if self.hearing:
+            self.hearing.generator = Generator()
         if position is not None:
             self._start_from(position)
 
@@ -355,8 +391,8 @@ class RoundLoop:
         bots, code = self._bots, _NO_REPLY
         try:
             while (seat := play(address, code)) >= 0:
-                actor, view, rules = bots[seat]
-                reply = actor.act(snapshot(view, rules))
+                actor, copy, view, rules = bots[seat]
+                reply = actor.act(copy(view, rules))
                 try:
                     code = CODES[key] if (key := id(reply)) in CODES else encode(reply)
                 except ValueError as error:
@@ -393,6 +429,10 @@ class RoundLoop:
             return error
         seat.marker[0] = IDLE
         return seat.blame(error)
+
+
+def _address_of_hear() -> int:
+    return address_of(hear, int, Rules, Fight, Fight)
 
 
 def time_in(state: RoundState) -> Timestamp:

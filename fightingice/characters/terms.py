@@ -8,6 +8,7 @@ import msgspec
 from sparring.fightingice.characters.table_files import Tables, digest
 from sparring.fightingice.positions import FightPosition
 from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.sound_choice import SoundChoice
 from sparring.fightingice.versions import OFFICIAL_TABLES
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ class Terms(msgspec.Struct, frozen=True):
     rounds: int = 3
     position: FightPosition | None = None
     """Where each round starts, if not at the usual start."""
+    sounds: SoundChoice = SoundChoice()
 
     @property
     def first_frame(self) -> int:
@@ -59,4 +61,5 @@ def rules_of(terms: Terms) -> Rules:
         time_mode=not any(terms.hp),
         version_7_1=terms.rule_set == "7.1",
         names=(first.name, second.name),
+        sounds=terms.sounds,
     )

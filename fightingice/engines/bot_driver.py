@@ -3,15 +3,16 @@
 import ctypes
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from sparring.core import InputError, Round, Seat, Timestamp
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import compiled, entry_point
 from sparring.core.records import Record, record
+from sparring.fightingice.bot_api.blind_view import BlindView, blindfold, copier_for, listens
 from sparring.fightingice.bot_api.macros import next_key
-from sparring.fightingice.bot_api.replies import encode
+from sparring.fightingice.bot_api.replies import accept, encode
 from sparring.fightingice.bot_api.view import (
     DELAY,
     View,
@@ -25,9 +26,13 @@ from sparring.fightingice.engines.frame_reports import FrameReport, Past, read_r
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.state import TOO_MANY_PROJECTILES, Fight
 from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.sound.wire import Floats
 
 FRAME_NS = 1_000_000_000 // 60
 _REPORT_SIZE = ctypes.sizeof(FrameReport)
+
+Audio = Callable[[int, int], Floats]
+"""Gives the stereo samples of a round's frame, when given the numbers of both."""
 
 
 @record
@@ -38,6 +43,7 @@ class DriverState(Record):
     shown: View
     """The view. numba does not allow a field of that name."""
     seat: int
+    listens: bool
     recorded: int
     """How many of this round's frames have had their keys recorded in the view."""
     key: int
@@ -52,14 +58,20 @@ class DriverState(Record):
 class BotDriver:
     """Plays one seat for one game."""
 
-    def __init__(self, seat: Seat, rules: Rules, allowance_ns: int = 0) -> None:
-        """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival."""
-        self.seat = seat
+    def __init__(
+        self, seat: Seat, rules: Rules, allowance_ns: int = 0, audio: Audio | None = None
+    ) -> None:
+        """Starts the seat. In real time, the bot has `allowance_ns` from a frame's arrival.
+
+        A bot that listens hears `audio`, or silence if there is none.
+        """
+        self.seat, self._audio = seat, audio
         self._answering, self._rounds_over = threading.Lock(), 0
         self._rules, self._allowance = rules, allowance_ns
-        self._state = DriverState(rules=rules, seat=seat.index)
+        self._state = DriverState(rules=rules, seat=seat.index, listens=listens(seat))
         self._view, self._report = self._state.shown, ctypes.addressof(self._state.report)
         self._take_report, self._take_fight, self._press = compile_driver()
+        self._copy = copier_for(seat, self._view) if self._state.listens else None
         self._on_time: dict[tuple[int, int], int] = {}
         if allowance_ns and sys.platform == "win32":
             # A bot may compare its deadline with `time.time_ns()`, which before Python 3.13 moves
@@ -91,6 +103,16 @@ class BotDriver:
         self._take_fight(self._state, number, delayed, control)
         return self._answer(arrived)
 
+    def answer_facings(
+        self, number: int, frame: int, facings: Sequence[bool], control: bool, arrived: int
+    ) -> int:
+        """`answer_report`, for a frame of round `number` that the engine has cut down."""
+        if not self._state.listens:
+            raise InputError("This bot plays from frames, and the engine has --blind-player.")
+        delayed = Fight(frame=frame)
+        delayed.fighters[0].facing_right, delayed.fighters[1].facing_right = facings
+        return self.answer_fight(number, delayed, control, arrived)
+
     def end_round(self, number: int, result: Round) -> None:
         """Tell the bot a round's result, once, after any answer that it is still working on."""
         with self._answering:
@@ -107,8 +129,15 @@ class BotDriver:
             if frame > DELAY
         )
 
-    def _answer(self, arrived: int) -> int:
+    def _own_view(self) -> View | BlindView:
         view = snapshot(self._view, self._rules)
+        if not self._copy:
+            return view
+        stereo = self._audio(view.round, view.frame + DELAY - 1) if self._audio else 0
+        return self._copy(blindfold(view, stereo), self._rules)
+
+    def _answer(self, arrived: int) -> int:
+        view = self._own_view()
         if self._allowance:
             view.deadline_ns = arrived + self._allowance
         with self._answering:
@@ -174,6 +203,9 @@ def _take_fight(state: DriverState, number: int, delayed: Fight, control: bool) 
 
 @compiled
 def _press(state: DriverState, reply: int) -> int:
-    queue_reply(state.rules, state.shown, reply)
+    if state.listens:
+        accept(state.shown.pad, reply, state.shown.me.facing_right)
+    else:
+        queue_reply(state.rules, state.shown, reply)
     state.key = next_key(state.shown.pad)
     return state.key

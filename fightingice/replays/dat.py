@@ -24,6 +24,7 @@ _RECORD = np.dtype(
         ("key", "u1"),
     ]
 )
+FRAME_BYTES = 2 * _RECORD.itemsize
 
 
 def read_dat(
@@ -54,9 +55,15 @@ def read_rounds(records: bytes, time_mode: bool) -> list[RoundLog]:
     return list(_split_rounds(_decode(records), time_mode, ROUND_FRAMES))
 
 
+def read_keys(records: bytes) -> list[list[int]]:
+    """Both seats' keys on each whole frame in some bytes that follow a file's header."""
+    keys: list[list[int]] = _decode(records)["key"].tolist()
+    return keys
+
+
 def _decode(records: bytes) -> RoundLog:
     # An interrupted engine may leave part of a frame at the end.
-    frames = len(records) // (2 * _RECORD.itemsize)
+    frames = len(records) // FRAME_BYTES
     fields = np.frombuffer(records, _RECORD, 2 * frames).reshape(frames, 2)
     log = np.zeros(fields.shape, Moment.dtype)
     for name in _RECORD.names or ():

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from sparring.core.records import Byte, Record, record
+from sparring.fightingice.sound_choice import SoundChoice
 from sparring.fightingice.rules.actions import Action, State
 
 STAGE_WIDTH = 960
@@ -110,3 +111,5 @@ class Rules(Record):
     if TYPE_CHECKING:
         names: tuple[str, str]
         """The characters' names. Compiled code does not see them."""
+        sounds: SoundChoice
+        """What `sounds_of` loads. Compiled code does not see it."""

@@ -6,8 +6,8 @@ from random import Random
 import numpy as np
 
 from sparring.core.errors import InputError
-from sparring.fightingice.sound.clips import SAMPLE_RATE, Clip, clip_of
-from sparring.fightingice.sound.synthesis import Timbre, Wave, hertz, noise, synthesise
+from sparring.fightingice.sound.clips import SAMPLE_RATE, Wave
+from sparring.fightingice.sound.synthesis import Timbre, Signal, hertz, noise, synthesise, wave_of
 
 MAX_SECONDS = 600
 _SCALES = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 2, 3, 5, 7, 9, 10), (0, 3, 5, 7, 10)
@@ -15,7 +15,7 @@ _BAR = 16
 """The steps in a bar."""
 
 
-def compose(seed: int, seconds: float = 20) -> Clip:
+def compose(seed: int, seconds: float = 20) -> Wave:
     """A loop of drums, bass, chords and melody, in whole bars that last about `seconds`.
 
     The seed decides its tempo, key, instruments, loudness and distortion, and whether it is stereo.
@@ -30,10 +30,10 @@ def compose(seed: int, seconds: float = 20) -> Clip:
         song.add_part(octave=0, steps=rng.choice((4, 8, 16)), degrees=(degree,), density=1)
     for octave in range(rng.randint(1, 2)):
         song.add_part(octave + 1, rng.choice((1, 2, 4)), degrees=tuple(range(-2, 6)), density=0.7)
-    wave = song.wave if rng.random() < 0.7 else song.wave.mean(axis=1)
+    wave = song.wave if rng.random() < 0.7 else song.wave.mean(axis=0)
     # Commercial music is compressed until it is loud all the time.
     wave = np.tanh(wave / wave.std() * rng.uniform(0.2, 1))
-    return clip_of(wave / wave.std() * 0.04 * 8 ** rng.random())
+    return wave_of(wave / wave.std() * 0.04 * 8 ** rng.random())
 
 
 class _Song:
@@ -43,7 +43,7 @@ class _Song:
         self.steps = _BAR * max(1, round(seconds * SAMPLE_RATE / self.step / _BAR))
         self.key, self.scale = rng.uniform(52, 64), rng.choice(_SCALES)
         self.chords = [rng.randrange(len(self.scale)) for _ in range(rng.choice((2, 4, 8)))]
-        self.wave = np.zeros((self.steps * self.step, 2))
+        self.wave = np.zeros((2, self.steps * self.step))
 
     def add_drums(self) -> None:
         rng = self.rng
@@ -80,20 +80,19 @@ class _Song:
                 note = self.key + 12 * (octave + above) + self.scale[index]
                 self._add(step, sound_of(note), gains)
 
-    def _burst(self, seconds: float, smoothing: int) -> Wave:
+    def _burst(self, seconds: float, smoothing: int) -> Signal:
         length = round(seconds * SAMPLE_RATE)
         fading = np.linspace(1, 0, length) ** 3
         return noise(self.rng.getrandbits(32), length, smoothing) * fading / 3
 
-    def _gains(self) -> Wave:
+    def _gains(self) -> Signal:
         pan = self.rng.uniform(-0.7, 0.7)
         return np.array([1 - pan, 1 + pan]) * self.rng.uniform(0.2, 1)
 
-    def _add(self, step: int, sound: Wave, gains: Wave) -> None:
+    def _add(self, step: int, sound: Signal, gains: Signal) -> None:
         """Mix a sound in. What runs past the end comes round to the start."""
         start = step * self.step
         while len(sound):
-            part, sound = np.split(sound, [len(self.wave) - start])
-            for channel, gain in enumerate(gains):
-                self.wave[start : start + len(part), channel] += gain * part
+            part, sound = np.split(sound, [self.wave.shape[1] - start])
+            self.wave[:, start : start + len(part)] += np.outer(gains, part)
             start = 0

@@ -2,43 +2,64 @@
 
 import io
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from sparring.core.errors import InputError, require
-from sparring.fightingice.sound.clips import NAMES, Clip, SoundSet
+from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.sound.clips import Wave
+from sparring.fightingice.sound.music import compose
+from sparring.fightingice.sound.sound_set import NAMES, SoundSet
 from sparring.fightingice.sound.synthesis import own_sounds
+from sparring.fightingice.sound_choice import OFFICIAL, OWN, SoundChoice
 from sparring.fightingice.versions import official_sounds_folder
 
 MUSIC = "BGM0"
-OFFICIAL_FINGERPRINT = "2fbb160ea90ec46a"
+OFFICIAL_FINGERPRINT = "FP"
 """That of the sounds of the 2025 competition."""
 MAX_FILE_BYTES = 128 << 20
-_MAX_RATE = 384_000
+_RATES = range(1_000, 384_001)
 
 
-def find_sounds(source: SoundSet | Path | str | None = None) -> SoundSet:
-    """The set in a folder, or the set "own" or "official".
-
-    The default is the official set if it is installed, and otherwise our own.
-    """
-    if isinstance(source, SoundSet):
-        return source
-    official = official_sounds_folder()
-    name = str(source or ("official" if official.is_dir() else "own"))
-    if name == "own":
+def find_sounds(source: Path | str = OWN) -> SoundSet:
+    """The sound set in a folder, or the set "own" or "official"."""
+    if str(source) == OWN:
         return own_sounds()
-    if name != "official":
-        return read_sounds(Path(name))
-    if not official.is_dir():
+    if str(source) != OFFICIAL:
+        return read_sounds(Path(source))
+    if not official_sounds_folder().is_dir():
         raise InputError(
-            "The official sounds are not installed: run sparring engine install sounds"
+            "The official sounds are not installed. Run sparring engine install sounds, or give"
+            " --sounds a folder, or the word own for our set."
         )
-    return read_sounds(official, name)
+    return read_sounds(official_sounds_folder(), OFFICIAL)
+
+
+def choose_sounds(source: Path | str) -> SoundChoice:
+    """Check a set, and note what it holds."""
+    if str(source) == OWN:
+        return SoundChoice()
+    sounds = find_sounds(source)
+    return SoundChoice(sounds.name, sounds.digest)
+
+
+def sounds_of(rules: Rules) -> SoundSet:
+    """The sound set of the game that has these rules."""
+    return load_sounds(rules.sounds)
+
+
+@lru_cache(maxsize=64)
+def load_sounds(choice: SoundChoice) -> SoundSet:
+    """The set that was chosen. Raises InputError if its files have changed since."""
+    sounds = find_sounds(choice.source)
+    if choice.digest not in ("", sounds.digest):
+        raise InputError(f"The sound set {sounds.name} has changed since this event began.")
+    return sounds if choice.music is None else sounds.with_music(compose(choice.music))
 
 
 def read_sounds(folder: Path, name: str | None = None) -> SoundSet:
     """Read a folder of `.wav` files. One InputError names every file that cannot be used."""
-    require("sound", "soundfile")
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}. Sounds are a folder, own or official.")
     wanted = {f"{sound}.wav".casefold(): sound for sound in (*NAMES, MUSIC)}
@@ -55,22 +76,19 @@ def read_sounds(folder: Path, name: str | None = None) -> SoundSet:
 
 def write_sounds(sounds: SoundSet, folder: Path) -> None:
     """Write a set as 16-bit files, which the official generator plays too."""
-    require("sound", "soundfile")
-    import soundfile
-
     folder.mkdir(parents=True, exist_ok=True)
-    for name, clip in {**sounds.clips, MUSIC: sounds.music}.items():
-        if clip:
-            steps = (clip.samples * 32768).clip(-32768, 32767).astype("int16")
-            soundfile.write(folder / f"{name}.wav", steps, clip.rate)
+    for name, wave in {**sounds.waves, MUSIC: sounds.music}.items():
+        if wave:
+            steps = (wave.samples * 32768).clip(-32768, 32767).astype("int16")
+            _soundfile().write(folder / f"{name}.wav", steps.T, wave.rate)
 
 
 @lru_cache(maxsize=4)
 def _read_files(name: str, stamps: tuple[tuple[str, Path, int, int], ...]) -> SoundSet:
-    clips, problems = {}, []
+    waves, problems = {}, []
     for sound, path, _, _ in stamps:
         try:
-            clips[sound] = _read_clip(path, may_be_stereo=sound == MUSIC)
+            waves[sound] = _read_wave(path, may_be_stereo=sound == MUSIC)
         except (ValueError, OSError) as error:
             problems.append(f"{path.name} {error}." if type(error) is ValueError else f"{error}.")
     present = {stamp[0] for stamp in stamps}
@@ -78,13 +96,12 @@ def _read_files(name: str, stamps: tuple[tuple[str, Path, int, int], ...]) -> So
         problems.append(f"Missing: {', '.join(missing)}.")
     if problems:
         raise InputError("\n  ".join([f"The sound set {name} cannot be used.", *sorted(problems)]))
-    return SoundSet(name, {sound: clips[sound] for sound in NAMES}, clips.get(MUSIC))
+    return SoundSet(name, {sound: waves[sound] for sound in NAMES}, waves.get(MUSIC))
 
 
-def _read_clip(path: Path, may_be_stereo: bool) -> Clip:
+def _read_wave(path: Path, may_be_stereo: bool) -> Wave:
     """Raises ValueError, saying what the file is, unless the generator would play it as we do."""
-    import soundfile
-
+    soundfile = _soundfile()
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"is over {MAX_FILE_BYTES >> 20} MB")
     data = path.read_bytes()
@@ -94,15 +111,21 @@ def _read_clip(path: Path, may_be_stereo: bool) -> Clip:
                 raise ValueError(f"is {file.format} {file.subtype}: save it as 16-bit PCM WAV")
             if file.channels > 1 + may_be_stereo:
                 raise ValueError(f"has {file.channels} channels: save it as mono")
-            clip = Clip(file.read(dtype="float32"), file.samplerate)
+            wave = Wave(file.read(dtype="float32", always_2d=True).T, file.samplerate)
     except soundfile.SoundFileError:
         raise ValueError("is damaged, or is not a sound file") from None
     # soundfile reads a truncated file without a word. The header has the length of what follows
     # it, which some programs overstate by the header's own 8 bytes.
     if int.from_bytes(data[4:8], "little") > len(data):
         raise ValueError("is cut short")
-    if not len(clip.samples):
+    if not wave.samples.size:
         raise ValueError("has no samples")
-    if clip.rate > _MAX_RATE:
-        raise ValueError(f"has a sample rate over {_MAX_RATE:,} Hz")
-    return clip
+    if wave.rate not in _RATES:
+        raise ValueError(f"has a sample rate of {wave.rate:,} Hz: save it at 48,000 Hz")
+    return wave
+
+
+def _soundfile() -> Any:
+    """It is imported by name, so that an export requires it only if its bot listens."""
+    require("sound", "soundfile")
+    return import_module("soundfile")

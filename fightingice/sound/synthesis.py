@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.fightingice.sound.clips import NAMES, SAMPLE_RATE, SoundSet, clip_of
+from sparring.fightingice.sound.clips import SAMPLE_RATE, Wave
+from sparring.fightingice.sound.sound_set import NAMES, SoundSet
+from sparring.fightingice.sound_choice import OWN
 
-Wave = NDArray[np.float64]
+Signal = NDArray[np.float64]
 
 
 class Timbre(NamedTuple):
@@ -70,7 +72,7 @@ def hertz(note: float) -> float:
     return round(440 * float(2 ** ((note - 69) / 12)), 2)
 
 
-def noise(seed: int, length: int, smoothing: int = 1) -> Wave:
+def noise(seed: int, length: int, smoothing: int = 1) -> Signal:
     """Noise of about unit variance. Averaging `smoothing` samples takes the treble out of it."""
     # Unlike numpy's distributions, its raw bits are the same in every version.
     white = (np.random.PCG64(seed).random_raw(length + smoothing) >> 48).astype(np.int64) - 2**15
@@ -78,7 +80,7 @@ def noise(seed: int, length: int, smoothing: int = 1) -> Wave:
     return np.asarray((sums[smoothing:] - sums[:-smoothing]) / 2**15 * np.sqrt(3 / smoothing))
 
 
-def synthesise(timbre: Timbre, pitch: float, seed: int = 0) -> Wave:
+def synthesise(timbre: Timbre, pitch: float, seed: int = 0) -> Signal:
     """One sound. It starts and ends at zero, so it loops without a click."""
     length = round(timbre.seconds * SAMPLE_RATE)
     progress = np.arange(length) / length
@@ -95,12 +97,18 @@ def synthesise(timbre: Timbre, pitch: float, seed: int = 0) -> Wave:
     return np.asarray(wave * (timbre.peak / np.abs(wave).max()))
 
 
+def wave_of(signal: Signal) -> Wave:
+    """The values that a 16-bit file of this signal would hold."""
+    steps = np.rint(np.atleast_2d(signal) * 32768).clip(-32768, 32767).astype(np.int16)
+    return Wave(steps.astype(np.float32) / np.float32(32768), SAMPLE_RATE)
+
+
 @cache
 def own_sounds() -> SoundSet:
     """Our own set. It has no music."""
-    clips = {
-        name: clip_of(synthesise(timbre, hertz(note), zlib.crc32(name.encode())))
+    waves = {
+        name: wave_of(synthesise(timbre, hertz(note), zlib.crc32(name.encode())))
         for timbre, notes in _FAMILIES
         for name, note in notes.items()
     }
-    return SoundSet("own", {name: clips[name] for name in NAMES})
+    return SoundSet(OWN, {name: waves[name] for name in NAMES})

@@ -27,6 +27,8 @@ def sparring_game_options() -> list[GameOption]:
         GameOption(GAME, "hp", "HP at the start, or 0 for time mode (default: 400)", "N"),
         GameOption(GAME, "rounds", "rounds in a game (default: 3)", "N"),
         GameOption(GAME, "position", "start each round from a position file", "FILE.toml"),
+        GameOption(GAME, "sounds", "a folder of .wav files, official, or own (the default)", "DIR"),
+        GameOption(GAME, "music", "play generated music in place of the sound set's", "SEED"),
         GameOption(GAME, "realtime", "60 frames a second: the game waits for no bot"),
         GameOption(GAME, "window", "show the engine's window (--engine 4.5 --realtime)"),
     ]

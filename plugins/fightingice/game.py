@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from sparring.core import (
     Analysis,
     Appearance,
@@ -19,7 +21,7 @@ from sparring.core import (
 from sparring.core.errors import unknown
 from sparring.core.registry.options import convert_options
 from sparring.core.stats.timing import settle_heap
-from sparring.fightingice import FightPosition, Terms, View
+from sparring.fightingice import FightPosition, SoundSet, Terms, View
 from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.characters.roster import character_folders, find_tables, folders_in
 from sparring.fightingice.characters.table_files import Tables
@@ -32,6 +34,8 @@ from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.replays.stored import pack_replay, unpack_replay
 from sparring.fightingice.replays.verify import verify
 from sparring.fightingice.rules.tables import RULE_SETS, Rules
+from sparring.fightingice.sound.sets import choose_sounds, load_sounds
+from sparring.fightingice.sound_choice import SoundChoice
 from sparring.plugins.fightingice.retracing import position_at, retrace
 
 USUAL_HP = 400
@@ -59,10 +63,16 @@ class Fighting(Game):
         window: bool = False,
         position: Path | None = None,
         start: FightPosition | None = None,
+        sounds: Path | None = None,
+        music: int | None = None,
+        sound_choice: SoundChoice | None = None,
     ) -> None:
-        """`character` may map labels to names. Stored events have `tables` and `start` in place of
-        the files `data` and `position`.
+        """`character` may map labels to names. Stored events have `tables`, `start` and
+        `sound_choice` in place of the files `data`, `position` and `sounds`.
         """
+        stored = sound_choice or SoundChoice()
+        chosen = choose_sounds(sounds) if sounds else stored
+        self._sounds = replace(chosen, music=stored.music if music is None else music)
         self._start = FightPosition.load(position) if position else start
         if self._start and (engine != "native" or realtime):
             raise InputError("Only the native engine, in lockstep, can start from a position.")
@@ -116,7 +126,13 @@ class Fighting(Game):
             "tables": self._tables,
             **({"realtime": True, "window": self._window} if self.realtime else {}),
             **({"start": self._start} if self._start else {}),
+            **({"sound_choice": self._sounds} if self._sounds != SoundChoice() else {}),
         }
+
+    @property
+    def sounds(self) -> SoundSet:
+        """What bots that listen will hear."""
+        return load_sounds(self._sounds)
 
     def terms(self, first: str, second: str) -> Terms:
         """The terms of a game between two labels."""
@@ -198,9 +214,8 @@ class Fighting(Game):
         self._engine.close()
 
     def _terms_for(self, first: Tables, second: Tables) -> Terms:
-        return Terms(
-            (first, second), self._rule_set, (self._hp, self._hp), self.full_score, self._start
-        )
+        hp, rounds = (self._hp, self._hp), self.full_score
+        return Terms((first, second), self._rule_set, hp, rounds, self._start, self._sounds)
 
     def _tables_of(self, label: str) -> Tables:
         name = self._character if isinstance(self._character, str) else self._character.get(label)

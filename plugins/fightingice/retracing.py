@@ -5,6 +5,7 @@ from functools import partial
 
 from sparring.core import Seat
 from sparring.fightingice import DELAY, Fight, FightPosition, Key, RoundLoop, View
+from sparring.fightingice.bot_api.blind_view import BlindView, blindfold, copier_for, listens
 from sparring.fightingice.bot_api.macros import KEYS, queued_keys
 from sparring.fightingice.bot_api.replies import RAW
 from sparring.fightingice.bot_api.round_loop import time_in
@@ -39,11 +40,14 @@ def retrace(recording: Recording, seat: Seat) -> Iterator[str | None]:
     """`Game.retrace`, for a fight."""
     loop, rules = RoundLoop(recording.terms.rules()), recording.terms.rules()
     view = loop.state.views[seat.index]
+    hearing = loop.listen(seat.index) if listens(seat) else None
+    copy = copier_for(seat, view)
     seat.start(rules)
     seat.clock = partial(time_in, loop.state)
     for recorded in recording.rounds:
         for following in follow_round(loop, recorded, recording.terms.position):
-            reply = seat.act(snapshot(view, rules))
+            own = snapshot(view, rules)
+            reply = seat.act(copy(blindfold(own, hearing.heard.stereo), rules) if hearing else own)
             try:
                 loop.answer(seat.index, reply)
             except ValueError as error:
@@ -55,12 +59,13 @@ def retrace(recording: Recording, seat: Seat) -> Iterator[str | None]:
             seat.end_round(loop.end_round())
 
 
-def position_at(recording: Recording, view: View) -> FightPosition:
+def position_at(recording: Recording, view: View | BlindView) -> FightPosition:
     """The position of a view in a recording, which unlike the view has the opponent's keys."""
     terms, recorded = recording.terms, recording.rounds[view.round - 1]
     (states,) = round_states(Recording(terms, [recorded]))
-    fight = Fight.from_buffer_copy(states[view.frame - terms.first_frame].tobytes())
-    keys = (recorded.keys[view.frame + 1 :][:DELAY] & KEYS).T.tolist()
+    frame = view.frame - DELAY if isinstance(view, BlindView) else view.frame
+    fight = Fight.from_buffer_copy(states[frame - terms.first_frame].tobytes())
+    keys = (recorded.keys[frame + 1 :][:DELAY] & KEYS).T.tolist()
     keys[view.seat] += queued_keys(view.pad)
     return position_of(view.rules, fight, view.seat, keys)
 

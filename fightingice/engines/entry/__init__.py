@@ -24,15 +24,17 @@ from sparring.fightingice.characters.roster import DEFAULT_CHARACTER, OWN_CHARAC
 from sparring.fightingice.characters.table_files import Tables, read_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import scores_of
-from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver, compile_driver, reporting
+from sparring.fightingice.engines.bot_driver import FRAME_NS, Audio, BotDriver, compile_driver, reporting
 from sparring.fightingice.engines.entry.exits import exit_now
 from sparring.fightingice.engines.warm_up import warm_up_view
 from sparring.fightingice.rules.tables import Rules
+from sparring.fightingice.sound_choice import OFFICIAL, SoundChoice
 from sparring.fightingice.versions import VERSIONS
 
 MAX_FAULTS_SHOWN = 3
 SILENCE_SECONDS = 60
 PACKED_TABLES = "characters"
+PACKED_SOUNDS = "sounds"
 LAST_GAME = Path("cache", "last_game.json")
 
 
@@ -64,6 +66,8 @@ class Entry:
         kind = load_bot_class(folder / file[0], file[1]) if file else pkgutil.resolve_name(bot)
         given = convert_options(kind, options, bot).items()
         self.player = Player(kind, {k: folder / v if isinstance(v, Path) else v for k, v in given})
+        packed = folder / PACKED_SOUNDS
+        self.sounds = SoundChoice(str(packed) if packed.is_dir() else OFFICIAL)
         self._warm = False
 
     def tables(self, character: str) -> Tables:
@@ -81,7 +85,7 @@ class Entry:
         if not self._warm:
             print("Preparing. The first start compiles, for up to a minute.", flush=True)
             tables = read_tables(OWN_CHARACTERS / DEFAULT_CHARACTER)
-            view = first_view(Terms((tables, tables)).rules())
+            view = first_view(Terms((tables, tables), sounds=self.sounds).rules())
             warm_up_view(view)
             compile_driver()
             Seat(0, "entry", self.player, 0).warm_up(view.rules, view)
@@ -123,13 +127,13 @@ class EntryRunner:
         """Note that the game is alive, and that the engine should call again within a time."""
         self._seconds_left = seconds or SILENCE_SECONDS
 
-    def start_bot(self, index: int, rules: Rules) -> BotDriver:
+    def start_bot(self, index: int, rules: Rules, audio: Audio | None = None) -> BotDriver:
         """Make a new bot for a game, in seat `index`."""
         self.end_game()  # a bot that was late on the last frame has not heard of the end
         self.expect_call(LOADING_SECONDS)
         self._rounds, self._faults = [], 0
         self._seat = Seat(index, "entry", self._entry.player, secrets.randbits(48))
-        return BotDriver(self._seat, rules, self._entry.version.allowance_ns)
+        return BotDriver(self._seat, rules, self._entry.version.allowance_ns, audio)
 
     def ready(self, since: float) -> None:
         """Print the seconds since a `time.perf_counter()`, as the rules limit initialisation."""

@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 import pyftg
 
 from sparring.core.intrinsics import clock_ns
+from sparring.fightingice.sound.wire import stereo_in
+from sparring.fightingice.bot_api.blind_view import BlindBot
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.bot_driver import BotDriver, reporting
 from sparring.fightingice.engines.entry import Entry, EntryRunner
@@ -20,22 +22,25 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
     def __init__(self) -> None:
         self.runner = EntryRunner(self.entry)
         self._driver: BotDriver | None = None
-        self._key = 0
+        self._key, self._raw = 0, b""
 
     def name(self) -> str:
         """The name that the engine shows."""
         return type(self).__name__
 
     def is_blind(self) -> bool:
-        """False, because the bot plays from frames."""
-        return False
+        """Whether the bot plays by ear."""
+        return issubclass(self.entry.player.bot or object, BlindBot)
 
     def initialize(self, game_data: Any, player_number: bool) -> None:
         """Start a game. The engine names the characters, but sends no tables."""
         began = time.perf_counter()
         first, second = map(self.entry.tables, game_data.character_names)
-        terms = Terms((first, second), self.entry.version.rule_set, tuple(game_data.max_hps))
-        self._driver = self.runner.start_bot(int(not player_number), terms.rules())
+        rule_set, hp = self.entry.version.rule_set, tuple(game_data.max_hps)
+        rules = Terms((first, second), rule_set, hp, sounds=self.entry.sounds).rules()
+        self._driver = self.runner.start_bot(
+            int(not player_number), rules, lambda *_: stereo_in(self._raw)
+        )
         self.runner.ready(began)
 
     def get_non_delay_frame_data(self, frame_data: Any) -> None:
@@ -50,7 +55,8 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
         """Unused."""
 
     def get_audio_data(self, audio_data: Any) -> None:
-        """Unused."""
+        """Keep the audio for `processing`."""
+        self._raw = audio_data.raw_data_bytes
 
     def processing(self) -> None:
         """Ask the bot."""

@@ -15,7 +15,7 @@ from sparring.fightingice.engines.base import round_of
 from sparring.fightingice.engines.bot_driver import BotDriver, DriverFactory
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.engine import TRIAL_FRAMES, JavaEngine
-from sparring.fightingice.engines.java.engine_logs import logs_of
+from sparring.fightingice.engines.java.engine_logs import audio_for, logs_of
 from sparring.fightingice.engines.java.workdir import Workdir
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.tables import ROUND_FRAMES, Rules
@@ -47,10 +47,13 @@ class EngineSession:
         """Whether the engine has begun the game, which is when it opens its replay file."""
         return any(self._replays())
 
-    def records(self) -> bytes:
-        """The body of the engine's replay file, which it writes as it plays."""
-        header = 24 if any(self.terms.hp) else 8
-        return b"".join(file.read_bytes()[header:] for file in self._replays())
+    def records(self, start: int = 0) -> bytes:
+        """The body of the engine's replay file, which it writes as it plays, from a byte on."""
+        for file in self._replays():
+            with file.open("rb") as stream:
+                stream.seek(start + (24 if any(self.terms.hp) else 8))
+                return stream.read()
+        return b""
 
     def wait(self, patience: float, check: Callable[[], None] = lambda: None) -> None:
         """Wait for the game to end. The engine may stand still for `patience` seconds.
@@ -120,9 +123,11 @@ class StockEngine(JavaEngine):
         """Play a game."""
         jars, drivers = [self.jar_of(seat.player) for seat in seats], []
         names = [jar.stem if jar else _name_of(seat) for seat, jar in zip(seats, jars, strict=True)]
+        # Before the engine starts, since it would not wait for the sounds to load.
+        audio = [audio_for(seat, terms.rules(), lambda at: session.records(at)) for seat in seats]
 
         def start_bot(index: int, rules: Rules) -> BotDriver:
-            drivers.append(driver := BotDriver(seats[index], rules, self.allowance_ns))
+            drivers.append(driver := BotDriver(seats[index], rules, self.allowance_ns, audio[index]))
             return driver
 
         with self.session(terms, jars, names, ROUND_FRAMES) as session:

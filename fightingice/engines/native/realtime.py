@@ -2,12 +2,13 @@
 
 import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from queue import SimpleQueue
 
 from sparring.core import Round, Seat
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import entry_point
+from sparring.fightingice.bot_api.blind_view import listens
 from sparring.fightingice.bot_api.round_loop import RoundLoop, RoundState, answer
 from sparring.fightingice.bot_api.view import DELAY, View
 from sparring.fightingice.characters.terms import Terms
@@ -16,6 +17,7 @@ from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver, compile
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.actions import Key
 from sparring.fightingice.rules.tables import RULE_SETS
+from sparring.fightingice.sound.wire import Floats
 
 ALLOWANCE_NS = 14_500_000
 """How long after a frame's arrival the bot's deadline falls."""
@@ -24,8 +26,13 @@ ALLOWANCE_NS = 14_500_000
 class _BotThread:
     """A bot's own thread, as in the Java engines. It misses frames that come while it thinks."""
 
-    def __init__(self, driver: BotDriver) -> None:
-        self.driver, self.key = driver, 0
+    _stereo: Floats
+    """The audio that came with the last frame, if the bot listens."""
+
+    def __init__(self, seat: Seat, loop: RoundLoop) -> None:
+        self._hearing = loop.listen(seat.index) if listens(seat) else None
+        self.driver = BotDriver(seat, loop.rules.copy(), ALLOWANCE_NS, lambda *_: self._stereo)
+        self.key = 0
         self.failure: Exception | None = None
         self.idle = threading.Event()
         self.idle.set()
@@ -37,6 +44,8 @@ class _BotThread:
             raise self.failure
         if self.idle.is_set():
             self.idle.clear()
+            if self._hearing:
+                self._stereo = self._hearing.heard.stereo.copy()
             self._frames.put((view, now))
 
     def end_round(self, number: int, result: Round) -> None:
@@ -77,9 +86,9 @@ class RealtimeEngine(Engine):
         with ExitStack() as stack:
             threads = []
             for seat in seats:
-                driver = BotDriver(seat, terms.rules(), ALLOWANCE_NS)
-                stack.callback(driver.count_missed, logs)
-                threads.append(stack.enter_context(closing(_BotThread(driver))))
+                threads.append(thread := _BotThread(seat, loop))
+                stack.callback(thread.driver.count_missed, logs)
+                stack.callback(thread.close)
             for number in range(1, terms.rounds + 1):
                 try:
                     _play_round(loop, threads)

@@ -11,9 +11,10 @@ from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import round_of
 from sparring.fightingice.engines.bot_driver import BotDriver
 from sparring.fightingice.engines.java.engine import TRIAL_FRAMES, JavaEngine
-from sparring.fightingice.engines.java.engine_logs import logs_of
+from sparring.fightingice.engines.java.engine_logs import audio_for, logs_of
 from sparring.fightingice.engines.py4j_seats import answer_break, answer_empty
 from sparring.fightingice.engines.v45.gateway import VERSION, compiled_classes
+from sparring.fightingice.replays.dat import FRAME_BYTES
 from sparring.fightingice.replays.log import RoundLog
 
 if TYPE_CHECKING:  # it needs py4j, an extra
@@ -52,21 +53,29 @@ class HeadlessEngine(JavaEngine):
         referee = self._referee = self._referee or HeadlessReferee()
         jars, rules = [self.jar_of(seat.player) for seat in seats], terms.rules()
         names = [jar.stem if jar else seat.label for seat, jar in zip(seats, jars, strict=True)]
+
+        def log_new_frames() -> None:
+            logs.extend(logs_of(referee.records(FRAME_BYTES * sum(map(len, logs))), rules))
+
         try:
             referee.open_game(terms, names, jars)
             py4j_seats = list(filter(referee.offer().make_to, seats))
-            drivers = [BotDriver(seat, terms.rules()) for seat in seats if seat.player.bot]
+            drivers = [
+                BotDriver(seat, terms.rules(), audio=audio_for(seat, rules, referee.records))
+                for seat in seats
+                if seat.player.bot
+            ]
             hosted = [seat for seat in seats if not seat.player.bot]
             for number in range(1, terms.rounds + 1):
                 _play_round(referee, number, drivers, hosted, py4j_seats)
-                logs += logs_of(referee.ask("takeLog"), rules)
+                log_new_frames()
                 for driver in drivers:
                     driver.end_round(number, round_of(logs[-1], terms))
             referee.ask("closeGame")
         except BaseException as error:
             if isinstance(error, Fault) and error.ending != "timeout":
                 with suppress(EngineError):
-                    logs += logs_of(referee.ask("takeLog"), rules)
+                    log_new_frames()
             self.close()
             raise
 

@@ -33,11 +33,17 @@ class HeadlessReferee:
 
     def open_game(self, terms: Terms, names: list[str], jars: list[Path | None]) -> None:
         """Start a game. A seat without a jar is given its keys by `step`."""
+        self._records = bytearray()
         self.workdir.add_entries([jar for jar in jars if jar])
         for seat, (name, tables, hp) in enumerate(zip(names, terms.tables, terms.hp, strict=True)):
             self.workdir.add_character(tables)
             self.ask("seat", seat, name, tables.name, hp)
         self.ask("openGame", *(str(jar or "") for jar in jars))
+
+    def records(self, start: int) -> bytes:
+        """The game's log so far, as in the body of a replay file, from a byte on."""
+        self._records += self.ask("takeLog")
+        return bytes(self._records[start:])
 
     def offer(self) -> Py4jOffer:
         """What lets a py4j AI reach this JVM."""

@@ -23,13 +23,15 @@ _ATTACK = attrgetter(
 def answer_frame(driver: BotDriver, delayed: Any, present: Any, control: bool, arrived: int) -> int:
     """The keys for the next frame. The bot is shown nothing of `present`.
 
-    `present` only tells when a round is over, since the engine would apply a later answer to the
-    next round.
+    `present` only tells which round it is, and when that is over, since the engine would apply a
+    later answer to the next round. With `--blind-player`, `delayed` has no fighters.
     """
     beaten = any(fighter.hp <= 0 for fighter in present.character_data) and not driver.time_mode
     if delayed.empty_flag or beaten or present.current_frame_number == ROUND_FRAMES - 1:
         return 0
-    numbers = [delayed.current_round, delayed.current_frame_number, len(delayed.projectile_data)]
+    numbers = [present.current_round, delayed.current_frame_number, len(delayed.projectile_data)]
+    if not any(delayed.character_data):
+        return driver.answer_facings(*numbers[:2], delayed.front, control, arrived)
     for fighter in delayed.character_data:
         action = fighter.action if isinstance(fighter.action, int) else fighter.action.to_int()
         numbers += *_FIGHTER(fighter), action, *_ATTACK(fighter.attack_data)
