@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.bots.champion.action_space import InputState, find_decision
 from sparring.bots.champion.policy import Actor, new_actor, probabilities_of, run_policy, value_of
 from sparring.bots.champion.styles import HP, WIN, StyleName
 from sparring.bots.champion.weights import load_weights, weights_file
+from sparring.bots.common.action_space import InputState, find_decision
 from sparring.bots.common.perceptron import Perceptron
 from sparring.core.intrinsics import assign, blank, uninitialised
 from sparring.core.jit import compiled, entry_point

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from sparring.bots.champion.action_space import InputState, Phase
 from sparring.bots.champion.reach import Lookahead, look_ahead
 from sparring.bots.champion.styles import Style
+from sparring.bots.common.action_space import InputState, Phase
 from sparring.core.intrinsics import assign, blank
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Float32, Record, record

@@ -9,11 +9,11 @@ a strong opponent.
 import math
 from typing import Annotated, Any
 
-from sparring.bots.champion.action_space import CHOICES, HOLD_FRAMES, InputState, find_decision
 from sparring.bots.champion.features import NetworkInput, encode_view
 from sparring.bots.champion.history import History, opponent_view
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.weights import HIDDEN
+from sparring.bots.common.action_space import CHOICES, HOLD_FRAMES, InputState, find_decision
 from sparring.bots.common.perceptron import (
     Perceptron,
     Scratch,

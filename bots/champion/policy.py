@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from sparring.bots.champion.action_space import CHOICES, InputState, has_choice, queue_choice
 from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state, encode_view
 from sparring.bots.champion.styles import Style
 from sparring.bots.champion.weights import Weights
+from sparring.bots.common.action_space import CHOICES, InputState, has_choice, queue_choice
 from sparring.bots.common.perceptron import (
     Perceptron,
     Scratch,

@@ -11,7 +11,6 @@ control flag.
 from enum import IntEnum
 from typing import Annotated
 
-from sparring.bots.champion.action_space import WAIT, has_choice, keys_for, queue_choice
 from sparring.bots.champion.history import remember
 from sparring.bots.champion.opponent_model import OpponentModel, Prediction, predict, update_model
 from sparring.bots.champion.policy import Actor, run_policy, value_of
@@ -23,6 +22,7 @@ from sparring.bots.champion.styles import (
     reward,
     set_counters,
 )
+from sparring.bots.common.action_space import WAIT, has_choice, keys_for, queue_choice
 from sparring.bots.common.perceptron import Perceptron, sample_index
 from sparring.core.intrinsics import assign, blank, clock_ns, uninitialised
 from sparring.core.jit import compiled, inlined

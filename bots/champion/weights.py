@@ -7,9 +7,9 @@ from typing import get_args
 import msgspec
 import numpy as np
 
-from sparring.bots.champion.action_space import CHOICES
 from sparring.bots.champion.features import INPUT_SIZE
 from sparring.bots.champion.styles import StyleName
+from sparring.bots.common.action_space import CHOICES
 from sparring.bots.common.perceptron import Layers, PackedLayers
 from sparring.core import InputError, read_once
 from sparring.core.errors import unknown

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.bots.champion.action_space import CHOICES, WAIT
 from sparring.bots.champion.features import SCRIPTED, NetworkInput, encode_state
 from sparring.bots.champion.policy import Actor, sample_choice
 from sparring.bots.champion.styles import DISCOUNT, Rewards, StyleCounters, reward, set_counters
+from sparring.bots.common.action_space import CHOICES, WAIT
 from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, inlined, threaded
 from sparring.core.records import Byte, Float32, Record, record

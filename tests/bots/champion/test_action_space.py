@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from fights import facing_off, play_keys, put
 
-from sparring.bots.champion.action_space import (
+from sparring.bots.champion.reach import ATTACKS, Lookahead, look_ahead
+from sparring.bots.common.action_space import (
     HOLD_FRAMES,
     WAIT,
     Decision,
@@ -14,7 +15,6 @@ from sparring.bots.champion.action_space import (
     find_decision,
     keys_for,
 )
-from sparring.bots.champion.reach import ATTACKS, Lookahead, look_ahead
 from sparring.fightingice import Action, Key
 from sparring.fightingice.features import ACTIONS
 

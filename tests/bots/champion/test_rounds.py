@@ -6,7 +6,6 @@ from random import Random
 import numpy as np
 import pytest
 
-from sparring.bots.champion.action_space import CHOICES
 from sparring.bots.champion.features import INPUT_SIZE
 from sparring.bots.champion.styles import DISCOUNT, HP, REWARDS, WIN, Style
 from sparring.bots.champion.training import collect, league
@@ -14,6 +13,7 @@ from sparring.bots.champion.training.league import OpponentPool, Pairing, Snapsh
 from sparring.bots.champion.training.randomisation import RosterEntry, draw_rules
 from sparring.bots.champion.training.rounds import LAST, STOPPED, Sample, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, SHIPPED, layers_in, load_weights
+from sparring.bots.common.action_space import CHOICES
 from sparring.core import InputError
 from sparring.fightingice import DELAY, find_tables
 
