@@ -59,6 +59,7 @@ from sparring.fightingice.rules.tables import (
     Rules,
 )
 from sparring.fightingice.rules.validation import check_fight, check_rules
+from sparring.fightingice.sound.music import compose_music
 from sparring.fightingice.sound.sets import find_sounds, sounds_of
 from sparring.fightingice.sound.sound_set import SoundSet
 
@@ -115,6 +116,7 @@ __all__ = [
     "check_fight",
     "check_rules",
     "check_view",
+    "compose_music",
     "copy_fight",
     "count_legal",
     "distance_in",

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 
-_BOT_BASES = {"Bot", "CompiledBot", "PolicyBot"}
+_BOT_BASES = {"Bot", "BlindBot", "CompiledBot", "PolicyBot"}
 
 
 class Style(StrEnum):

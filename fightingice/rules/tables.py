@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Annotated
 
 from sparring.core.records import Byte, Record, record
-from sparring.fightingice.sound_choice import SoundChoice
 from sparring.fightingice.rules.actions import Action, State
+from sparring.fightingice.sound_choice import SoundChoice
 
 STAGE_WIDTH = 960
 """The width of the stage, in pixels."""

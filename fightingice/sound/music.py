@@ -7,7 +7,7 @@ import numpy as np
 
 from sparring.core.errors import InputError
 from sparring.fightingice.sound.clips import SAMPLE_RATE, Wave
-from sparring.fightingice.sound.synthesis import Timbre, Signal, hertz, noise, synthesise, wave_of
+from sparring.fightingice.sound.synthesis import Signal, Timbre, hertz, noise, synthesise, wave_of
 
 MAX_SECONDS = 600
 _SCALES = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 2, 3, 5, 7, 9, 10), (0, 3, 5, 7, 10)
@@ -15,7 +15,7 @@ _BAR = 16
 """The steps in a bar."""
 
 
-def compose(seed: int, seconds: float = 20) -> Wave:
+def compose_music(seed: int, seconds: float = 20) -> Wave:
     """A loop of drums, bass, chords and melody, in whole bars that last about `seconds`.
 
     The seed decides its tempo, key, instruments, loudness and distortion, and whether it is stereo.

@@ -9,14 +9,14 @@ from typing import Any
 from sparring.core.errors import InputError, require
 from sparring.fightingice.rules.tables import Rules
 from sparring.fightingice.sound.clips import Wave
-from sparring.fightingice.sound.music import compose
+from sparring.fightingice.sound.music import compose_music
 from sparring.fightingice.sound.sound_set import NAMES, SoundSet
 from sparring.fightingice.sound.synthesis import own_sounds
 from sparring.fightingice.sound_choice import OFFICIAL, OWN, SoundChoice
 from sparring.fightingice.versions import official_sounds_folder
 
 MUSIC = "BGM0"
-OFFICIAL_FINGERPRINT = "FP"
+OFFICIAL_FINGERPRINT = "c01a03316490f6fa"
 """That of the sounds of the 2025 competition."""
 MAX_FILE_BYTES = 128 << 20
 _RATES = range(1_000, 384_001)
@@ -55,7 +55,7 @@ def load_sounds(choice: SoundChoice) -> SoundSet:
     sounds = find_sounds(choice.source)
     if choice.digest not in ("", sounds.digest):
         raise InputError(f"The sound set {sounds.name} has changed since this event began.")
-    return sounds if choice.music is None else sounds.with_music(compose(choice.music))
+    return sounds if choice.music is None else sounds.with_music(compose_music(choice.music))
 
 
 def read_sounds(folder: Path, name: str | None = None) -> SoundSet:

@@ -24,7 +24,13 @@ from sparring.fightingice.characters.roster import DEFAULT_CHARACTER, OWN_CHARAC
 from sparring.fightingice.characters.table_files import Tables, read_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import scores_of
-from sparring.fightingice.engines.bot_driver import FRAME_NS, Audio, BotDriver, compile_driver, reporting
+from sparring.fightingice.engines.bot_driver import (
+    FRAME_NS,
+    Audio,
+    BotDriver,
+    compile_driver,
+    reporting,
+)
 from sparring.fightingice.engines.entry.exits import exit_now
 from sparring.fightingice.engines.warm_up import warm_up_view
 from sparring.fightingice.rules.tables import Rules

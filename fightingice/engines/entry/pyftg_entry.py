@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import pyftg
 
 from sparring.core.intrinsics import clock_ns
-from sparring.fightingice.sound.wire import stereo_in
 from sparring.fightingice.bot_api.blind_view import BlindBot
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.bot_driver import BotDriver, reporting
 from sparring.fightingice.engines.entry import Entry, EntryRunner
 from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
+from sparring.fightingice.sound.wire import stereo_in
 
 
 class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]

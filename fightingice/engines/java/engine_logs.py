@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from sparring.core import EngineError, Seat
 from sparring.fightingice.bot_api.blind_view import listens
 from sparring.fightingice.engines.bot_driver import Audio
-from sparring.fightingice.replays.soundtrack import Soundtrack
 from sparring.fightingice.replays.dat import FRAME_BYTES, read_keys, read_rounds
 from sparring.fightingice.replays.log import RoundLog, resimulate
+from sparring.fightingice.replays.soundtrack import Soundtrack
 from sparring.fightingice.rules.tables import Rules
 
 _LOW_BYTE = 0xFF

@@ -127,7 +127,9 @@ class StockEngine(JavaEngine):
         audio = [audio_for(seat, terms.rules(), lambda at: session.records(at)) for seat in seats]
 
         def start_bot(index: int, rules: Rules) -> BotDriver:
-            drivers.append(driver := BotDriver(seats[index], rules, self.allowance_ns, audio[index]))
+            drivers.append(
+                driver := BotDriver(seats[index], rules, self.allowance_ns, audio[index])
+            )
             return driver
 
         with self.session(terms, jars, names, ROUND_FRAMES) as session:

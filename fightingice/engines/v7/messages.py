@@ -69,6 +69,7 @@ FrameData = _message(
     current_round=(3, "int"),
     projectile_data=(4, "AttackData[]"),
     empty_flag=(5, "bool"),
+    front=(6, "bool[]"),
 )
 RoundResult = _message(
     "RoundResult", current_round=(1, "int"), remaining_hps=(2, "int[]"), elapsed_frame=(3, "int")
