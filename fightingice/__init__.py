@@ -41,10 +41,12 @@ from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.characters.variants import vary
 from sparring.fightingice.positions import FighterPosition, FightPosition, ProjectilePosition
 from sparring.fightingice.rules.actions import Action, AttackKind, Key, State
-from sparring.fightingice.rules.geometry import centre, overlap, place, slide
-from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice.rules.commands import press
+from sparring.fightingice.rules.geometry import centre, overlap, place, shift, slide
+from sparring.fightingice.rules.motions import can_start, may_act
+from sparring.fightingice.rules.motions import start as start_action
 from sparring.fightingice.rules.state import Fight, Fighter, Pad, Projectile, copy_fight
-from sparring.fightingice.rules.step import round_over, step, step_as
+from sparring.fightingice.rules.step import round_over, start_round, step, step_as
 from sparring.fightingice.rules.style import STYLE_COMBO_HITS, STYLE_DISTANCE, STYLE_PROJECTILES
 from sparring.fightingice.rules.tables import (
     FAILURE_SECONDS,
@@ -112,6 +114,7 @@ __all__ = [
     "advance",
     "answer",
     "blindfold",
+    "can_start",
     "centre",
     "check_fight",
     "check_rules",
@@ -131,13 +134,17 @@ __all__ = [
     "place",
     "plain_keys",
     "plan_of",
+    "press",
     "random_action",
     "rollout",
     "round_over",
     "rules_of",
+    "shift",
     "show",
     "slide",
     "sounds_of",
+    "start_action",
+    "start_round",
     "step",
     "step_as",
     "vary",

@@ -1,16 +1,19 @@
 """The champion's networks, for other bots and tools to consult."""
 
+from ctypes import addressof
 from pathlib import Path
 
 import numpy as np
 
 from sparring.bots.champion.policy import Actor, new_actor, probabilities_of, run_policy, value_of
-from sparring.bots.champion.styles import HP, WIN, StyleName
+from sparring.bots.champion.styles import HP, WIN, Style, StyleName
 from sparring.bots.champion.weights import load_weights, weights_file
-from sparring.bots.common.action_space import InputState, find_decision
+from sparring.bots.common.action_space import CHOICES, InputState, find_decision
+from sparring.bots.common.critic import CompiledCritic, Valuation
 from sparring.bots.common.perceptron import Perceptron
-from sparring.core.intrinsics import assign, blank, uninitialised
-from sparring.core.jit import compiled, entry_point
+from sparring.bots.common.teacher import CompiledTeacher, Label
+from sparring.core.intrinsics import assign, blank, clone, uninitialised
+from sparring.core.jit import address_of, compiled, entry_point
 from sparring.fightingice import (
     Action,
     Fight,
@@ -57,6 +60,34 @@ class Advisor:
         network = self._weights.packed_value.perceptron
         return lead + self._value(now.rules, now.fight, now.seat, self._actor.style, network) / HP
 
+    def critic(self) -> CompiledCritic:
+        """The value network as compiled code can ask it, for as long as this advisor lives."""
+        function = address_of(_criticise, Rules, Fight, int, Valuation, Perceptron)
+        return CompiledCritic(function, addressof(self._weights.packed_value.perceptron))
+
+    @staticmethod
+    def file(weights: Path | str | None = None) -> Path:
+        """The standard style's weights file. Raises InputError if it is damaged."""
+        load_weights(path := weights_file("standard", weights))
+        return path
+
+    def teacher(self) -> CompiledTeacher:
+        """The policy as a teacher that compiled code can ask, for as long as this advisor lives."""
+        function = address_of(_teach, Rules, View, InputState, Fight, Label, Actor)
+        return CompiledTeacher(function, addressof(self._actor))
+
+
+@compiled
+def _teach(
+    rules: Rules, view: View, inputs: InputState, now: Fight, label: Label, shared: Actor
+) -> int:
+    actor = clone(shared)  # several threads may ask at once
+    assign(actor.inputs, inputs)
+    run_policy(rules, view, actor, now)
+    for choice in range(CHOICES):
+        label.probs[choice] = actor.probs[choice]
+    return 0
+
 
 @compiled
 def _checked_policy(rules: Rules, view: View, actor: Actor) -> None:
@@ -74,3 +105,9 @@ def _checked_value(rules: Rules, fight: Fight, seat: int, style: int, network: P
     check_rules(rules)
     check_fight(fight)
     return value_of(rules, fight, seat, style, network)
+
+
+@compiled
+def _criticise(rules: Rules, fight: Fight, seat: int, out: Valuation, network: Perceptron) -> int:
+    out.gain = value_of(rules, fight, seat, Style.STANDARD.value, network) / HP
+    return 0

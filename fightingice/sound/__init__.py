@@ -7,22 +7,34 @@ from sparring.fightingice.sound.clips import (
     SOUND_NAMES,
     Bank,
     Clip,
+    Effect,
     Wave,
     new_bank,
 )
-from sparring.fightingice.sound.generator import Generator, Source, trigger_sounds
-from sparring.fightingice.sound.mixer import mix, pan
+from sparring.fightingice.sound.generator import (
+    SOURCES,
+    Generator,
+    Role,
+    Source,
+    trigger_sounds,
+)
+from sparring.fightingice.sound.mixer import MUSIC_GAIN, add_clip, mix, pan
 
 __all__ = [
     "FRAME_SAMPLES",
     "LOOPS",
+    "MUSIC_GAIN",
     "SAMPLE_RATE",
     "SOUND_NAMES",
+    "SOURCES",
     "Bank",
     "Clip",
+    "Effect",
     "Generator",
+    "Role",
     "Source",
     "Wave",
+    "add_clip",
     "mix",
     "new_bank",
     "pan",
