@@ -10,6 +10,7 @@ from sparring.bots.blind.hypotheses import (
     Repair,
     identity_of,
     play_frame,
+    source_of,
 )
 from sparring.bots.blind.likelihood import Evidence, log_likelihood, write_expected
 from sparring.bots.blind.spectra import Floats
@@ -48,7 +49,9 @@ class Beam(Record):
 
     known: Known
     """What is known of the frame that is to be played next."""
-    log_prior: Annotated[list[Annotated[list[Annotated[list[Float32], len(Action)]], DURATIONS]], len(Action)]
+    log_prior: Annotated[
+        list[Annotated[list[Annotated[list[Float32], len(Action)]], DURATIONS]], len(Action)
+    ]
     count: int
     side: int
     sides: Annotated[list[Annotated[list[Hypothesis], WIDTH]], 2]
@@ -95,15 +98,6 @@ def advance_beam(rules: Rules, bank: Bank, beam: Beam, spectra: Floats) -> None:
     write_expected(beam.evidence, hypothesis_at(beam, 0).generator, spectra)
 
 
-@compiled
-def hold_sounds(beam: Beam) -> None:
-    """Make every sound a frame younger, as when the generator has missed a frame."""
-    for rank in range(beam.count):
-        for seat in range(2):
-            for role in range(SOURCES):
-                hypothesis_at(beam, rank).generator.fighters[seat].sources[role].age -= 1
-
-
 @inlined
 def _going_on(fighter: Fighter) -> int:
     return int(fighter.action) if fighter.control else Action.NEUTRAL.value
@@ -112,7 +106,12 @@ def _going_on(fighter: Fighter) -> int:
 @inlined
 def _propose(beam: Beam, rank: int, action: int, repair: int, amount: int, cost: float) -> None:
     proposal = beam.proposals[beam.proposal_count]
-    proposal.parent, proposal.action, proposal.repair, proposal.amount = rank, action, repair, amount
+    proposal.parent, proposal.action, proposal.repair, proposal.amount = (
+        rank,
+        action,
+        repair,
+        amount,
+    )
     proposal.score = hypothesis_at(beam, rank).score - cost
     beam.proposal_count += proposal.score > -_MARGIN
 
@@ -126,7 +125,9 @@ def _propose_actions(rules: Rules, beam: Beam, rank: int) -> None:
         _propose(beam, rank, Action.NEUTRAL.value, Repair.NONE.value, 0, 0.0)
     if early or not may_act(character, fighter):
         return
-    lasted = min(max(character.motions[fighter.action].frames - fighter.remaining, 0), DURATIONS - 1)
+    lasted = min(
+        max(character.motions[fighter.action].frames - fighter.remaining, 0), DURATIONS - 1
+    )
     log_prior: Any = beam.log_prior[fighter.action, lasted]  # type: ignore[call-overload]
     actions = character.repertoires[int(fighter.state == State.AIR)].actions
     for index in range(count_legal(character, fighter)):
@@ -146,7 +147,7 @@ def _propose_repairs(beam: Beam) -> None:
         for distance in _DISTANCES:
             _propose(beam, 0, action, repair, distance, _MOVE_COST + math.log(abs(distance)))
     for source in range(2 * SOURCES):
-        if best.generator.fighters[source // SOURCES].sources[source % SOURCES].sound:
+        if source_of(best, source).sound:
             _propose(beam, 0, action, Repair.SILENCE.value, source, _SILENCE_COST)
 
 

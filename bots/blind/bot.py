@@ -24,15 +24,15 @@ class Blind(BlindBot):
         self,
         weights: Path | None = None,
         champion: Path | None = None,
-        guesses: Annotated[int, Meta(ge=0, le=10_000)] = 12,
+        guesses: Annotated[int, Meta(ge=0, le=10_000)] = 16,
+        caution: Annotated[float, Meta(ge=0, le=10_000)] = 100,
         deaf: bool = False,
     ) -> None:
         """`champion` is a file from `train champion`. `deaf` gives it silence, as a control."""
         self._weights, self._deaf = weights, deaf
         self._advisor = advisor = Advisor(weights=champion)  # the searcher points into it
         rng = Rng(self.rng.getrandbits(64))
-        self._searcher = Searcher(advisor.teacher(), advisor.critic(), guesses, rng)
-        self._searcher.tune[:6] = 0.003, 1, 4, 8, 1, 8
+        self._searcher = Searcher(advisor.teacher(), advisor.critic(), guesses, caution, rng)
         self._next_keys = entry_point(next_keys, Rules, BlindView, Beam, Searcher)
 
     @classmethod

@@ -26,7 +26,7 @@ from sparring.fightingice import (
     start_action,
     step_as,
 )
-from sparring.fightingice.sound import SOURCES, Bank, Generator, Role, trigger_sounds
+from sparring.fightingice.sound import SOURCES, Bank, Generator, Role, Source, trigger_sounds
 
 _IS_AIR_ACTION = np.isin(np.arange(len(Action)), AIR_ACTIONS)
 _IS_SHOT = np.array(["_D_DF_F" in each.name for each in Action])
@@ -82,11 +82,19 @@ class Known(Record):
 
     seat: int
     key: int
+    stalled: bool
+    """Whether the generator missed this frame, so that its sounds did not move on."""
     has_view: bool
     """Whether the rest is known. In real time, a frame can be missed."""
     control: bool
     facings: Annotated[list[int], 2]
     """For each seat, whether it faced right DELAY frames before."""
+
+
+@inlined
+def source_of(hypothesis: Hypothesis, number: int) -> Source:
+    """One of a hypothesis's sources. The second fighter's are numbered after the first's."""
+    return hypothesis.generator.fighters[number // SOURCES].sources[number % SOURCES]
 
 
 @compiled
@@ -105,8 +113,10 @@ def play_frame(
     step_as(rules, out.fight, seat, known.key, theirs)
     trigger_sounds(rules, bank, before, out.fight, out.generator)
     if proposal.repair == Repair.SILENCE:
-        owner, role = divmod(proposal.amount, SOURCES)
-        out.generator.fighters[owner].sources[role].sound = 0
+        source_of(out, proposal.amount).sound = 0
+    if known.stalled:
+        for number in range(2 * SOURCES):
+            source_of(out, number).age -= 1
     cost = 0.0
     for index in range(2):
         fighter = out.fight.fighters[index]

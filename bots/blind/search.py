@@ -40,8 +40,16 @@ from sparring.fightingice import (
 from sparring.fightingice.features import ACTION_CODES
 
 HORIZON = 20
-_REACTION_FRAMES = 3
-"""An attack has lasted this long by the time that keys can answer its sound."""
+_CHOOSING_FRAMES = 12
+"""The opponent's choices are guessed for this many frames. Later ones seldom land in time."""
+_REACTION_FRAMES = 2
+"""An attack has lasted this long when its sound arrives."""
+_PATIENCE_FRAMES = 600
+"""Caution fades over a lull of this length, so that it attacks an opponent that only waits."""
+_MIN_PROB = 0.01
+_PRIOR_GUESSES = 4
+"""Mean values are shrunk, as if this many more guesses had favoured no candidate."""
+_PRUNE_EVERY, _PRUNE_MARGIN = 4, 8.0
 _WIN = 100
 _MARGIN_NS = 6_000_000
 
@@ -65,6 +73,7 @@ class Candidate(Record):
     total: float
     """The sum of its values over the guesses so far, in HP."""
     latest: float
+    """Its value in the latest guess."""
 
 
 @record
@@ -74,6 +83,8 @@ class Searcher(Record):
     policy: CompiledTeacher
     critic: CompiledCritic
     guesses: int
+    caution: float
+    """What it costs, in HP, to lose control while the opponent is free to act."""
     rng: Rng
     inputs: InputState
     their_action: int
@@ -82,7 +93,6 @@ class Searcher(Record):
     """Room for the view that the policy takes."""
     count: int
     candidates: Annotated[list[Candidate], CHOICES]
-    tune: Annotated[list[float], 8]
 
 
 @compiled
@@ -141,8 +151,8 @@ def _search(rules: Rules, view: BlindView, beam: Beam, searcher: Searcher, now: 
                 each.latest = _action_value(rules, view, searcher, guess, each.choice)
             each.total += each.latest
         done, last_rank = done + 1, rank
-        if done % 4 == 0:
-            _prune(searcher, done, searcher.tune[3])
+        if done % _PRUNE_EVERY == 0:
+            _prune(searcher, done, _PRUNE_MARGIN)
     _prune(searcher, done, 0.0)
     return candidates[0].choice
 
@@ -168,18 +178,19 @@ def _list_candidates(rules: Rules, seat: int, searcher: Searcher, now: Fight) ->
     threatened = _threat(rules, now, seat, 0) != AttackKind.NONE
     searcher.count = 0
     for choice in range(CHOICES):
-        if mask[choice] and (label.probs[choice] > searcher.tune[0] or threatened):
+        if mask[choice] and (label.probs[choice] > _MIN_PROB or threatened):
             each = searcher.candidates[searcher.count]
             # Gumbel noise, so that taking the best is the same as sampling.
             noise = -math.log(1e-12 - math.log(1 - random_unit(searcher.rng)))
             each.choice, each.total = choice, 0
-            each.log_prior = math.log(label.probs[choice] + searcher.tune[0]) + noise
+            each.log_prior = math.log(label.probs[choice] + _MIN_PROB) + noise
             searcher.count += 1
 
 
 @inlined
-def _score(searcher: Searcher, candidate: Candidate, guesses: int) -> float:
-    return candidate.log_prior + searcher.tune[1] * candidate.total / (guesses + searcher.tune[2])
+def _score(candidate: Candidate, guesses: int) -> float:
+    """A logit, in which one HP counts as much as a nat of the policy."""
+    return candidate.log_prior + candidate.total / (guesses + _PRIOR_GUESSES)
 
 
 @compiled
@@ -187,9 +198,9 @@ def _prune(searcher: Searcher, guesses: int, margin: float) -> None:
     """Drop the candidates that are more than `margin` logits behind the best."""
     best, kept = -math.inf, 0
     for place in range(searcher.count):
-        best = max(best, _score(searcher, searcher.candidates[place], guesses))
+        best = max(best, _score(searcher.candidates[place], guesses))
     for place in range(searcher.count):
-        if _score(searcher, searcher.candidates[place], guesses) >= best - margin:
+        if _score(searcher.candidates[place], guesses) >= best - margin:
             assign(searcher.candidates[kept], searcher.candidates[place])
             kept += 1
     searcher.count = kept
@@ -215,11 +226,13 @@ def _make_guess(
     seat, guess.certain = 1 - view.seat, True
     opponent = fight.fighters[seat]
     for frame in range(HORIZON):
-        if opponent.control and not inputs.pad.queue and frame < searcher.tune[5]:
+        if opponent.control and not inputs.pad.queue and frame < _CHOOSING_FRAMES:
             find_decision(rules, fight, seat, True, inputs.decision)
             _ask_policy(rules, fight, seat, searcher, inputs, label)
             choice = sample_index(label.probs, searcher.rng)
-            inputs.pad.queue = keys_for(rules.characters[seat], opponent.pad, inputs.decision, choice)
+            inputs.pad.queue = keys_for(
+                rules.characters[seat], opponent.pad, inputs.decision, choice
+            )
             guess.certain = False
         guess.their_keys[frame] = next_key(inputs.pad)
         step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
@@ -259,12 +272,17 @@ def _action_value(
     for frame in range(HORIZON):
         key = next_key(pad) if pad.queue else -1
         if key < 0 and me.control:
-            kind = _threat(rules, fight, seat, _REACTION_FRAMES - 1)
-            if not searcher.tune[4] or kind == AttackKind.NONE or kind == AttackKind.THROW:
+            kind = _threat(rules, fight, seat, _REACTION_FRAMES)
+            if kind == AttackKind.NONE or kind == AttackKind.THROW:
                 break
             key = _guard_key(me, kind)
         step_as(rules, fight, seat, max(key, 0), guess.their_keys[frame])
         if round_over(rules, fight):
             lead = me.hp - opponent.hp
             return lead + _WIN * ((lead > 0) - (lead < 0))
-    return me.hp - opponent.hp + expected_gain(searcher.critic, rules, fight, seat)
+    value = me.hp - opponent.hp + expected_gain(searcher.critic, rules, fight, seat)
+    if me.control or guess.certain or opponent.hp < guess.present.fighters[1 - seat].hp:
+        return value
+    # It has committed itself and hit nothing, and so given up its advantage of reacting first.
+    lull = fight.frame - max(me.last_hit_frame, opponent.last_hit_frame)
+    return value - searcher.caution * max(1 - lull / _PATIENCE_FRAMES, 0)

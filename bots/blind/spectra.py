@@ -59,9 +59,13 @@ def templates_of(sounds: SoundSet) -> Templates:
 def templates_in(sounds: SoundSet, step_bits: int) -> Templates:
     """A set's spectra as one version of OpenAL renders them, before panning."""
     bank = new_bank(sounds.waves, step_bits=step_bits)
-    lengths = np.where(LOOPS, MOST_FRAMES, [min(it.frames, MOST_FRAMES) for it in sounds.bank.clips])
+    lengths = np.where(
+        LOOPS, MOST_FRAMES, [min(it.frames, MOST_FRAMES) for it in sounds.bank.clips]
+    )
     gain = 1 / pan(STAGE_WIDTH // 2, FLOOR // 2)[0]
-    rows = [spectrum_of(render(it, n, gain)[:, 0]) for it, n in zip(bank.clips, lengths, strict=True)]
+    rows = [
+        spectrum_of(render(it, n, gain)[:, 0]) for it, n in zip(bank.clips, lengths, strict=True)
+    ]
     return Templates(np.concatenate(rows), np.cumsum([0, *lengths]))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.bots.blind.beam import Beam, advance_beam, expect, hold_sounds, restart
+from sparring.bots.blind.beam import Beam, advance_beam, expect, restart
 from sparring.bots.blind.hypotheses import Known
 from sparring.bots.blind.likelihood import use_templates
 from sparring.bots.blind.noise import HISTORY_SHAPE, estimates_of, precision_of, update_history
@@ -28,8 +28,7 @@ class Tracker:
         self._expect = entry_point_for(expect, *self._arguments)
         self._advance = entry_point_for(advance_beam, *self._arguments)
         self._restart = entry_point(restart, Rules, Beam)
-        self._hold_sounds = entry_point(hold_sounds, Beam)
-        self._round, self._frame, self._last = 0, -1, BlindView()
+        self._last, self._repeated = BlindView(), False
 
     @property
     def likeliest(self) -> Fight:
@@ -38,23 +37,27 @@ class Tracker:
 
     def follow(self, view: BlindView) -> None:
         """Go on to the frame whose sound is in this view, through any that were missed."""
-        if view.round != self._round or view.frame <= self._frame:
+        if view.round != self._last.round or view.frame <= self._last.frame:
             self._restart(self._rules, self.beam)
-            self._round, self._frame, self._last = view.round, -1, BlindView(frame=-1)
-        # In real time, the engine sends the same audio again if the generator is late.
+            self._last, self._repeated = BlindView(), False
+        # In real time, the engine sends the same audio again for as long as the generator is late.
         repeated = view.stereo.any() and np.array_equal(view.stereo, self._last.stereo)
-        for frame in range(self._frame + 1, view.frame):
+        for frame in range(self._last.frame, view.frame):
             self.beam.known = self._known(frame, view)
             self._play(view.stereo if frame == view.frame - 1 and not repeated else None)
-        if repeated:
-            self._hold_sounds(self.beam)
-        self._frame, self._last = view.frame - 1, view
+        self._last, self._repeated = view, bool(repeated)
 
     def _known(self, frame: int, view: BlindView) -> Known:
         last, place = self._last, DELAY - 1 - (view.frame - frame)
         facings = last.facing_right, last.opponent_facing_right
-        key = view.keys[max(place, 0)] if frame > DELAY else 0
-        return Known(view.seat, key, last.frame == frame, last.control, facings[:: 1 - 2 * view.seat])
+        return Known(
+            seat=view.seat,
+            key=view.keys[max(place, 0)] if frame > DELAY else 0,
+            stalled=self._repeated,
+            has_view=last.frame == frame >= DELAY,
+            control=last.control,
+            facings=facings[::-1] if view.seat else facings,
+        )
 
     def _play(self, stereo: Floats | None) -> None:
         if stereo is None:

@@ -85,7 +85,9 @@ def _play_round(rules: Rules, names: tuple[str, str], rng: Random) -> NDArray[np
         for index, name in enumerate(names):
             player = installed().player(name, "fightingice")
             if not player.bot:
-                raise InputError(f"{name} runs only inside its engine, so it cannot be learnt from.")
+                raise InputError(
+                    f"{name} runs only inside its engine, so it cannot be learnt from."
+                )
             loop.start_bot(Seat(index, name, player, rng.getrandbits(64)))
         loop.start_round()
         loop.run()
@@ -131,7 +133,9 @@ class QuizMaker:
             update_history(history, noise[:, frame])
         age = int(rng.integers(_OLDEST) * (rng.random() < 0.6))
         options, played = (_options(each, age) for each in (self._templates, version))
-        answers = np.where(rng.random(_BATCH) < 0.3, len(_SOUNDS), rng.integers(len(_SOUNDS), size=_BATCH))
+        answers = np.where(
+            rng.random(_BATCH) < 0.3, len(_SOUNDS), rng.integers(len(_SOUNDS), size=_BATCH)
+        )
         gains, true_gains = self._gains()
         residual = noise[:, -1] + true_gains * played[answers][:, None]
         # The likeliest hypothesis may have the sound already, or a wrong one, or none.

@@ -15,7 +15,7 @@ Samples = NDArray[np.float32]
 MUSIC_GAIN = 0.6
 _LISTENER_X, _LISTENER_Y = STAGE_WIDTH // 2, FLOOR // 2
 _ROLLOFF, _FRONT_SPREAD, _FRONT_GAIN = 0.01, 1.5, 0.0957
-_FRACTION = (1 << FRACTION_BITS) - 1
+_ONE = 1 << FRACTION_BITS
 
 
 @compiled
@@ -58,8 +58,10 @@ def add_clip(
         to_left, to_right = pan(x, y) if clip.channels == 1 else (1.0 - channel, 1.0 * channel)
         to_left, to_right = np.float32(gain * to_left), np.float32(gain * to_right)  # type: ignore[assignment]
         row = rows[channel * clip.row_length :]
+        step, whole = clip.step, row[position >> FRACTION_BITS :]
         for index in range(FRAME_SAMPLES):
-            value = _interpolate(row, position + index * clip.step)
+            # At 48 kHz nothing is interpolated, and the compiler makes a loop of vectors for that.
+            value = whole[index] if step == _ONE else _interpolate(row, position + index * step)
             left[index] += to_left * value
             right[index] += to_right * value
 
@@ -67,5 +69,5 @@ def add_clip(
 @inlined
 def _interpolate(row: Samples, position: int) -> np.float32:
     at = np.uint64(position >> FRACTION_BITS)  # unsigned, so that numba does not test its sign
-    share = np.float32(position & _FRACTION) * np.float32(1 / (_FRACTION + 1))
+    share = np.float32(position & _ONE - 1) * np.float32(1 / _ONE)
     return row[at] + share * (row[at + np.uint64(1)] - row[at])  # type: ignore[no-any-return]
