@@ -13,6 +13,7 @@ from sparring.core.intrinsics import assign
 from sparring.core.jit import compiled, deferred, entry_point_for, inlined
 from sparring.core.records import Byte, Float32, Int64, Record, record
 from sparring.fightingice.bot_api.macros import AIR_ACTIONS, GROUND_ACTIONS
+from sparring.fightingice.bot_api.policy import CompiledBot
 from sparring.fightingice.bot_api.replies import Reply
 from sparring.fightingice.bot_api.view import DELAY, View, rules_of, snapshot
 from sparring.fightingice.rules.actions import Action
@@ -27,6 +28,9 @@ from sparring.fightingice.sound.wire import (
     mel_of,
     write_raw,
 )
+
+FRAMES, SOUND, SOUND_AND_FRAMES = "frames", "sound", "sound and frames"
+"""What a class's `plays_by` may say. The last is for pyftg bots: their View has `heard`."""
 
 _FLOAT32 = np.dtype(np.float32)
 _ANY_ACTION = tuple(sorted(GROUND_ACTIONS + AIR_ACTIONS))
@@ -93,7 +97,14 @@ class BlindView(Record):
 class BlindBot(Bot):
     """A bot that plays by ear. Its actions are keyed in for the facing that its view shows."""
 
-    plays_by: ClassVar[str] = "sound"
+    plays_by: ClassVar[str] = SOUND
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if issubclass(cls, CompiledBot):  # whose `decide` would be given the frames
+            raise TypeError(
+                "A BlindBot cannot be a CompiledBot. Pass its view to a compiled function in `act`."
+            )
 
     @abstractmethod
     def act(self, view: BlindView) -> Reply:
@@ -128,14 +139,19 @@ def cut_down(view: View, blind: BlindView) -> None:
     assign(blind.pad, view.pad)
 
 
+def senses_of(bot: type[Bot] | None) -> str:
+    """What a kind of bot plays by."""
+    return getattr(bot, "plays_by", FRAMES)
+
+
 def listens(seat: Seat) -> bool:
     """Whether a seat's bot is given audio."""
-    return seat.declared("plays_by") in ("sound", "sound and frames")
+    return seat.declared("plays_by") in (SOUND, SOUND_AND_FRAMES)
 
 
-def copier_for(seat: Seat, view: View) -> Callable[[BlindView, Rules], BlindView]:
+def copier_for(seat: Seat, view: View) -> Callable[[BlindView, Rules], BlindView | View]:
     """What makes a listening bot's own copy of the engine's blind view. `view` is the seat's."""
-    sees_too = seat.declared("plays_by") == "sound and frames"
+    sees_too = seat.declared("plays_by") == SOUND_AND_FRAMES
     return partial(_snapshot_with_frame, view) if sees_too else _snapshot
 
 
@@ -145,10 +161,9 @@ def _snapshot(blind: BlindView, rules: Rules) -> BlindView:
     return own
 
 
-def _snapshot_with_frame(view: View, blind: BlindView, rules: Rules) -> BlindView:
-    """For the adapter of pyftg, whose bots may use both senses."""
-    own = _snapshot(blind, rules)
-    own.seen = snapshot(view, rules)
+def _snapshot_with_frame(view: View, blind: BlindView, rules: Rules) -> View:
+    own = snapshot(view, rules)
+    own.heard = _snapshot(blind, rules)
     return own
 
 

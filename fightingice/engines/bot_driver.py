@@ -72,6 +72,8 @@ class BotDriver:
         self._view, self._report = self._state.shown, ctypes.addressof(self._state.report)
         self._take_report, self._take_fight, self._press = compile_driver()
         self._copy = copier_for(seat, self._view) if self._state.listens else None
+        if self._copy:  # so that no frame is charged for loading it
+            blindfold(snapshot(self._view, rules))
         self._on_time: dict[tuple[int, int], int] = {}
         if allowance_ns and sys.platform == "win32":
             # A bot may compare its deadline with `time.time_ns()`, which before Python 3.13 moves

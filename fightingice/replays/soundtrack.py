@@ -1,7 +1,7 @@
 """The audio of a game whose keys are known: a recording, or a game on a Java engine."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,30 @@ from sparring.fightingice.replays.recording import Recording
 from sparring.fightingice.rules.state import Fight, copy_fight
 from sparring.fightingice.rules.step import round_over, step
 from sparring.fightingice.rules.tables import Rules
-from sparring.fightingice.sound import FRAME_SAMPLES, Bank, Generator, mix, trigger_sounds
+from sparring.fightingice.sound import (
+    FRAME_SAMPLES,
+    SOUND_NAMES,
+    Bank,
+    Generator,
+    mix,
+    trigger_sounds,
+)
+from sparring.fightingice.sound.generator import Role
 from sparring.fightingice.sound.sets import sounds_of
 from sparring.fightingice.sound.sound_set import SoundSet
 from sparring.fightingice.sound.wire import STEREO_SHAPE, Floats
+
+
+class SoundStart(NamedTuple):
+    """A sound that a fighter's source starts, at a place on the stage."""
+
+    round: int
+    frame: int
+    player: int
+    source: str
+    sound: str
+    x: int
+    y: int
 
 
 class Soundtrack:
@@ -46,8 +66,8 @@ class Soundtrack:
 
     def _start_round(self) -> None:
         self._round, self._over = self._round + 1, False
-        self._fight = first_state(self._rules, self._position)
-        self._arguments = self._rules, self._bank, self._fight, Generator(), self._stereo
+        self._fight, self.generator = first_state(self._rules, self._position), Generator()
+        self._arguments = self._rules, self._bank, self._fight, self.generator, self._stereo
 
 
 def soundtrack(recording: Recording, sounds: SoundSet | None = None) -> Iterator[Floats]:
@@ -55,16 +75,32 @@ def soundtrack(recording: Recording, sounds: SoundSet | None = None) -> Iterator
 
     That is the audio of the frame before, so the first frame is silent.
     """
+    for track, frames in _rounds_of(recording, sounds):
+        heard = np.zeros((len(frames), FRAME_SAMPLES, 2), np.float32)
+        for out, frame in zip(heard[1:], frames, strict=False):
+            out[:] = track.of_frame(1, frame).T
+        yield heard.reshape(-1, 2)
+
+
+def sound_starts(recording: Recording) -> Iterator[SoundStart]:
+    """Each sound that starts, in order, even if another cuts it off at once."""
+    for number, (track, frames) in enumerate(_rounds_of(recording, None), 1):
+        for frame in frames:
+            track.of_frame(1, frame)
+            for it in track.generator.starts[: track.generator.start_count]:
+                source = Role(min(it.role, Role.PROJECTILE)).name.lower()
+                yield SoundStart(
+                    number, frame, it.seat + 1, source, SOUND_NAMES[it.sound], it.x, it.y
+                )
+
+
+def _rounds_of(recording: Recording, sounds: SoundSet | None) -> Iterator[tuple[Soundtrack, range]]:
     terms = recording.terms
     rules, played = terms.rules(), terms.position.frame if terms.position else -1
     for recorded in recording.rounds:
         keys = recorded.keys.tolist()
         track = Soundtrack(rules, iter(keys[played + 1 :]), sounds, terms.position)
-        frames = range(terms.first_frame, len(keys))
-        heard = np.zeros((len(frames), FRAME_SAMPLES, 2), np.float32)
-        for out, frame in zip(heard[1:], frames, strict=False):
-            out[:] = track.of_frame(1, frame).T
-        yield heard.reshape(-1, 2)
+        yield track, range(terms.first_frame, len(keys))
 
 
 @compiled

@@ -1,6 +1,7 @@
 """Finds sound sets, and reads, checks and writes their folders."""
 
 import io
+import logging
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -16,10 +17,14 @@ from sparring.fightingice.sound_choice import OFFICIAL, OWN, SoundChoice
 from sparring.fightingice.versions import official_sounds_folder
 
 MUSIC = "BGM0"
-OFFICIAL_FINGERPRINT = "c01a03316490f6fa"
-"""That of the sounds of the 2025 competition."""
+SOUNDS_IN_GENERATOR = Path("data", "sounds")
+MOST_LOADED = 64
+"""How many choices of a set and its music are kept in memory."""
 MAX_FILE_BYTES = 128 << 20
 _RATES = range(1_000, 384_001)
+_INSTALL = "sparring engine install sounds"
+
+log = logging.getLogger(__name__)
 
 
 def find_sounds(source: Path | str = OWN) -> SoundSet:
@@ -30,18 +35,28 @@ def find_sounds(source: Path | str = OWN) -> SoundSet:
         return read_sounds(Path(source))
     if not official_sounds_folder().is_dir():
         raise InputError(
-            "The official sounds are not installed. Run sparring engine install sounds, or give"
-            " --sounds a folder, or the word own for our set."
+            f"The official sounds are not installed. Run {_INSTALL}, or give --sounds a folder, or"
+            " the word own for our set."
         )
     return read_sounds(official_sounds_folder(), OFFICIAL)
 
 
-def choose_sounds(source: Path | str) -> SoundChoice:
+def official_or_own() -> str:
+    """The set for an entry, unless the user names one."""
+    if official_sounds_folder().is_dir():
+        return OFFICIAL
+    log.warning("This uses our own sounds. For the official ones, run %s.", _INSTALL)
+    return OWN
+
+
+def choose_sounds(sounds: Path | str = OWN, music: int | None = None) -> SoundChoice:
     """Check a set, and note what it holds."""
-    if str(source) == OWN:
-        return SoundChoice()
-    sounds = find_sounds(source)
-    return SoundChoice(sounds.name, sounds.digest)
+    if Path(sounds).name in (OWN, OFFICIAL) and not Path(sounds).exists():
+        sounds = Path(sounds).name  # an event file puts its own folder before any path
+    if str(sounds) == OWN:
+        return SoundChoice(music=music)
+    found = find_sounds(sounds)
+    return SoundChoice(found.name, found.digest, music)
 
 
 def sounds_of(rules: Rules) -> SoundSet:
@@ -49,7 +64,7 @@ def sounds_of(rules: Rules) -> SoundSet:
     return load_sounds(rules.sounds)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=MOST_LOADED)
 def load_sounds(choice: SoundChoice) -> SoundSet:
     """The set that was chosen. Raises InputError if its files have changed since."""
     sounds = find_sounds(choice.source)
@@ -80,7 +95,7 @@ def write_sounds(sounds: SoundSet, folder: Path) -> None:
     for name, wave in {**sounds.waves, MUSIC: sounds.music}.items():
         if wave:
             steps = (wave.samples * 32768).clip(-32768, 32767).astype("int16")
-            _soundfile().write(folder / f"{name}.wav", steps.T, wave.rate)
+            import_soundfile().write(folder / f"{name}.wav", steps.T, wave.rate)
 
 
 @lru_cache(maxsize=4)
@@ -101,7 +116,7 @@ def _read_files(name: str, stamps: tuple[tuple[str, Path, int, int], ...]) -> So
 
 def _read_wave(path: Path, may_be_stereo: bool) -> Wave:
     """Raises ValueError, saying what the file is, unless the generator would play it as we do."""
-    soundfile = _soundfile()
+    soundfile = import_soundfile()
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"is over {MAX_FILE_BYTES >> 20} MB")
     data = path.read_bytes()
@@ -125,7 +140,7 @@ def _read_wave(path: Path, may_be_stereo: bool) -> Wave:
     return wave
 
 
-def _soundfile() -> Any:
-    """It is imported by name, so that an export requires it only if its bot listens."""
+def import_soundfile() -> Any:
+    """The library, imported by name so that an export requires it only if its bot listens."""
     require("sound", "soundfile")
     return import_module("soundfile")

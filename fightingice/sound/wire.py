@@ -19,7 +19,7 @@ _MEL_BANDS, _MEL_HOP = 80, 480
 
 @inlined
 def write_raw(stereo: Any, raw: Any) -> None:
-    """Fill the raw rows. Each has half of the frame, with left and right interleaved, then zeros."""
+    """Fill the raw rows. Each has half of the frame, left and right in turn, and then zeros."""
     half = FRAME_SAMPLES // 2
     for row in range(2):
         left, right, out = stereo[0, row * half :], stereo[1, row * half :], raw[row]

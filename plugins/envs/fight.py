@@ -12,6 +12,7 @@ from sparring.fightingice import Fight
 from sparring.plugins.envs.batch_step import StepReport
 from sparring.plugins.envs.checks import checked_choice, checked_render_mode
 from sparring.plugins.envs.fight_batch import METADATA, FightBatch, feature_space
+from sparring.plugins.envs.listening import FLAGS
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
 
@@ -29,6 +30,7 @@ class Learner:
         self.features: Vector = columns["features"][column]
         self.mask: NDArray[np.int8] = columns["action_mask"][column]
         self._hp = columns["hp"][column]
+        self._flags = [(name, columns[name][column:]) for name in FLAGS if name in columns]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, self._place
@@ -37,7 +39,10 @@ class Learner:
         """What goes with the features."""
         report = self.report
         mask, hp = self.mask.copy(), self._hp.copy()
-        return {"action_mask": mask, "frames": report.frames, "hp": hp, "seat": report.seat}
+        info = {"action_mask": mask, "frames": report.frames, "hp": hp, "seat": report.seat}
+        for name, flag in self._flags:
+            info[name] = bool(flag[0])
+        return info
 
 
 class FightEnv(gymnasium.Env[Vector, Any]):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from gymnasium import spaces
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sparring.core import Fault, InputError, Outcome, Seat, unknown
 from sparring.core.jit import entry_point_for
 from sparring.core.registry.options import parameters_of
-from sparring.fightingice import Asking, Fight, RoundLoop
+from sparring.fightingice import Asking, Fight, RoundLoop, blindfold
 from sparring.fightingice.bot_api.round_loop import first_view
 from sparring.fightingice.engines.base import scores_of
 from sparring.fightingice.features import ACTIONS, FEATURE_NAMES, Features
@@ -30,6 +30,7 @@ from sparring.plugins.envs.batch_step import (
 from sparring.plugins.envs.bot_copies import pack_seats, unpack_seats
 from sparring.plugins.envs.checks import RENDER_MODES, check_function, checked_options
 from sparring.plugins.envs.fight_setup import FightSetup, Start
+from sparring.plugins.envs.listening import FLAGS, AudioForm, listening_pass
 from sparring.plugins.envs.opponents import OpponentError, OpponentPool, Opponents
 from sparring.plugins.envs.own_functions import (
     ObservationFunction,
@@ -43,7 +44,7 @@ from sparring.plugins.fightingice import GAME
 from sparring.plugins.fightingice.game import Fighting
 
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 60}
-_HIDDEN_OPTIONS = {"fights", "options", "engine", "realtime", "tables"}
+_HIDDEN_OPTIONS = {"fights", "options", "engine", "realtime", "tables", "sound_choice"}
 _RESET_OPTIONS = {"hp", "character", "position"}
 _FLOATS = np.dtype((np.float32, len(FEATURE_NAMES)))
 _NOT_COPIED = {"loops", "columns", "_episodes", "_step", "_report", "_observe", "_pay", "_earlier"}
@@ -63,8 +64,8 @@ class FightBatch:
         fights: int,
         opponent: Opponents | None,
         *,
-        by: Stepping = "decision",
-        observation: ObservationFunction | None = None,
+        by: Stepping | None = None,
+        observation: ObservationFunction | AudioForm | None = None,
         reward: RewardFunction | None = None,
         hp_reward: float | None = None,
         win_reward: float | None = None,
@@ -72,7 +73,10 @@ class FightBatch:
     ) -> None:
         """Without an opponent both seats are learners'. `options` are those of a FightSetup."""
         _check_names(options)
-        check_function("observation", observation, "rules", "view")
+        self._listens = isinstance(observation, str)
+        if self._listens and observation not in get_args(AudioForm):
+            raise unknown("form of audio to observe", str(observation), get_args(AudioForm))
+        check_function("observation", None if self._listens else observation, "rules", "view")
         check_function("reward", reward, "rules", "before", "after", "seat", "over")
         if opponent is None and options.get("seat") is not None:
             raise InputError("Without an opponent you play both seats, so leave `seat` out.")
@@ -82,7 +86,9 @@ class FightBatch:
         )
         self._setup = setup = FightSetup(**options)
         self._pool = None if opponent is None else OpponentPool(opponent, setup.source)
-        self.by, self.observation, self._reward = checked_stepping(by), observation, reward
+        usual = "frame" if self._listens else "decision"  # a step by decision would skip audio
+        self.by = checked_stepping(usual if by is None else by)
+        self.observation, self._reward = observation, reward
 
         shape = fights, 1 if self._pool else 2
         self.choices = np.zeros(shape, np.int64)
@@ -95,27 +101,34 @@ class FightBatch:
         self._states = np.zeros(fights, Episode.dtype)
         self._before = np.zeros(fights if reward else 0, Fight.dtype)
         self._own_features = None
+        self._flags = np.zeros((self.choices.size, len(FLAGS)), bool)
         if observation:
             view = first_view(setup.draw_start(np.random.default_rng(0), 0, 0).rules)
-            rows = self.choices.size, *shape_of(observation, view)
-            self._own_features = np.zeros(rows, np.float32)
+            if isinstance(observation, str):
+                row = getattr(blindfold(view), observation).shape
+            else:
+                row = shape_of(observation, view)
+            self._own_features = np.zeros((self.choices.size, *row), np.float32)
         self._connect()
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: it for name, it in vars(self).items() if name not in _NOT_COPIED}
         loops = self.loops if self._started else {}
         seats = [self.opponents[index] for index in loops if self._pool]
-        rounds = {index: loop.rounds for index, loop in loops.items()}
-        return state | {"opponents": pack_seats(seats), "loops": rounds}
+        kept = {index: (loop.rounds, loop.hearing) for index, loop in loops.items()}
+        return state | {"opponents": pack_seats(seats), "loops": kept}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.opponents = dict(zip(state["loops"], unpack_seats(state["opponents"]), strict=False))
         self._connect()
-        for index, rounds in state["loops"].items():
+        for index, (rounds, hearing) in state["loops"].items():
             round_state = self._episodes[index].state
             over, waiting = round_state.over, [it.waiting for it in round_state.controllers]
-            self._make_loop(index, self.opponents.get(index), started=True).rounds = rounds
+            loop = self._make_loop(index, self.opponents.get(index), started=True)
+            loop.rounds = rounds
+            if loop.hearing:
+                loop.hearing.heard, loop.hearing.generator = hearing.heard, hearing.generator
             round_state.over = over
             round_state.controllers[0].waiting, round_state.controllers[1].waiting = waiting
 
@@ -136,9 +149,13 @@ class FightBatch:
         self._step = partial(entry_point_for(step_batch, *arguments), *arguments)
         self._report = partial(entry_point_for(report, *shared, 0, True), *shared)
         self._observe, self._pay, fights = None, None, (self.loops, states, self.reports)
-        if self.observation and self._own_features is not None:
-            self.columns["features"] = self._own_features
-            self._observe = observing_pass(self.observation, *fights, self._own_features)
+        if self.observation and (out := self._own_features) is not None:
+            self.columns["features"] = out
+            if isinstance(self.observation, str):
+                self.columns |= zip(FLAGS, self._flags.T, strict=True)
+                self._observe = listening_pass(self.observation, *fights[1:], out, self._flags)
+            else:
+                self._observe = observing_pass(self.observation, *fights, out)
         if self._reward:
             self._pay = rewarding_pass(self._reward, *fights, self._before)
 
@@ -231,6 +248,11 @@ class FightBatch:
         self._need_reset()
         return self._episodes[index].state.fight.copy()  # type: ignore[no-any-return]
 
+    def true_fights(self) -> NDArray[np.void]:
+        """A copy of each learner's true state, as an array of Fight records."""
+        self._need_reset()
+        return self._states["state"]["fight"].repeat(self.reports.shape[1])
+
     def render(self, index: int) -> Picture:
         """A picture of a fight's true state."""
         fight, terms = self.true_fight(index), self._starts[index].terms
@@ -264,6 +286,9 @@ class FightBatch:
         if bot:
             loop.start_bot(bot, shared_rules=start.bots_rules, started=started)
             state.controllers[bot.index].marker = 0  # no supervisor watches it
+        for seat in (0, 1) if self._listens else ():
+            if not (bot and bot.index == seat):
+                loop.listen(seat)
         return loop
 
     def _start_round(self, index: int) -> None:

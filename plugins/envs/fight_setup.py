@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, Self, cast
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from sparring.core import InputError
 from sparring.fightingice import FightPosition, Rules, Tables, Terms, vary
+from sparring.fightingice.sound.sets import MOST_LOADED
 from sparring.plugins.envs.checks import checked_seat
 from sparring.plugins.envs.game_source import GameSource
 from sparring.plugins.fightingice import GAME
@@ -58,6 +59,7 @@ class FightSetup:
         character: str | Sequence[str] | None = None,
         position: Positions | None = None,
         vary: Variation = 0,
+        music: int | Sequence[int] | None = None,
         **options: Any,
     ) -> None:
         if options.get("engine", "native") != "native" or options.get("realtime"):
@@ -69,6 +71,7 @@ class FightSetup:
         if vary != 0 or position is not None:
             options.setdefault("rounds", 1)  # so that each episode has its own draw
         self._vary, self._options = vary, {**options, "character": _checked_characters(character)}
+        self._music = _checked_music(music)
         self._sources, self._rules = _Cache(), _Cache()
         self.source = self._source_of(self._options)
         self._choose(seat, _checked_positions(position))
@@ -97,6 +100,9 @@ class FightSetup:
         """The start from a position that was drawn, for a learner in this seat."""
         position, by_seat = self._choices[number]
         terms = by_seat[seat]
+        if self._music:
+            seed = self._music[int(rng.integers(len(self._music)))]
+            terms = replace(terms, sounds=replace(terms.sounds, music=seed))
         change = self._vary
         if callable(change):
             return Start(*_with_rules(_varied(terms, change, int(rng.integers(2**63)))), position)
@@ -153,6 +159,15 @@ def _checked_characters(character: Any) -> Any:
     if len(character) != 2:
         raise InputError("Give one character, or two: the learner's and then the opponent's.")
     return tuple(character)
+
+
+def _checked_music(given: Any) -> list[int]:
+    if given is None:
+        return []
+    seeds = given if isinstance(given, list | tuple | range) else [given]
+    if not (0 < len(seeds) <= MOST_LOADED and all(isinstance(it, Integral) for it in seeds)):
+        raise InputError(f"`music` is a seed, or a list of 1 to {MOST_LOADED} seeds.")
+    return list(map(int, seeds))
 
 
 def _checked_positions(given: Any) -> list[FightPosition | None]:

@@ -98,7 +98,7 @@ def save_policy(model: Any, path: str | Path, by: Stepping | None = None) -> Non
     if env and env.has_attr("has_own_observation") and env.get_attr("has_own_observation", 0)[0]:
         raise InputError(
             "The bot `network` gives a policy the built-in features, not your own observation."
-            " Make a PolicyBot of this one."
+            " Make a PolicyBot of this one, or a BlindBot if it listens."
         )
     if by is None and not (env and env.has_attr("by")):
         raise InputError('This model has no fight to ask: give by="decision" or by="frame".')

@@ -16,12 +16,13 @@ from sparring.fightingice.features import ACTIONS
 from sparring.plugins.envs.checks import checked_choice, checked_render_mode
 from sparring.plugins.envs.fight import Info, Vector
 from sparring.plugins.envs.fight_batch import METADATA, FightBatch, feature_space
+from sparring.plugins.envs.listening import FLAGS
 from sparring.plugins.envs.opponents import Opponents
 from sparring.plugins.envs.pictures import Picture
 
 MAX_ENVS = 16_384
 _MODES = [AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value]
-_INFO = "action_mask", "frames", "hp", "seat", "opponent"
+_INFO = "action_mask", "frames", "hp", "seat", "opponent", *FLAGS
 
 Flags = NDArray[np.bool_]
 
@@ -115,6 +116,10 @@ class FightVectorEnv(VectorEnv[Vector, Any, Any]):
     def true_fight(self, row: int) -> Fight:
         """A copy of a row's true state."""
         return self.batch.true_fight(row // self._learners)
+
+    def true_fights(self) -> NDArray[np.void]:
+        """Every row's true state, as an array with the fields of a Fight: a target for training."""
+        return self.batch.true_fights()
 
     def render(self) -> tuple[Picture, ...] | None:
         """Each row's fight as it truly is now."""

@@ -13,7 +13,8 @@ def sparring_resolve_bot(name: str, game: str) -> Player | None:
     from sparring.fightingice.versions import require_pyftg  # it loads numba
 
     require_pyftg()
-    from sparring.plugins.pyftg_bots.bot import PyftgBot
-    from sparring.plugins.pyftg_bots.loading import load_ai
+    from sparring.plugins.pyftg_bots.bot import ListeningPyftgBot, PyftgBot
+    from sparring.plugins.pyftg_bots.loading import load_ai, reads_sound
 
-    return player_of(PyftgBot, load_ai(*file), *file)
+    kind = load_ai(*file)
+    return player_of(ListeningPyftgBot if reads_sound(kind, file[0]) else PyftgBot, kind, *file)

@@ -8,7 +8,8 @@ from typing import Any
 from pyftg import FrameData, GameData, RoundResult
 
 from sparring.core import Bot, GameInfo, Outcome, Round
-from sparring.fightingice import DELAY, RAW, Reply, View
+from sparring.fightingice import DELAY, RAW, BlindBot, BlindView, Reply, View
+from sparring.fightingice.bot_api.blind_view import SOUND_AND_FRAMES
 from sparring.fightingice.bot_api.replies import REPLIES
 from sparring.fightingice.rules.tables import MAX_ENERGY
 from sparring.plugins.official_ais import (
@@ -19,11 +20,12 @@ from sparring.plugins.official_ais import (
     method_of,
     warn_of_threads,
 )
+from sparring.plugins.pyftg_bots.audio import Audio, TrueChannels
 from sparring.plugins.pyftg_bots.first_api import BLACK_SCREEN, OldAction, OldAudioData, OldState
-from sparring.plugins.pyftg_bots.frames import Translator, silence
+from sparring.plugins.pyftg_bots.frames import Translator, blind_frame
 from sparring.plugins.pyftg_bots.loading import (
-    check_senses,
     load_ai,
+    refuse_screen_reader,
     takes_undelayed,
     undelayed_reader,
     uses_first_api,
@@ -40,14 +42,14 @@ class PyftgBot(Bot):
     def __init__(
         self, ai_file: Path, ai_class: str, senseless: bool = False, **options: Any
     ) -> None:
-        """`senseless` lets in a bot that reads sound or the screen."""
+        """`senseless` lets in a bot that reads the screen, and gives any bot silence."""
         kind = load_ai(ai_file, ai_class)
         if not senseless:
-            check_senses(kind, ai_file)  # here too, since an export has no game to check
+            refuse_screen_reader(kind, ai_file)  # here too, since an export has no game to check
         self.ai = kind(**arguments_of(kind, options, ai_class))
         self._is_old, self._takes_undelayed = uses_first_api(kind, ai_file), takes_undelayed(kind)
         self._screen = BLACK_SCREEN if senseless and self._is_old else None
-        self._round = 0
+        self._round, self._senseless = 0, senseless
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
@@ -55,7 +57,7 @@ class PyftgBot(Bot):
         kind = load_ai(options["ai_file"], options["ai_class"])
         arguments_of(kind, options, kind.__name__)
         if not options.get("senseless"):
-            check_senses(kind, options["ai_file"])
+            refuse_screen_reader(kind, options["ai_file"])
         warn_of_threads(kind, options["ai_file"], game)
         if method := undelayed_reader(kind):
             log.warning(
@@ -71,13 +73,10 @@ class PyftgBot(Bot):
 
     def on_game_start(self, info: GameInfo) -> None:
         """Call `initialize`."""
-        if self._is_old:
-            self._translator = Translator(info.rules, OldAction, OldState)
-            self._silence = OldAudioData(silence())
-        else:
-            self._translator, self._silence = Translator(info.rules), silence()
+        enums = (OldAction, OldState) if self._is_old else ()
+        self._translator, self._silence = Translator(info.rules, *enums), self._audio_of(None)
         names = ai_names(method_of(self.ai, "name")() or type(self.ai).__name__, info.seat)
-        method_of(self.ai, "is_blind")()
+        self._says_it_is_blind = bool(method_of(self.ai, "is_blind")())
         game = GameData(hp_limits(info.rules.hp), [MAX_ENERGY] * 2, list(info.rules.names), names)
         method_of(self.ai, "initialize")(game, info.seat == 0)
         self._methods = [method_of(self.ai, name) for name in _EACH_FRAME]
@@ -88,8 +87,8 @@ class PyftgBot(Bot):
             self._round = view.round
             # Bots take these as the sign of a new round, and run out of old commands on them.
             for _ in range(DELAY):
-                self._keys(FrameData(), False)
-        return self._keys(self._translator.frame(view), view.control)
+                self._keys(FrameData(), False, self._silence)
+        return self._show(view)
 
     def on_round_end(self, result: Round) -> None:
         """Call `round_end`."""
@@ -101,7 +100,13 @@ class PyftgBot(Bot):
         method_of(self.ai, "game_end")()
         method_of(self.ai, "close")()
 
-    def _keys(self, frame: FrameData, control: bool) -> Reply:
+    def _show(self, view: View) -> Reply:
+        return self._keys(self._translator.frame(view), view.control, self._silence)
+
+    def _audio_of(self, heard: BlindView | None) -> Any:
+        return OldAudioData(TrueChannels(heard)) if self._is_old else Audio(heard)
+
+    def _keys(self, frame: FrameData, control: bool, audio: Any) -> Reply:
         get_undelayed, get_information, get_audio, processing = self._methods
         # The rules hide the undelayed frame. A bot that reads no other still gets to play.
         get_undelayed(frame)
@@ -111,7 +116,7 @@ class PyftgBot(Bot):
             get_information(frame, control)
         if self._screen:
             method_of(self.ai, "get_screen_data")(self._screen)
-        get_audio(self._silence)
+        get_audio(audio)
         processing()
         key = self.ai.input()
         try:
@@ -120,3 +125,20 @@ class PyftgBot(Bot):
             return REPLIES[RAW | buttons | lever | (64 if key.U else 0)]
         except AttributeError:
             raise TypeError(f"input() must return a pyftg.Key, not {key!r}") from None
+
+
+class ListeningPyftgBot(PyftgBot):
+    """For a class that reads the audio. If it also says that it is blind, it gets no fighters."""
+
+    plays_by = SOUND_AND_FRAMES
+
+    def warm_up(self, view: View) -> None:
+        """Load what the audio's fields need."""
+        BlindBot._warm_up_view(view)
+
+    def _show(self, view: View) -> Reply:
+        if self._senseless:
+            return super()._show(view)
+        heard = view.heard
+        frame = blind_frame(heard) if self._says_it_is_blind else self._translator.frame(view)
+        return self._keys(frame, view.control, self._audio_of(heard))

@@ -56,9 +56,11 @@ class OldAudioData:
     """A frame's sound, under the old names."""
 
     def __init__(self, audio: pyftg.AudioData) -> None:
-        self.raw_data_as_bytes = audio.raw_data_bytes
-        self.fft_data = list(map(OldFftData, audio.fft_data))
-        self.spectrogram_data_as_bytes = audio.spectrogram_data_bytes
+        self._audio = audio
+
+    raw_data_as_bytes = property(lambda self: self._audio.raw_data_bytes)
+    fft_data = property(lambda self: list(map(OldFftData, self._audio.fft_data)))
+    spectrogram_data_as_bytes = property(lambda self: self._audio.spectrogram_data_bytes)
 
     def transform_data(self) -> None:
         """Set `raw_data` to the samples of each channel."""

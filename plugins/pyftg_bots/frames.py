@@ -4,15 +4,13 @@ from operator import attrgetter
 from typing import Any
 
 from pyftg.models.attack_data import AttackData
-from pyftg.models.audio_data import AudioData
 from pyftg.models.character_data import CharacterData
 from pyftg.models.enums.action import Action as TheirAction
 from pyftg.models.enums.state import State as TheirState
-from pyftg.models.fft_data import FFTData
 from pyftg.models.frame_data import FrameData
 from pyftg.models.hit_area import HitArea
 
-from sparring.fightingice import Action, Fighter, Projectile, Rules, State, View
+from sparring.fightingice import DELAY, Action, BlindView, Fighter, Projectile, Rules, State, View
 from sparring.fightingice.rules.tables import Box
 
 PROJECTILE_SLOTS = 3
@@ -114,11 +112,10 @@ class Translator:
         )
 
 
-def silence() -> AudioData:
-    """Buffers of the engine's sizes, in 32-bit floats."""
-    channel = bytes(4 * 1024)
-    spectra = [FFTData(channel, channel), FFTData(channel, channel)]
-    return AudioData(2 * channel, spectra, bytes(4 * 2 * 80 * 3))
+def blind_frame(heard: BlindView) -> FrameData:
+    """What `--blind-player` leaves of the delayed frame."""
+    facings = [heard.facing_right, heard.opponent_facing_right][:: -1 if heard.seat else 1]
+    return FrameData(current_frame_number=heard.frame - DELAY, empty_flag=False, front=facings)
 
 
 def _area(box: Box) -> HitArea:

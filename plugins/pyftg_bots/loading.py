@@ -12,11 +12,11 @@ from sparring.core.registry.names import find_class
 from sparring.plugins.official_ais import count_arguments, names_read, sources_of
 from sparring.plugins.pyftg_bots.first_api import OLD_NAMES, add_first_api
 
-_SOUND = "raw_data_bytes", "raw_data_as_bytes", "transform_data", "fft_data"
-_SENSES = {
-    "display_bytes": "the screen",
-    **dict.fromkeys([*_SOUND, "spectrogram_data_bytes", "spectrogram_data_as_bytes"], "sound"),
+_SOUND = {
+    *("raw_data_bytes", "fft_data", "spectrogram_data_bytes"),
+    *("raw_data_as_bytes", "transform_data", "spectrogram_data_as_bytes"),
 }
+_SCREEN = "display_bytes"
 
 
 def load_ai(path: Path, name: str) -> type:
@@ -50,18 +50,21 @@ def takes_undelayed(kind: type) -> bool:
     return method is not None and count_arguments(method, 3) == 4  # with `self`
 
 
-def check_senses(kind: type, path: Path) -> None:
-    """Refuse a class that reads sound or the screen. Many store both, and read neither.
+def reads_sound(kind: type, path: Path) -> bool:
+    """Whether a class reads the audio. Many store it, and never read it.
 
     `is_blind` cannot tell: the official KickAI claims to be blind, and listens to nothing.
     """
-    for name, sense in _SENSES.items():
-        if place := names_read(kind, path).get(name):
-            raise InputError(
-                f"{kind.__name__} reads {sense} ({name} in {place}), but sparring supplies"
-                " neither sound nor the screen. To let it play in silence and with no screen, add"
-                " :senseless=true to its name."
-            )
+    return not _SOUND.isdisjoint(names_read(kind, path))
+
+
+def refuse_screen_reader(kind: type, path: Path) -> None:
+    """Refuse a class that reads the screen."""
+    if place := names_read(kind, path).get(_SCREEN):
+        raise InputError(
+            f"{kind.__name__} reads the screen ({_SCREEN} in {place}), which sparring does not"
+            " supply. To let it play with no screen and no sound, add :senseless=true to its name."
+        )
 
 
 def undelayed_reader(kind: type) -> str | None:

@@ -22,6 +22,8 @@ def configure(parser: ArgumentParser) -> None:
     add_list_argument(parser, "--allow", "NAME", usage)
     usage = "characters to pack for an engine 7.x (default: those of the installed engine)"
     parser.add_argument("--data", type=Path, metavar="DIR", help=usage)
+    usage = "the sound set to pack for a bot that listens (default: official)"
+    parser.add_argument("--sounds", metavar="DIR", help=usage)
     add_out_argument(parser, "ZIP", "default: NAME.zip")
 
 
@@ -31,7 +33,7 @@ def run(args: Namespace) -> int:
 
     contents = args.include, args.requires, args.allow
     what = args.bot, args.engine, args.out, args.name
-    out, manifest = export(*what, *contents, force=args.force, data=args.data)
+    out, manifest = export(*what, *contents, force=args.force, data=args.data, sounds=args.sounds)
     print(f"Entry: {out} ({out.stat().st_size / 1e6:.1f} MB). Its README says how to run it.")
     print(manifest.eligibility)
     return 0

@@ -3,6 +3,7 @@
 examples:
   sparring rehearse MctsAI.zip
   sparring rehearse mine.zip --engine 7.1 --opponent MctsAi23i --character NEZ --rounds 1
+  sparring rehearse BlindAI.zip --generator Generative-Sound-AI
 """
 
 from argparse import ArgumentParser, Namespace
@@ -33,6 +34,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--data", type=Path, metavar="DIR", help=usage)
     usage = "a version or a path (default: the organisers' version if it is here, or else this one)"
     parser.add_argument("--python", metavar="PYTHON", help=usage)
+    usage = "a folder of .wav files, official, or own (default: official, for a bot that listens)"
+    parser.add_argument("--sounds", metavar="DIR", help=usage)
+    usage = "play generated music in place of the sound set's"
+    parser.add_argument("--music", type=int, metavar="SEED", help=usage)
+    usage = "run this copy of the official sound generator in place of our mixer"
+    parser.add_argument("--generator", type=Path, metavar="DIR", help=usage)
     usage = "use engine 4.5's own gateway, through which any user of this machine can run code"
     parser.add_argument("--no-token", dest="token", action="store_false", help=usage)
     add_json_argument(parser)
@@ -56,6 +63,8 @@ def _print(report: "Rehearsal") -> None:
         print(f"The entry's output ends:\n{report.output}\n")
     game = f"{report.character} against {report.opponent}"
     print(f"Engine {report.engine}, {game}, on Python {report.python}.")
+    if report.sound:
+        print(f"Sound: {report.sound}.")
     if report.peak_memory_mb is not None:
         for name, figure in _figures(report).items():
             print(f"{name + ':':15}{figure}")

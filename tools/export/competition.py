@@ -51,10 +51,15 @@ ENTRY_RULES = {
 
 def eligibility(bot: type[Bot], imports: Collection[str], version: str) -> str:
     """Say whether a bot may enter with an engine, and why. `imports` are its own source's."""
-    rules = ENTRY_RULES[version]
+    rules, plays_by = ENTRY_RULES[version], getattr(bot, "plays_by", "frames")
     match rules.plays_by:
         case "language model":
             verdict, reason = _as_language_model(bot, rules)
+        case "sound" if plays_by == "sound":
+            verdict, reason = "Eligible", "Its bots were given only sound, and this one is blind."
+        case "sound" if plays_by != "frames":
+            verdict = "Perhaps eligible"
+            reason = "Its bots were given only sound. This one listens, and must need no frames."
         case "sound":
             verdict = "Not eligible"
             reason = "Its bots were given only sound, and this one plays from frames."

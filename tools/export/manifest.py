@@ -23,6 +23,8 @@ class Manifest(msgspec.Struct, frozen=True):
     """The character that it plays unless it is given another."""
     eligibility: str
     version: int = FORMAT.version
+    plays_by: str = "frames"
+    """Its bot's senses: "frames", "sound" or "sound and frames"."""
 
     def write(self, folder: Path) -> None:
         """Store it in an entry's folder."""

@@ -10,7 +10,7 @@ import sys
 import zipfile
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from importlib.metadata import entry_points
+from importlib.metadata import distribution, entry_points
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -26,6 +26,7 @@ from sparring.core.pool.inspection import with_player
 from sparring.core.pool.process.lifetime import start_process, stop_process
 from sparring.core.registry import installed
 from sparring.core.registry.bot_files import files_of
+from sparring.fightingice.bot_api.blind_view import FRAMES, senses_of
 from sparring.fightingice.characters.roster import (
     OWN_CHARACTERS,
     character_folders,
@@ -33,10 +34,13 @@ from sparring.fightingice.characters.roster import (
     folders_in,
 )
 from sparring.fightingice.characters.table_files import Tables, read_tables, write_tables
-from sparring.fightingice.engines.entry import PACKED_TABLES
+from sparring.fightingice.engines.entry import PACKED_SOUNDS, PACKED_TABLES
 from sparring.fightingice.replays.dat import CHARACTER_ORDER
+from sparring.fightingice.sound.sets import official_or_own, write_sounds
+from sparring.fightingice.sound.sound_set import SoundSet
 from sparring.fightingice.versions import VERSIONS
 from sparring.plugins.fightingice import GAME
+from sparring.plugins.fightingice.game import Fighting
 from sparring.tools.common.out_files import check_out
 from sparring.tools.common.templates import render
 from sparring.tools.export import needs
@@ -60,11 +64,13 @@ def export(
     allowed: Collection[str] = (),
     force: bool = False,
     data: Path | None = None,
+    sounds: str | None = None,
 ) -> tuple[Path, Manifest]:
     """Write an entry's zip, once the bot is seen to load from its contents alone.
 
     `allowed` names files and options that go in although they look private. `data` is a
-    folder of characters, which are packed in place of the installed engine's.
+    folder of characters, which are packed in place of the installed engine's. `sounds` names the
+    sound set to pack for a bot that listens.
     """
     if version not in VERSIONS:
         raise unknown("engine", version, VERSIONS)
@@ -82,6 +88,11 @@ def export(
         raise InputError(f"--out must be a .zip file in a folder that exists, not {out}.")
     check_out(out, "exported entry", _is_entry, force)
     characters = _characters_to_pack(version, data)
+    engine, rules = VERSIONS[version], ENTRY_RULES[version]
+    character = engine.character
+    character = min(characters) if characters and character not in characters else character
+    plays_by = senses_of(player.bot)
+    sound_set = _sounds_to_pack(player, version, sounds, characters.get(character))
     bundle = Bundle(player, includes, allowed)
     bundle.files = {
         place: file
@@ -95,15 +106,16 @@ def export(
     packed = "".join(f"\n  {shown(file)}" for file in sorted(bundle.files.values()))
     log.info("Packing these files of yours:%s", packed or " none")
     python = "{}.{}".format(*sys.version_info)
-    engine, rules = VERSIONS[version], ENTRY_RULES[version]
-    character = min(characters) if characters and engine.character not in characters else None
     verdict = eligibility(player.bot, _own_imports(player, bundle), version)
-    manifest = Manifest(version, character or engine.character, verdict)
+    manifest = Manifest(version, character, verdict, plays_by=plays_by)
     facts = {"name": name, "version": version, "engine": engine, "python": python}
-    facts |= {"character": manifest.character, "characters": characters}
+    facts |= {"character": manifest.character, "characters": characters, "plays_by": plays_by}
     with TemporaryDirectory() as scratch, replacing(out) as draft:
         folder = Path(scratch, name)
         libraries = _lay_out(folder, bundle, facts)
+        if sound_set:
+            write_sounds(sound_set.with_music(None), folder / PACKED_SOUNDS)
+            libraries["soundfile"] = distribution("soundfile").version
         lines = requirement_lines(libraries, requires, None if REQUIREMENTS in allowed else rules)
         (folder / REQUIREMENTS).write_text("".join(f"{it}\n" for it in lines), encoding="utf-8")
         for tables in characters.values():
@@ -137,6 +149,26 @@ def _characters_to_pack(version: str, data: Path | None) -> dict[str, Tables]:
     return characters
 
 
+def _sounds_to_pack(
+    player: Player, version: str, sounds: str | None, tables: Tables | None
+) -> SoundSet | None:
+    """The engine sends only the mix, so a bot that listens takes along the set for `sounds_of`."""
+    assert player.bot
+    if senses_of(player.bot) == FRAMES:
+        if sounds:
+            raise InputError("This bot does not listen: leave out --sounds.")
+        return None
+    if VERSIONS[version].protocol == "py4j" or tables is None:
+        raise InputError(f"Engine {version} sends no sound: export this bot with --engine 7.0.")
+    rule_set, source = VERSIONS[version].rule_set, Path(sounds or official_or_own())
+    game = Fighting(
+        "native", tables.name, rules=rule_set, tables={tables.name: tables}, sounds=source
+    )
+    player.bot.check_game(game, **player.options)
+    log.info("Packing the sound set %s, without its music.", game.sounds.name)
+    return game.sounds
+
+
 def _own_imports(player: Player, bundle: Bundle) -> list[str]:
     """What the bot's own source imports: the user's files, and those of built-in bots."""
     built_in = [it for it in files_of(player) if ".bots." in (needs.module_name(it) or "")]
@@ -151,7 +183,8 @@ def _is_entry(file: Path) -> bool:
 
 
 def _checked_name(name: str) -> str:
-    taken = {"main", "sparring", "bot", "cache", "entry", PACKED_TABLES, *sys.stdlib_module_names}
+    taken = {"main", "sparring", "bot", "cache", "entry", PACKED_TABLES, PACKED_SOUNDS}
+    taken |= sys.stdlib_module_names
     if not re.fullmatch(r"[A-Za-z]\w{0,60}", name, re.ASCII) or keyword.iskeyword(name):
         raise InputError(f"'{name}' cannot name an entry's class: give --name, as in MyFighter.")
     if name.lower() in taken:

@@ -12,6 +12,7 @@ import msgspec
 from sparring.core import EngineError, Fault, InputError, Round
 from sparring.core.errors import unknown
 from sparring.core.pool.process.lifetime import scratch_folder
+from sparring.fightingice.bot_api.blind_view import FRAMES, SOUND
 from sparring.fightingice.bot_api.view import DELAY
 from sparring.fightingice.characters.roster import find_tables
 from sparring.fightingice.characters.table_files import Tables, read_tables
@@ -28,6 +29,9 @@ from sparring.fightingice.engines.v45.gateway import Py4jJvm
 from sparring.fightingice.engines.v45.realtime import Py4jEngine
 from sparring.fightingice.replays.dat import read_rounds
 from sparring.fightingice.rules.tables import ROUND_FRAMES
+from sparring.fightingice.sound.sets import SOUNDS_IN_GENERATOR, load_sounds, official_or_own
+from sparring.fightingice.sound.sound_set import SoundSet
+from sparring.fightingice.sound_choice import SoundChoice
 from sparring.fightingice.versions import VERSIONS
 from sparring.plugins.entries.environment import VirtualEnvironment, find_python
 from sparring.plugins.entries.run_uv import UvError
@@ -37,6 +41,7 @@ from sparring.tools.export.manifest import LAUNCHER, MANIFEST, REQUIREMENTS, Man
 from sparring.tools.export.requirements import resolve_for_organisers
 from sparring.tools.rehearse.entry_process import EntryProcess
 from sparring.tools.rehearse.file_watch import FileWatch, OutsideFile
+from sparring.tools.rehearse.sound import Check, check_generator, sound_source
 
 STARTUP_SECONDS = 900
 """No rule limits this. It leaves time to load a large model on a busy machine."""
@@ -61,12 +66,17 @@ class RehearsalOptions:
     python: str | None = None
     token: bool = True
     """Whether the gateway of engine 4.5 demands one."""
+    sounds: str | None = None
+    music: int | None = None
+    generator: Path | None = None
 
     def __post_init__(self) -> None:
         if not (0 < self.rounds <= MAX_ROUNDS and 0 < self.hp <= MAX_HP):
             raise InputError(f"--rounds must be 1 to {MAX_ROUNDS}, and --hp 1 to {MAX_HP:,}.")
         if self.engine is not None and self.engine not in VERSIONS:
             raise unknown("engine", self.engine, VERSIONS)
+        if self.generator:
+            check_generator(self.generator)
 
 
 @dataclass
@@ -80,6 +90,8 @@ class Rehearsal:
     passed: bool = False
     failures: list[str] = field(default_factory=list)
     python: str | None = None
+    sound: str | None = None
+    """What the entry heard, in words."""
     rounds_won: tuple[int, int] = (0, 0)
     hp: list[tuple[int, int]] = field(default_factory=list)
     frames: int = 0
@@ -112,17 +124,20 @@ def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
         eligibility = manifest.eligibility if manifest else None
         report = Rehearsal(version, jar.stem, tables.name, eligibility)
         _compare_tables(report, folder, tables)
+        sounds = _sounds_for(report, manifest, options)
         python = options.python or find_python(rules.python)
         environment = VirtualEnvironment(Path(scratch, "environment"), python)
         _install(report, environment, folder / REQUIREMENTS)
         if not report.failures:
             terms = Terms((tables, tables), engine.rule_sets[0], (options.hp,) * 2, options.rounds)
             watch = FileWatch(environment, folder)
+            join = sounds and sound_source(sounds, options.generator, Path(scratch), python)
             with engine.session(terms, [jar, None], [jar.stem, "entry"], ROUND_FRAMES) as session:
                 engine.wait_until_ready(session)
+                check_sound = join(session) if join else None
                 entry = _start(report, session, options.seat, folder, environment, watch)
                 with closing(entry):
-                    _follow_game(report, session, entry)
+                    _follow_game(report, session, entry, check_sound)
                 _read_results(report, session, options.seat, folder)
             report.outside_files = watch.outside_files()
             report.native_code_watched = bool(watch.prefix)
@@ -168,8 +183,30 @@ def _engine_for(version: str, manifest: Manifest | None, options: RehearsalOptio
         engine = Py4jEngine(window=False, guarded=options.token)
     else:
         engine = SocketEngine(version, realtime=True)
+        engine.blind_seat = options.seat - 1 if manifest and manifest.plays_by == SOUND else None
     engine.jvm_options = _JVM_OPTIONS
     return engine
+
+
+def _sounds_for(
+    report: Rehearsal, manifest: Manifest | None, options: RehearsalOptions
+) -> SoundSet | None:
+    """The game's sounds, if the entry listens or the options ask for some."""
+    asked = options.sounds or options.generator or options.music is not None
+    if not (asked or (manifest and manifest.plays_by != FRAMES)):
+        return None
+    if VERSIONS[report.engine].protocol == "py4j":
+        raise InputError(f"Engine {report.engine} sends an entry no sound.")
+    VERSIONS[report.engine].require_bridge()
+    generators_own = options.generator and str(options.generator / SOUNDS_IN_GENERATOR)
+    source = options.sounds or generators_own or official_or_own()
+    sounds = load_sounds(SoundChoice(source, music=options.music))
+    music = f"generated music {options.music}"
+    if options.music is None:
+        music = "its music" if sounds.music else "no music"
+    maker = f"the generator in {options.generator}" if options.generator else "our mixer"
+    report.sound = f"the set {source}, with {music}, from {maker}"
+    return sounds
 
 
 def _compare_tables(report: Rehearsal, folder: Path, tables: Tables) -> None:
@@ -218,7 +255,9 @@ def _start(
     return EntryProcess([*watch.prefix, *command], folder, variables, output)
 
 
-def _follow_game(report: Rehearsal, session: EngineSession, entry: EntryProcess) -> None:
+def _follow_game(
+    report: Rehearsal, session: EngineSession, entry: EntryProcess, check_sound: Check | None
+) -> None:
     """Wait for the game and then the entry to end, and note what goes wrong."""
 
     def check() -> None:
@@ -226,6 +265,8 @@ def _follow_game(report: Rehearsal, session: EngineSession, entry: EntryProcess)
         if report.startup_seconds is None and session.has_begun():
             report.startup_seconds = round(entry.seconds(), 1)
             log.info("Playing in real time, for up to a minute a round.")
+        if check_sound:
+            check_sound()
         if entry.process.poll() is not None:
             raise _EntryStoppedError("It ended before the game did.")
         if report.startup_seconds is None and entry.seconds() > STARTUP_SECONDS:

@@ -34,7 +34,7 @@ from sparring.fightingice.engines.bot_driver import (
 from sparring.fightingice.engines.entry.exits import exit_now
 from sparring.fightingice.engines.warm_up import warm_up_view
 from sparring.fightingice.rules.tables import Rules
-from sparring.fightingice.sound_choice import OFFICIAL, SoundChoice
+from sparring.fightingice.sound_choice import SoundChoice
 from sparring.fightingice.versions import VERSIONS
 
 MAX_FAULTS_SHOWN = 3
@@ -73,7 +73,7 @@ class Entry:
         given = convert_options(kind, options, bot).items()
         self.player = Player(kind, {k: folder / v if isinstance(v, Path) else v for k, v in given})
         packed = folder / PACKED_SOUNDS
-        self.sounds = SoundChoice(str(packed) if packed.is_dir() else OFFICIAL)
+        self.sounds = SoundChoice(str(packed)) if packed.is_dir() else SoundChoice()
         self._warm = False
 
     def tables(self, character: str) -> Tables:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import pyftg
 
 from sparring.core.intrinsics import clock_ns
-from sparring.fightingice.bot_api.blind_view import BlindBot
+from sparring.fightingice.bot_api.blind_view import SOUND, senses_of
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.bot_driver import BotDriver, reporting
 from sparring.fightingice.engines.entry import Entry, EntryRunner
@@ -30,7 +30,7 @@ class PyftgEntry(pyftg.AIInterface):  # type: ignore[misc]
 
     def is_blind(self) -> bool:
         """Whether the bot plays by ear."""
-        return issubclass(self.entry.player.bot or object, BlindBot)
+        return senses_of(self.entry.player.bot) == SOUND
 
     def initialize(self, game_data: Any, player_number: bool) -> None:
         """Start a game. The engine names the characters, but sends no tables."""

@@ -48,10 +48,12 @@ def install(
     with TemporaryDirectory(prefix=".draft-", dir=target.parent) as temporary:
         scratch = Path(temporary)
         sources = sources or [
-            _download(f"{origin.rstrip('/')}/{path}", scratch, progress)
+            download(f"{origin.rstrip('/')}/{path}", scratch, progress)
             for path in VERSIONS[version].downloads
         ]
-        folders = [_unpacked(version, it, scratch / str(at)) for at, it in enumerate(sources)]
+        for archive in filter(Path.is_file, sources):
+            _check_hash(archive, version)
+        folders = [unpacked(it, scratch / str(at)) for at, it in enumerate(sources)]
         _assemble(version, folders, scratch / "new", " and ".join(map(str, sources)))
         with FileLock(target.parent / ".lock"):
             if target.exists():
@@ -61,7 +63,8 @@ def install(
     return target
 
 
-def _download(url: str, folder: Path, progress: Any) -> Path:
+def download(url: str, folder: Path, progress: Any) -> Path:
+    """Download a file into a folder."""
     require("java", "pooch")
     import pooch
 
@@ -75,13 +78,12 @@ def _download(url: str, folder: Path, progress: Any) -> Path:
     return file
 
 
-def _unpacked(version: str, source: Path, scratch: Path) -> Path:
+def unpacked(source: Path, scratch: Path) -> Path:
     """A folder with the contents of `source`."""
     if source.is_dir():
         return source
     if not source.exists():
         raise InputError(f"There is no folder or zip {source}.")
-    _check_hash(source, version)
     try:
         with zipfile.ZipFile(source) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -95,7 +97,7 @@ def _unpacked(version: str, source: Path, scratch: Path) -> Path:
 def _assemble(version: str, folders: list[Path], draft: Path, origin: str) -> None:
     jar = _find_engine(version, folders, origin)
     # Last first: the resource archive follows the release, and overrides it.
-    characters = _shallowest(folders[::-1], CHARACTERS.as_posix())
+    characters = shallowest(folders[::-1], CHARACTERS.as_posix())
     bad = _bad_characters(characters, version) if characters else []
     if not (
         characters and any(it.name not in bad and has_tables(it) for it in characters.iterdir())
@@ -116,13 +118,13 @@ def _assemble(version: str, folders: list[Path], draft: Path, origin: str) -> No
 
 def _find_engine(version: str, folders: list[Path], origin: str) -> Path:
     """The engine's jar. Anything else in its place is named in an InputError."""
-    if jar := _shallowest(folders, ENGINE_JAR):
+    if jar := shallowest(folders, ENGINE_JAR):
         files = files_in_jar(jar, f"{ENGINE_JAR} in {origin}")
         _check_version([file.removesuffix(".class") for file in files], version, f"{origin} holds")
         _check_hash(jar, version)
         if jar.with_name("lib").is_dir():
             return jar
-    elif main := _shallowest(folders, "src/Main.java"):
+    elif main := shallowest(folders, "src/Main.java"):
         classes = [it for it in MARKERS.values() if (main.parent / f"{it}.java").is_file()]
         _check_version(classes, version, f"{origin} holds the source of")
     raise InputError(
@@ -154,7 +156,8 @@ def _keep_additions(old: Path, new: Path) -> None:
             shutil.copyfile(file, kept)
 
 
-def _shallowest(folders: list[Path], name: str) -> Path | None:
+def shallowest(folders: list[Path], name: str) -> Path | None:
+    """The least deep path of this name in some folders."""
     patterns = ["*/" * depth + name for depth in range(_DEEPEST + 1)]
     found = (path for folder in folders for each in patterns for path in sorted(folder.glob(each)))
     return next(found, None)

@@ -127,10 +127,8 @@ class StockEngine(JavaEngine):
         audio = [audio_for(seat, terms.rules(), lambda at: session.records(at)) for seat in seats]
 
         def start_bot(index: int, rules: Rules) -> BotDriver:
-            drivers.append(
-                driver := BotDriver(seats[index], rules, self.allowance_ns, audio[index])
-            )
-            return driver
+            drivers.append(BotDriver(seats[index], rules, self.allowance_ns, audio[index]))
+            return drivers[-1]
 
         with self.session(terms, jars, names, ROUND_FRAMES) as session:
             session.seats = seats

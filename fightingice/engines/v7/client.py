@@ -18,11 +18,11 @@ from sparring.fightingice.engines.java.stock import EngineSession
 from sparring.fightingice.engines.v7 import messages
 from sparring.fightingice.engines.v7.frames import answer_frame, key_fields, round_from
 
-_JOIN, _RUN_GAME, _STATE_FOLLOWS = b"\x01", b"\x02", b"\x01"
+_JOIN, _RUN_GAME, STATE_FOLLOWS = b"\x01", b"\x02", b"\x01"
 _KEYS = [messages.GrpcKey(**key_fields(bits)) for bits in range(KEYS + 1)]
 
 
-class _Connection:
+class Connection:
     """A connection that closes with its session. Each message is sent after its length."""
 
     def __init__(self, session: EngineSession, purpose: bytes, request: Any) -> None:
@@ -34,18 +34,25 @@ class _Connection:
         self.send(request)
 
     def send(self, message: Any) -> None:
-        body = message.SerializeToString()
+        """Send a protobuf message."""
+        self.send_bytes(message.SerializeToString())
+
+    def send_bytes(self, body: bytes) -> None:
+        """Send a message that is bytes already."""
         self.socket.sendall(len(body).to_bytes(4, "little") + body)
 
     def read(self, size: int) -> bytes:
+        """The next bytes."""
         if len(data := self._incoming.read(size)) < size:
             raise ConnectionError("The engine hung up.")
         return data
 
     def receive(self, kind: Any) -> Any:
+        """The next message, which is of this class."""
         return kind.FromString(self.read(int.from_bytes(self.read(4), "little")))
 
     def close(self) -> None:
+        """Hang up."""
         with suppress(OSError):
             self.socket.shutdown(socket.SHUT_RDWR)  # wakes a thread that is reading
         self._incoming.close()
@@ -57,12 +64,12 @@ class _SocketClient:
         self._session, self._seat, self._start_bot = session, seat, start_bot
         name = session.names[seat]
         join = messages.InitializeRequest(player_number=not seat, player_name=name)
-        self._connection = _Connection(session, _JOIN, join)
+        self._connection = Connection(session, _JOIN, join)
         self._connection.socket.settimeout(None)  # the session keeps the deadline
 
     def take_message(self) -> bool:
         """Handle one message from the engine, and return whether more will come."""
-        if self._connection.read(1) != _STATE_FOLLOWS:
+        if self._connection.read(1) != STATE_FOLLOWS:
             return False
         arrived = clock_ns()
         state = self._connection.receive(messages.PlayerGameState)
@@ -88,7 +95,7 @@ def run_game(session: EngineSession, bots: dict[int, DriverFactory], lockstep: b
         player_2=names[1],
         game_number=1,
     )
-    connection = _Connection(session, _RUN_GAME, request)
+    connection = Connection(session, _RUN_GAME, request)
     response = connection.receive(messages.RunGameResponse)
     if response.status_code != messages.SUCCESS:
         raise session.jvm.failure(f"refused the game ({response.response_message})")

@@ -11,10 +11,14 @@ _PORT_TAKEN = "Fail to start"
 class SocketEngine(StockEngine):
     """The program of an engine 7.x. Bots talk to it in protobuf messages."""
 
+    blind_seat: int | None = None
+    """The seat from whose frames the engine removes the fighters."""
+
     def launch(self, session: EngineSession, flags: list[object], quiet: bool) -> java.Jvm:
         """Start the program on loopback. By default it would listen on every interface."""
         arguments = ["Main", "--pyftg-mode", "--lightweight-mode", *flags]
         arguments += [] if self.allowance_ns else ["--input-sync"]
+        arguments += [] if self.blind_seat is None else ["--blind-player", self.blind_seat]
         jars, host = java.class_path(self.version), {"SERVER_HOST": java.LOOPBACK}
         return java.Jvm(jars, arguments, session.workdir.folder, host, quiet, self.jvm_options)
 

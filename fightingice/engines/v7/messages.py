@@ -84,6 +84,7 @@ PlayerGameState = _message(
 )
 GrpcKey = _message("GrpcKey", **{key: (number, "bool") for number, key in enumerate("ABCURDL", 1)})
 InitializeRequest = _message("InitializeRequest", player_number=(1, "bool"), player_name=(2, "str"))
+SpectateRequest = _message("SpectateRequest")
 RunGameRequest = _message(
     "RunGameRequest",
     character_1=(1, "str"),

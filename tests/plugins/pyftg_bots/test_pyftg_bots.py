@@ -7,10 +7,11 @@ import pytest
 
 pytest.importorskip("pyftg")
 
+import listeners
 import pyftg
 import pyftg_recorder
 from fights import terms_of
-from pyftg import GameData, RoundResult
+from pyftg import FrameData, GameData, RoundResult
 
 from sparring.core import Fault, InputError, Seat
 from sparring.core.event import plan_event
@@ -40,6 +41,19 @@ class Mine(AIInterface):
     def round_end(self, round_result): pass
     def game_end(self): pass
     def close(self): pass
+"""
+LISTENING = """
+from pyftg import AIInterface, Key
+
+class Mine(AIInterface):
+    def __init__(self): self.kept = []
+    def is_blind(self): return BLIND
+    def get_non_delay_frame_data(self, frame): self.undelayed = frame
+    def get_information(self, frame, is_control): self.frame = frame
+    def get_audio_data(self, audio):
+        self.kept.append((self.frame, self.undelayed, audio))
+        self.size = len(audio.raw_data_bytes)
+    def input(self): return Key()
 """
 EARLIER = """
 class Mine(AIInterface):
@@ -179,22 +193,46 @@ def test_a_wrong_input_forfeits_with_the_cause(write):
         play("pyftg:mine.py:Mine", "random", terms_of())
 
 
-@pytest.mark.parametrize(
-    ("use", "sense"),
-    [
-        ("self.screen.display_bytes", "the screen"),
-        ("self.audio.raw_data_bytes", "sound"),
-        ("self.audio.raw_data_as_bytes", "sound"),
-        ("self.audio.to_dict()['fft_data']", "sound"),
-    ],
-)
-def test_a_bot_that_needs_sound_or_the_screen_is_told(write, use, sense):
-    write("def processing(self): pass", f"def processing(self): print({use})")
-    with pytest.raises(InputError, match=rf"reads {sense} .*mine.py, line 14.*supplies neither"):
+def test_a_bot_that_needs_the_screen_is_told(write):
+    write("def processing(self): pass", "def processing(self): print(self.screen.display_bytes)")
+    with pytest.raises(InputError, match=r"reads the screen .*mine.py, line 14.*does not supply"):
         plan("pyftg:mine.py:Mine")
     plan("pyftg:mine.py:Mine:senseless=true")
-    with pytest.raises(Fault, match="supplies neither"):
+    with pytest.raises(Fault, match="does not supply"):
         play("pyftg:mine.py:Mine", "random", terms_of())
+
+
+def listen(source, options=""):
+    """What a pyftg bot keeps of each frame of a game, and the views of its blind opponent."""
+    Path("mine.py").write_text(source)
+    names = f"{listeners.__file__}:Ear", f"pyftg:mine.py:Mine{options}"
+    _, (ear, seat) = play(*names, terms_of(rounds=1, hp=(10, 10)))
+    assert any(view.stereo.any() for view in ear.bot.views)
+    return list(zip(seat.bot.ai.kept[DELAY:], ear.bot.views, strict=True))
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_a_bot_that_reads_audio_hears_the_game_and_sees_it_unless_it_is_blind(write, blind):
+    for (frame, undelayed, audio), view in listen(LISTENING.replace("BLIND", str(blind))):
+        spectra = (it.real_data_bytes + it.imaginary_data_bytes for it in audio.fft_data)
+        assert audio.raw_data_bytes == view.raw.tobytes()
+        assert b"".join(spectra) == view.fft.tobytes()
+        assert audio.to_dict()["spectrogram_data_bytes"] == view.mel.tobytes()
+        facings = [view.facing_right, view.opponent_facing_right]
+        cut = FrameData(current_frame_number=view.frame - DELAY, empty_flag=False, front=facings)
+        assert (frame == cut, frame.front, undelayed) == (blind, facings, frame)
+
+
+def test_a_senseless_bot_hears_silence(write):
+    kept = listen(LISTENING.replace("BLIND", "True"), ":senseless=true")
+    assert {audio.raw_data_bytes for (*_, audio), _ in kept} == {bytes(8192)}
+
+
+def test_a_bot_for_an_earlier_pyftg_hears_true_channels(write):
+    source = "from pyftg.struct import *" + LISTENING.replace("BLIND", "True")
+    for (*_, audio), view in listen(source.replace("raw_data_bytes", "raw_data_as_bytes")):
+        audio.transform_data()
+        assert (audio.raw_data[:, :800] == view.stereo).all()
 
 
 def test_only_a_bot_that_reads_the_undelayed_frame_is_warned(write, caplog):

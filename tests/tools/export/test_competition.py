@@ -2,6 +2,7 @@ import pytest
 
 from sparring.bots.llm.bot import Llm
 from sparring.core import Bot, InputError
+from sparring.fightingice import BlindBot
 from sparring.tools.export.competition import eligibility
 
 
@@ -15,6 +16,7 @@ def model(size):
         (Bot, ["numpy"], "4.5", "Eligible for the competition up to 2021"),
         (Bot, ["concurrent.futures"], "4.5", "Perhaps not eligible"),
         (Bot, [], "7.0", "Not eligible for the competition of 2022 to 2025"),
+        (BlindBot, [], "7.0", "Eligible for the competition of 2022 to 2025"),
         (model(1e9), [], "7.0", "Not eligible"),
         (Bot, [], "7.1", "Not eligible for the competition of 2026"),
         (Llm, [], "7.1", "Perhaps eligible"),

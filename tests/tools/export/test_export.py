@@ -12,8 +12,9 @@ from sparring.core import InputError
 from sparring.core.event import Entrant, plan_event
 from sparring.core.pool.host import Job
 from sparring.core.pool.supervisor import Supervisor
-from sparring.fightingice import find_tables
+from sparring.fightingice import find_sounds, find_tables
 from sparring.fightingice.characters.table_files import read_tables, write_tables
+from sparring.fightingice.sound.sets import write_sounds
 from sparring.tools.export.manifest import read_manifest
 from sparring.tools.export.package import export
 
@@ -30,6 +31,12 @@ class Mine(Bot):
 
     def act(self, view):
         return Action.DASH if view.distance > REACH else self.move
+"""
+EAR = """
+from sparring.fightingice import BlindBot
+
+class Ear(BlindBot):
+    def act(self, view): pass
 """
 MINE = "agents/mine.py:Mine:motto=motto.txt"
 
@@ -139,3 +146,17 @@ def first_game_of(bot):
     event = plan_event("fightingice", [Entrant("mine", bot), "random"], options=options)
     with closing(Supervisor(Job(event))) as worker:
         return next(worker.play([0]))
+
+
+def test_a_blind_entry_holds_its_sounds_without_the_music():
+    pytest.importorskip("pyftg")
+    Path("ear.py").write_text(EAR)
+    own = find_sounds("own")
+    write_sounds(own.with_music(own.waves["HitA"]), Path("set"))
+    with pytest.raises(InputError, match=r"Engine 4\.5 sends no sound"):
+        export("ear.py:Ear", "4.5")
+    entry, _ = export("ear.py:Ear", "7.0", sounds="set", allowed=["requirements.txt"])
+    shutil.unpack_archive(entry)
+    assert find_sounds("EarAI/sounds").digest == own.fingerprint
+    assert read_manifest(Path("EarAI")).plays_by == "sound"
+    assert "soundfile==" in Path("EarAI/requirements.txt").read_text()

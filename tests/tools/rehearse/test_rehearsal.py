@@ -19,6 +19,19 @@ class Kicker(Bot):
     def act(self, view):
         return Action.DASH if view.distance > 110 else Action.STAND_B
 """
+LISTENER = """
+from sparring.fightingice import Action, BlindBot
+
+class Listener(BlindBot):
+    loud = 0
+
+    def act(self, view):
+        self.loud += view.stereo.any()
+        return Action.STAND_B if view.frame % 40 else Action.DASH
+
+    def on_game_end(self, outcome):
+        print("It heard the game." if self.loud > outcome.steps / 2 else "It heard little.")
+"""
 NOSY = """
 import subprocess, sys
 sleep = [sys.executable, "-c", "import time; time.sleep(600)"]
@@ -48,6 +61,15 @@ def test_an_exported_bot_passes(tmp_path, version, opponent, seat):
     assert 0 <= report.late_frames <= report.frames
     assert min(report.peak_memory_mb, report.peak_memory_with_engine_mb) > 50
     assert report.startup_seconds > 0
+
+
+@on_engine("7.0")
+def test_a_blind_entry_hears_the_game(tmp_path):
+    (tmp_path / "mine.py").write_text(LISTENER)
+    entry, _ = export(f"{tmp_path / 'mine.py'}:Listener", "7.0", tmp_path / "mine.zip")
+    report = rehearse(entry, RehearsalOptions(seat=2, rounds=2, hp=5, sounds="own", music=1))
+    assert (report.failures, len(report.hp)) == ([], 2)
+    assert "It heard the game." in report.output
 
 
 @on_engine("7.1")

@@ -1,8 +1,11 @@
-"""Download an official engine into your data folder, or take it from files that you have.
+"""Download an official engine or the official sounds, or take them from files that you have.
+
+Downloading an engine 7.x brings the sounds too.
 
 examples:
   sparring engine install 4.5
   sparring engine install 7.1 --from DareFightingICE-7.1.zip resource-7.1.zip
+  sparring engine install sounds
 """
 
 import logging
@@ -14,12 +17,13 @@ from pathlib import Path
 from sparring.core.errors import InputError
 from sparring.tools.common.output import progress_bar
 
+SOUNDS = "sounds"
 log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the flags."""
-    parser.add_argument("version", metavar="VERSION", help="such as 4.5 or 7.1")
+    parser.add_argument("version", metavar="VERSION", help="such as 4.5 or 7.1, or the word sounds")
     source = parser.add_mutually_exclusive_group()
     usage = "folders or zips with the release and its resources"
     source.add_argument(
@@ -37,6 +41,9 @@ def run(args: Namespace) -> int:
     from sparring.fightingice.engines.java.install import install
     from sparring.fightingice.engines.java.jvm import check_java
 
+    if args.version == SOUNDS:
+        _install_sounds(args)
+        return 0
     folder = versions.folder_for(args.version)
     installed = args.version in versions.VERSIONS and versions.is_installed(args.version)
     if args.sources:
@@ -51,12 +58,31 @@ def run(args: Namespace) -> int:
     print(f"Engine {args.version} is installed in {folder}")
     print(f"Characters: {', '.join(characters)}")
     print(f"Java entries: {', '.join(entries) or 'none'}")
+    if versions.VERSIONS[args.version].protocol == "pyftg" and not args.sources:
+        try:
+            _install_sounds(args)
+        except InputError as error:
+            log.warning(
+                "The official sounds are left out, since only some bots need them. %s", error
+            )
     try:
         print(f"Java {check_java(args.version)} can run it.")
     except InputError as error:
         log.warning("Only its characters can be used so far. %s", error)
         return 1
     return 0
+
+
+def _install_sounds(args: Namespace) -> None:
+    from sparring.fightingice.engines.java.install_sounds import GENERATOR, install_sounds
+    from sparring.fightingice.versions import official_sounds_folder
+
+    if args.sources:
+        install_sounds(args.sources)
+    elif args.again or not official_sounds_folder().is_dir():
+        with progress_bar("Downloading the sounds (kB)", None) as advance:
+            install_sounds((), args.mirror or GENERATOR, _DownloadProgress(advance))
+    print(f"The official sounds are installed in {official_sounds_folder()}")
 
 
 @dataclass

@@ -8,9 +8,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from sparring.core import InputError
+from sparring.fightingice import find_sounds
 from sparring.fightingice.characters.roster import OWN_CHARACTERS, character_folders, find_tables
-from sparring.fightingice.engines.java import install
+from sparring.fightingice.engines.java import install, install_sounds
 from sparring.fightingice.engines.java import jvm as java
+from sparring.fightingice.sound.sets import write_sounds
 from sparring.fightingice.versions import VERSIONS, folder_for, is_installed
 from sparring.tools.cli import main
 
@@ -69,6 +71,24 @@ def test_a_download_makes_the_characters_available(mirror, monkeypatch, capsys):
     (mirror[1] / RELEASE).unlink()
     assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
     assert main(["engine", "install", "7.1", "--mirror", mirror[0], "--again"]) == 2
+
+
+def test_the_sounds_come_with_a_download_and_only_the_official_ones_are_installed(
+    mirror, tmp_path, monkeypatch, caplog, capsys
+):
+    pytest.importorskip("soundfile")
+    monkeypatch.setattr(java, "check_java", lambda version: 17)
+    own = find_sounds("own")
+    write_sounds(own.with_music(own.waves["HitA"]), tmp_path / "set")
+    files = {f"Generator/data/sounds/{it.name}": it.read_bytes() for it in tmp_path.glob("set/*")}
+    archive = zipped(tmp_path / "site" / install_sounds.ARCHIVE, files)
+    assert main(["engine", "install", "sounds", "--from", str(archive)]) == 2
+    assert "does not hold the official sounds" in capsys.readouterr().err
+    assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
+    assert "The official sounds are left out" in caplog.text + capsys.readouterr().err
+    monkeypatch.setattr(install_sounds, "FINGERPRINT", own.fingerprint)
+    assert main(["engine", "install", "7.1", "--mirror", mirror[0]]) == 0
+    assert find_sounds("official").digest == find_sounds(tmp_path / "set").digest
 
 
 def test_a_changed_download_leaves_the_installation_as_it_was(mirror):
