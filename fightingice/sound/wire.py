@@ -1,12 +1,11 @@
 """A frame's audio in the three forms that engines 7.x send."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.jit import inlined
+from sparring.core.jit import compiled, inlined
 from sparring.fightingice.sound.clips import FRAME_SAMPLES, SAMPLE_RATE
 
 Floats = NDArray[np.float32]
@@ -14,7 +13,7 @@ Floats = NDArray[np.float32]
 STEREO_SHAPE = 2, FRAME_SAMPLES
 RAW_SHAPE = 2, 1024
 _ROW = RAW_SHAPE[1]
-_MEL_BANDS, _MEL_HOP = 80, 480
+_MEL_BANDS, _MEL_WINDOWS, _MEL_HOP = 80, 3, 480
 
 
 @inlined
@@ -48,23 +47,51 @@ def fft_of(raw: Floats) -> Floats:
 
 def mel_of(raw: Floats) -> Floats:
     """The mel power of raw rows, by row, band and window."""
-    places, window, filters = _mel_tables()
-    spectra = np.fft.rfft(raw.take(places, axis=-1) * window)
-    power = spectra.real**2 + spectra.imag**2
-    bands = (power.reshape(-1, len(filters)) @ filters).reshape(*power.shape[:-1], _MEL_BANDS)
-    return np.ascontiguousarray(bands.swapaxes(-1, -2))
+    rows = raw.reshape(-1, _ROW)
+    windowed = np.empty((len(rows), _MEL_WINDOWS, _ROW), np.float32)
+    _apply_windows(rows, windowed)
+    mel = np.empty((len(rows), _MEL_BANDS, _MEL_WINDOWS), np.float32)
+    _sum_bands(np.fft.rfft(windowed), mel)
+    return mel.reshape(*raw.shape[:-1], *mel.shape[1:])
 
 
-@cache
-def _mel_tables() -> tuple[NDArray[np.intp], Floats, Floats]:
-    """Each window's places in a row, the Hann window, and each bin's weight in each band."""
-    reflected = np.pad(np.arange(_ROW), _ROW // 2, "reflect")
-    places = np.lib.stride_tricks.sliding_window_view(reflected, _ROW)[::_MEL_HOP].copy()
+def _mel_filters() -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Each band's first bin and number of bins, and the weights of those bins."""
     # Slaney's scale has 15 mels up to 1 kHz, and then 27 for each factor of 6.4.
     mels = np.linspace(0, 15 + 27 * np.log(SAMPLE_RATE / 2000) / np.log(6.4), _MEL_BANDS + 2)
-    edges = 1000 * np.where(mels < 15, mels / 15, 6.4 ** ((mels - 15) / 27))
+    edges = 1000 * np.where(mels < 15, mels / 15, 6.4 ** ((mels - 15) / 27))[:, None]
     low, middle, high = edges[:-2], edges[1:-1], edges[2:]
-    hertz = np.fft.rfftfreq(_ROW, 1 / SAMPLE_RATE)[:, None]
+    hertz = np.arange(_ROW // 2 + 1) * SAMPLE_RATE / _ROW
     triangles = np.minimum((hertz - low) / (middle - low), (high - hertz) / (high - middle))
-    filters = triangles.clip(0) * 2 / (high - low)
-    return places, np.hanning(_ROW + 1)[:-1].astype(np.float32), filters.astype(np.float32)
+    inside, weights = triangles > 0, triangles * 2 / (high - low)
+    return inside.argmax(axis=1), inside.sum(axis=1), weights[inside].astype(np.float32)
+
+
+_FIRST_BINS, _BIN_COUNTS, _WEIGHTS = _mel_filters()
+_HANN = np.hanning(_ROW + 1)[:-1].astype(np.float32)
+_REFLECTED = np.pad(np.arange(_ROW, dtype=np.uint16), _ROW // 2, "reflect")
+"""The place in a row of each value of the padded row."""
+
+
+@compiled
+def _apply_windows(rows: Any, out: Any) -> None:
+    for row in range(len(rows)):
+        for window in range(_MEL_WINDOWS):
+            places = _REFLECTED[window * _MEL_HOP :]
+            for index in range(_ROW):
+                out[row, window, index] = rows[row, places[index]] * _HANN[index]
+
+
+@compiled
+def _sum_bands(spectra: Any, out: Any) -> None:
+    """A matrix product would be slower, and would round differently for each size of batch."""
+    for row in range(len(spectra)):
+        for window in range(_MEL_WINDOWS):
+            weight = 0
+            for band in range(_MEL_BANDS):
+                power = np.float32(0)
+                for index in range(_BIN_COUNTS[band]):
+                    value = spectra[row, window, _FIRST_BINS[band] + index]
+                    power += _WEIGHTS[weight] * (value.real * value.real + value.imag * value.imag)
+                    weight += 1
+                out[row, band, window] = power

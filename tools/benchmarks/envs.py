@@ -20,7 +20,7 @@ def measure() -> Iterator[Figure]:
 
     def vector(name: str, count: int = 64, still: bool = False, **options: Any) -> Figure:
         env = envs.FightVectorEnv(count, character=character, **options)
-        return Figure(f"vector env, {name}", "frames/s", _frames_per_second(env, still))
+        return Figure(f"vector env, {name}", "frames/s", vector_frames_per_second(env, still))
 
     for count in (16, 64, 256, 4096):
         yield vector(f"{count} fights", count)
@@ -41,7 +41,8 @@ def measure() -> Iterator[Figure]:
     yield Figure("parallel env", "steps/s", _parallel_steps_per_second(parallel))
 
 
-def _frames_per_second(env: Any, still: bool) -> float:
+def vector_frames_per_second(env: Any, still: bool = False) -> float:
+    """With random legal actions, or `still` with none."""
     env.reset(seed=0)
     rng, actions = Rng(1), np.zeros(env.num_envs, np.int64)
     rows_a_fight = env.num_envs // len(env.batch.reports)

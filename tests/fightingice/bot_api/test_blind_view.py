@@ -146,7 +146,7 @@ def test_a_compiled_bot_cannot_pass_for_a_blind_one():
 
 def test_a_bot_in_another_process_hears_the_same_and_a_replay_can_be_retraced():
     name, options = f"{listeners.__file__}:Ear", {"rounds": 2, "hp": 40, "music": 1}
-    event = plan_event("fightingice", [f"a={name}", f"b={name}"], options=options)
+    event = plan_event("fightingice", [name, name], options=options)
     referee = Referee(event)
     try:
         result = referee.play(0)

@@ -26,7 +26,7 @@ def test_a_learner_gets_what_a_blind_bot_gets_and_its_actions_do_the_same(form):
     chooser.views = []
     for view in seat.bot.views:
         assert not over
-        assert np.allclose(heard, getattr(view, form), 1e-4, 1e-6)
+        assert np.array_equal(heard, getattr(view, form))
         assert info["action_mask"].tolist() == [1] + [view.ready] * (len(ACTIONS) - 1)
         for name in "control", "facing_right", "opponent_facing_right":
             assert info[name] == getattr(view, name)

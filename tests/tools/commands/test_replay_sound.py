@@ -41,14 +41,14 @@ def test_an_engines_replay_sounds_as_it_did(real):
 
 
 def test_a_replay_that_the_simulator_plays_otherwise_gives_no_file(real, capsys):
-    assert main([*real[0], "--rules", "7.1", "--character", "LUD"]) == 1
+    assert main([*real[0], "--rules", "7.1", "--data", f"{real[1].parent}/characters-7.1"]) == 1
     assert "differs at" in capsys.readouterr().out
     assert not Path("x.wav").exists()
 
 
 def test_a_stored_game_sounds_as_its_bots_heard_it(capsys):
     name, game = f"{listeners.__file__}:Ear", ["--hp", "30", "--rounds", "2", "--music", "1"]
-    bots = "--bots", f"a={name}", f"b={name}", "--games", "1", "--workers", "1"
+    bots = "--bots", name, name, "--games", "1", "--workers", "1"
     assert main(["tournament", *bots, *game, "--out", "results"]) == 0
     Path("x.wav").write_text("mine")
     command = ["replay", "sound", "results", "--out", "x.wav", "--json"]
