@@ -16,6 +16,7 @@ MODULES = """
     fightingice.features fightingice.learnt fightingice.networks
     plugins.envs plugins.fightingice.game
     plugins.reversi.bitboards plugins.reversi.game plugins.reversi.rules
+    bots.champion
 """.split()  # noqa: SIM905
 INTRODUCTION = """\
 # API
@@ -29,7 +30,7 @@ def public_modules() -> list[griffe.Module]:
     """Read the checkout's source, without importing it."""
     collection = griffe.ModulesCollection()
     package = collection["sparring"] = griffe.Module("sparring")
-    for name in "core", "fightingice", "plugins":
+    for name in "core", "fightingice", "plugins", "bots":
         package[name] = griffe.load(ROOT / name, modules_collection=collection)
     return [package[name] for name in MODULES]
 

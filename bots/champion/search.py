@@ -135,8 +135,8 @@ def _add_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) -
         _make_guess(rules, view, memory, guess)
     for place in range(shortlist.count):
         candidate = shortlist.candidates[place]
-        shortlist.values[shortlist.guesses, candidate.column] = (
-            shortlist.values[0, candidate.column]
+        shortlist.values[shortlist.guesses, candidate.column] = (  # type: ignore[call-overload]
+            shortlist.values[0, candidate.column]  # type: ignore[call-overload]
             if repeats
             else _action_value(rules, view, memory, guess, candidate.choice)
         )

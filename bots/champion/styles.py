@@ -103,7 +103,7 @@ def reward(worth: Rewards, counters: StyleCounters, rules: Rules, fight: Fight, 
     total += worth.anti_air * (me.hit_count > counters.hit_count and opponent.state == State.AIR)
     total += worth.stun * (_IS_STUNNED[opponent.action] - _IS_STUNNED[me.action])
     set_counters(counters, rules, fight, seat)
-    return total
+    return total  # type: ignore[no-any-return]
 
 
 @inlined

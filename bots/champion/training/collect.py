@@ -73,7 +73,8 @@ class Collector(threading.local):
 
         The next call overwrites the samples.
         """
-        training, results = TrainingRound(), []
+        training = TrainingRound()
+        results: list[RoundResult] = []
         while training.samples < self._wanted:
             pairing = pair(rng)
             try:

@@ -56,9 +56,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Train, or go on training."""
-    given = arguments.given(args, [*_FLAGS, "against", "style"])
     settings = TrainingSettings(
-        **{k: tuple(it) if isinstance(it, list) else it for k, it in given.items()}
+        **arguments.given(args, _FLAGS),
+        against=tuple(args.against or [LEAGUE]),
+        style=tuple(args.style or ()),
     )
     if START in settings.against and not args.start:
         raise InputError("An exploiter needs weights to play: give --start FILE, or shipped.")
