@@ -18,9 +18,7 @@ from sparring.core.intrinsics import assign, blank, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Float32, Record, record
 from sparring.fightingice import (
-    DELAY,
     Action,
-    Character,
     Fighter,
     Rules,
     State,
@@ -92,8 +90,7 @@ def advance_beam(rules: Rules, bank: Bank, beam: Beam, spectra: Floats) -> None:
     beam.proposal_count = beam.evidence.used_count = 0
     for rank in range(beam.count):
         _propose_actions(rules, beam, rank)
-    if hypothesis_at(beam, 0).fight.frame >= DELAY:
-        _propose_repairs(beam)
+    _propose_repairs(beam)
     _keep_best(rules, bank, beam, _score_proposals(rules, bank, beam))
     write_expected(beam.evidence, hypothesis_at(beam, 0).generator, spectra)
 
@@ -119,11 +116,10 @@ def _propose(beam: Beam, rank: int, action: int, repair: int, amount: int, cost:
 @compiled
 def _propose_actions(rules: Rules, beam: Beam, rank: int) -> None:
     fight, seat = hypothesis_at(beam, rank).fight, 1 - beam.known.seat
-    character: Character = rules.characters[seat]
-    fighter, early = fight.fighters[seat], fight.frame < DELAY
-    if early or not fighter.control:
+    character, fighter = rules.characters[seat], fight.fighters[seat]
+    if not fighter.control:
         _propose(beam, rank, Action.NEUTRAL.value, Repair.NONE.value, 0, 0.0)
-    if early or not may_act(character, fighter):
+    if not may_act(character, fighter):
         return
     lasted = min(
         max(character.motions[fighter.action].frames - fighter.remaining, 0), DURATIONS - 1

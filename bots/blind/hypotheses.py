@@ -26,10 +26,19 @@ from sparring.fightingice import (
     start_action,
     step_as,
 )
-from sparring.fightingice.sound import SOURCES, Bank, Generator, Role, Source, trigger_sounds
+from sparring.fightingice.sound import (
+    IS_SHOT,
+    SOURCES,
+    Bank,
+    FighterSounds,
+    Generator,
+    Role,
+    Source,
+    arm_slot,
+    trigger_sounds,
+)
 
 _IS_AIR_ACTION = np.isin(np.arange(len(Action)), AIR_ACTIONS)
-_IS_SHOT = np.array(["_D_DF_F" in each.name for each in Action])
 _CONTROL_COST, _FACING_COST = 20.0, 1.0
 """What a hypothesis loses, in nats, on a frame on which it contradicts the view."""
 _USUAL_HEIGHT, _USUAL_DAMAGE, _LEAST_HP = 150, 10, 5
@@ -159,7 +168,8 @@ def impose_control(character: Character, fighter: Fighter, control: bool) -> Non
 @compiled
 def _repair(rules: Rules, seat: int, proposal: Proposal, fight: Fight, sounds: Generator) -> None:
     if proposal.repair == Repair.FORCE:
-        _force(rules.characters[1 - seat], fight.fighters[1 - seat], proposal.action)
+        them = 1 - seat
+        _force(rules.characters[them], fight.fighters[them], sounds.fighters[them], proposal.action)
         return
     for index in range(2):
         alone = Repair.MOVE_ME if index == seat else Repair.MOVE_THEM
@@ -171,16 +181,18 @@ def _repair(rules: Rules, seat: int, proposal: Proposal, fight: Fight, sounds: G
 
 
 @inlined
-def _force(character: Character, fighter: Fighter, action: int) -> None:
+def _force(character: Character, fighter: Fighter, sounds: FighterSounds, action: int) -> None:
     motion, height = character.motions[action], FLOOR - fighter.body.bottom
     if _IS_AIR_ACTION[action] != (height > 0):
         shift(fighter, 0, height if height > 0 else -_USUAL_HEIGHT)
         fighter.speed_y = 0
     fighter.energy = max(fighter.energy, -motion.attack.start_energy)
     impose_control(character, fighter, True)
-    if _IS_SHOT[action]:  # a shot is silent until then
+    sounds.last = 0
+    if IS_SHOT[action]:  # a shot is silent until it is fired
         start_action(character, fighter, action)
         fighter.remaining -= motion.attack.startup - 1
+        arm_slot(sounds.echoes)
 
 
 @compiled

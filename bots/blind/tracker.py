@@ -10,13 +10,18 @@ from sparring.bots.blind.spectra import BINS, SIZE, Floats, mid_and_side, templa
 from sparring.bots.blind.weights import Weights
 from sparring.core.jit import entry_point, entry_point_for
 from sparring.fightingice import DELAY, BlindView, Fight, Rules, SoundSet
+from sparring.fightingice.sound import new_bank
+
+_LOUDEST = 1000
+"""Louder audio than this, or NaN, is damaged."""
 
 
 class Tracker:
     """Keeps a beam of hypotheses about the frame that was heard last."""
 
     def __init__(self, rules: Rules, sounds: SoundSet, weights: Weights) -> None:
-        self._rules, self._bank, self._coefficients = rules, sounds.bank, weights.coefficients
+        self._rules, self._coefficients = rules, weights.coefficients
+        self._bank = new_bank(sounds.waves)  # without the music, which a bot cannot know
         self._templates, self.beam = templates_of(sounds), Beam()
         use_templates(self.beam.evidence, self._templates)
         np.ctypeslib.as_array(self.beam.log_prior)[:] = weights.log_prior
@@ -42,9 +47,10 @@ class Tracker:
             self._last, self._repeated = BlindView(), False
         # In real time, the engine sends the same audio again for as long as the generator is late.
         repeated = view.stereo.any() and np.array_equal(view.stereo, self._last.stereo)
+        is_news = not repeated and np.abs(view.stereo).max() < _LOUDEST
         for frame in range(self._last.frame, view.frame):
             self.beam.known = self._known(frame, view)
-            self._play(view.stereo if frame == view.frame - 1 and not repeated else None)
+            self._play(view.stereo if frame == view.frame - 1 and is_news else None)
         self._last, self._repeated = view, bool(repeated)
 
     def _known(self, frame: int, view: BlindView) -> Known:
@@ -52,7 +58,7 @@ class Tracker:
         facings = last.facing_right, last.opponent_facing_right
         return Known(
             seat=view.seat,
-            key=view.keys[max(place, 0)] if frame > DELAY else 0,
+            key=view.keys[max(place, 0)],
             stalled=self._repeated,
             has_view=last.frame == frame >= DELAY,
             control=last.control,

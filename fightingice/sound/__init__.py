@@ -7,12 +7,13 @@ from sparring.fightingice.sound.clips import (
     SOUND_NAMES,
     Bank,
     Clip,
-    Effect,
     Wave,
     new_bank,
 )
+from sparring.fightingice.sound.echoes import IS_SHOT, arm_slot
 from sparring.fightingice.sound.generator import (
     SOURCES,
+    FighterSounds,
     Generator,
     Role,
     Source,
@@ -22,6 +23,7 @@ from sparring.fightingice.sound.mixer import MUSIC_GAIN, add_clip, mix, pan
 
 __all__ = [
     "FRAME_SAMPLES",
+    "IS_SHOT",
     "LOOPS",
     "MUSIC_GAIN",
     "SAMPLE_RATE",
@@ -29,12 +31,13 @@ __all__ = [
     "SOURCES",
     "Bank",
     "Clip",
-    "Effect",
+    "FighterSounds",
     "Generator",
     "Role",
     "Source",
     "Wave",
     "add_clip",
+    "arm_slot",
     "mix",
     "new_bank",
     "pan",

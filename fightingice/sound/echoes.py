@@ -48,12 +48,11 @@ class Echoes(Record):
 def update_echoes(rules: Rules, before: Fight, after: Fight, seat: int, echoes: Echoes) -> None:
     """Follow one fighter's projectiles through the frame that led from `before` to `after`."""
     character = rules.characters[seat]
-    arms = _starts_shot(character, before.fighters[seat], after.fighters[seat].pad.held)
+    if _starts_shot(character, before.fighters[seat], after.fighters[seat].pad.held):
+        arm_slot(echoes)
     new = _find(after, seat, after.frame)
     for index in range(SLOTS):
         slot = echoes.slots[index]
-        if arms and not slot.armed:
-            slot.armed, arms = True, False
         if slot.filled:
             slot.connected |= _connected(rules, before, after, seat, slot.fired)
         elif new != _GONE:
@@ -65,6 +64,15 @@ def update_echoes(rules: Rules, before: Fight, after: Fight, seat: int, echoes: 
             slot.echo.age += 1
             if slot.connected or slot.echo.age > attack.active:
                 assign(slot, blank(Slot))
+
+
+@inlined
+def arm_slot(echoes: Echoes) -> None:
+    """Arm the first unarmed slot, if there is one, as starting a shot does."""
+    for index in range(SLOTS):
+        if not echoes.slots[index].armed:
+            echoes.slots[index].armed = True
+            return
 
 
 @inlined
