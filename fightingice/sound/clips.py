@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sparring.core.records import Int64, Record, record
 from sparring.fightingice.rules.actions import Action
+from sparring.fightingice.rules.tables import ROUND_FRAMES
 
 SAMPLE_RATE = 48_000
 """The number of samples in a second of the game's audio."""
@@ -16,6 +17,7 @@ FRAME_SAMPLES = 800
 """The number of samples in a frame of the game's audio."""
 FRACTION_BITS = 16
 """A position in a clip is a fixed-point number with this many bits after the point."""
+_WHOLE_STEP = 1 << FRACTION_BITS
 
 
 class Effect(IntEnum):
@@ -89,18 +91,38 @@ def new_bank(waves: Mapping[str, Wave], music: Wave | None = None, step_bits: in
     bank = Bank()
     bank.arrays = []
     for sound, name in SOUND_NAMES.items():
-        bank.clips[sound] = _new_clip(bank, waves[name], LOOPS[sound], step_bits)
+        samples, step = _samples_and_step(waves[name], step_bits)
+        if not LOOPS[sound]:  # a loop falls on other positions each time round
+            samples, step = _resampled(samples, step, loops=False), _WHOLE_STEP
+        bank.clips[sound] = _new_clip(bank, samples, step, LOOPS[sound])
     if music:
-        bank.music = _new_clip(bank, music, True, step_bits)
+        samples, step = _samples_and_step(music, step_bits)
+        bank.music = _new_clip(bank, _resampled(samples, step, loops=True), _WHOLE_STEP, True)
     return bank
 
 
-def _new_clip(bank: Bank, wave: Wave, loops: bool, step_bits: int) -> Clip:
+def _samples_and_step(wave: Wave, step_bits: int) -> tuple[NDArray[np.float32], int]:
     samples = np.atleast_2d(wave.samples)
-    channels, length = samples.shape
     step = round(wave.rate / SAMPLE_RATE * 2**step_bits) << FRACTION_BITS - step_bits
-    if not (channels in (1, 2) and length and step > 0):
+    if not (len(samples) in (1, 2) and samples.size and step > 0):
         raise ValueError("A Wave needs one or two rows of samples, and a sample rate.")
+    return samples, step
+
+
+def _resampled(samples: NDArray[np.float32], step: int, loops: bool) -> NDArray[np.float32]:
+    """As much as a round can play, at 48 kHz, which the mixer adds several times as fast."""
+    if step == _WHOLE_STEP:
+        return samples
+    length, count = samples.shape[1], ROUND_FRAMES * FRAME_SAMPLES
+    count = count if loops else min(count, -(-length * _WHOLE_STEP // step))
+    places = np.arange(count) * step % (length * _WHOLE_STEP) / _WHOLE_STEP
+    rows = np.pad(samples, ((0, 0), (0, 1)), "wrap" if loops else "constant")
+    rows = rows[:, : int(places.max()) + 2]
+    return np.array([np.interp(places, np.arange(len(row)), row) for row in rows], np.float32)
+
+
+def _new_clip(bank: Bank, samples: NDArray[np.float32], step: int, loops: bool) -> Clip:
+    channels, length = samples.shape
     padding = (0, 0), (0, (FRAME_SAMPLES * step >> FRACTION_BITS) + 2)
     rows = np.pad(samples, padding, "wrap" if loops else "constant").astype(np.float32, order="C")
     bank.arrays.append(rows)
