@@ -13,7 +13,7 @@ MODULES = """
     core.conformance core.errors core.event core.intrinsics core.jit core.match core.perft
     core.pool core.portable core.records core.registry core.rng core.runner core.store
     core.tournaments core.turns
-    fightingice.features fightingice.learnt fightingice.networks
+    fightingice.features fightingice.learnt fightingice.networks fightingice.sound
     plugins.envs plugins.fightingice.game
     plugins.reversi.bitboards plugins.reversi.game plugins.reversi.rules
     bots.champion

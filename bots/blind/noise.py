@@ -7,7 +7,7 @@ import numpy as np
 
 from sparring.bots.blind.spectra import BINS, Floats, power_of
 
-ESTIMATES = 6
+ESTIMATES = 7
 BAND_EDGES = 0, 2, 4, 7, 11, 16, 24, 34, 48, 68, 96, 136, BINS
 BAND_OF = np.repeat(np.arange(len(BAND_EDGES) - 1), np.diff(BAND_EDGES))
 COEFFICIENTS_SHAPE = ESTIMATES, 2, len(BAND_EDGES) - 1
@@ -15,7 +15,7 @@ COEFFICIENTS_SHAPE = ESTIMATES, 2, len(BAND_EDGES) - 1
 HISTORY_SHAPE = 2, 2, BINS
 """A quick and a slow running mean of the residual's power."""
 _RATES = np.array([0.6, 0.12], np.float32).reshape(2, 1, 1)
-_FLOOR = 1e-7
+_FLOOR, _FAINT = 1e-7, 0.01
 
 
 def _smoother(width: float) -> Floats:
@@ -33,19 +33,23 @@ def update_history(history: Floats, residual: Floats) -> None:
 
 
 def estimates_of(history: Floats, residual: Floats, expected: Floats) -> Floats:
-    """Estimates of this frame's noise, by estimate, channel and bin.
-
-    The present residual tells of a drumbeat at once. The `expected` spectrum is one of them because
-    small errors of place and phase grow with it.
-    """
+    """Estimates of this frame's noise, by estimate, channel and bin."""
     now = power_of(residual)
+    narrow = now @ _NARROW
+    estimates = (
+        history[..., 0, :, :] @ _NARROW,
+        history[..., 1, :, :],
+        # The present residual tells of a drumbeat at once.
+        narrow,
+        now @ _WIDE,
+        # A small error of place or phase leaves a share of a sound in both channels.
+        power_of(expected).sum(axis=-2, keepdims=True) @ _NARROW,
+        _FAINT * narrow.sum(axis=-2, keepdims=True),
+        _FLOOR,
+    )
     out = np.empty((*now.shape[:-2], ESTIMATES, 2, BINS), np.float32)
-    out[..., 0, :, :] = history[..., 0, :, :] @ _NARROW
-    out[..., 1, :, :] = history[..., 1, :, :]
-    out[..., 2, :, :] = now @ _NARROW
-    out[..., 3, :, :] = now @ _WIDE
-    out[..., 4, :, :] = power_of(expected).sum(axis=-2, keepdims=True) @ _NARROW
-    out[..., 5, :, :] = _FLOOR
+    for index, estimate in enumerate(estimates):
+        out[..., index, :, :] = estimate
     return out
 
 

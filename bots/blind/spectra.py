@@ -15,10 +15,11 @@ BINS = 192
 """The bins are 60 Hz apart. Higher up, OpenAL's versions disagree too much."""
 SIZE = 2 * BINS
 """A spectrum is the real parts of the bins, and then the imaginary parts."""
-STEP_BITS = 12, 16
+_STEP_BITS = 12, 16
 """OpenAL's versions round the resampling step differently, so their sounds drift out of phase."""
 MOST_FRAMES = 480
 """A sound that has lasted longer than this counts as noise."""
+_LISTENER = STAGE_WIDTH // 2, FLOOR // 2
 _TAPER = 40
 _RAMP = np.sin(np.linspace(0, np.pi / 2, _TAPER + 2)[1:-1]) ** 2
 _WINDOW = np.concatenate([_RAMP, np.ones(FRAME_SAMPLES - 1 - 2 * _TAPER), _RAMP[::-1]])
@@ -52,21 +53,21 @@ def power_of(spectra: Floats) -> Floats:
 @lru_cache(maxsize=2)
 def templates_of(sounds: SoundSet) -> Templates:
     """The mean over OpenAL's versions. Where their phases differ, it shrinks toward zero."""
-    versions = [templates_in(sounds, bits) for bits in STEP_BITS]
+    versions = versions_of(sounds)
     return Templates(np.mean([each.rows for each in versions], axis=0), versions[0].first_rows)
 
 
-def templates_in(sounds: SoundSet, step_bits: int) -> Templates:
-    """A set's spectra as one version of OpenAL renders them, before panning."""
-    bank = new_bank(sounds.waves, step_bits=step_bits)
-    lengths = np.where(
-        LOOPS, MOST_FRAMES, [min(it.frames, MOST_FRAMES) for it in sounds.bank.clips]
-    )
-    gain = 1 / pan(STAGE_WIDTH // 2, FLOOR // 2)[0]
-    rows = [
-        spectrum_of(render(it, n, gain)[:, 0]) for it, n in zip(bank.clips, lengths, strict=True)
-    ]
-    return Templates(np.concatenate(rows), np.cumsum([0, *lengths]))
+def versions_of(sounds: SoundSet) -> list[Templates]:
+    """A set's spectra as each version of OpenAL renders them, before panning."""
+    banks = [new_bank(sounds.waves, step_bits=bits) for bits in _STEP_BITS]
+    frames = np.min([[clip.frames for clip in bank.clips] for bank in banks], axis=0)
+    lengths = np.where(LOOPS, MOST_FRAMES, frames.clip(max=MOST_FRAMES))
+    gain, versions = 1 / pan(*_LISTENER)[0], []
+    for bank in banks:
+        clips = zip(bank.clips, lengths, strict=True)
+        rows = [spectrum_of(render(clip, length, gain)[:, 0]) for clip, length in clips]
+        versions.append(Templates(np.concatenate(rows), np.cumsum([0, *lengths])))
+    return versions
 
 
 def render(clip: Clip, frames: int, gain: float) -> Floats:
@@ -79,4 +80,4 @@ def render(clip: Clip, frames: int, gain: float) -> Floats:
 @compiled
 def _render(clip: Clip, gain: float, stereo: Floats) -> None:
     for age in range(len(stereo)):
-        add_clip(clip, age, STAGE_WIDTH // 2, FLOOR // 2, gain, stereo[age, 0], stereo[age, 1])
+        add_clip(clip, age, _LISTENER[0], _LISTENER[1], gain, stereo[age, 0], stereo[age, 1])

@@ -8,7 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from statistics import fmean
 
-from sparring.bots.blind.settings import BlindSettings
+from sparring.bots.blind.training.settings import BlindSettings
 from sparring.core.registry import installed
 from sparring.core.registry.options import convert_options
 from sparring.tools.common import arguments
@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Train and save."""
-    from sparring.bots.blind.training import train
+    from sparring.bots.blind.training.run import train
     from sparring.bots.blind.weights import KIND, save_weights
     from sparring.plugins.fightingice.game import Fighting
     from sparring.tools.common.out_files import model_path

@@ -1,0 +1,1 @@
+"""`train blind`: the noise model for a sound set, and the prior of the opponent's actions."""
