@@ -67,7 +67,7 @@ class BlindView(Record):
     @property
     def stereo(self) -> Floats:
         """The left and right channels, at 48 kHz: 2 x 800."""
-        return np.ndarray(STEREO_SHAPE, _FLOAT32, self)
+        return np.ndarray(STEREO_SHAPE, _FLOAT32, self)  # type: ignore[arg-type]
 
     @property
     def raw(self) -> Floats:

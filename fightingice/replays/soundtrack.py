@@ -41,6 +41,11 @@ class SoundStart(NamedTuple):
 class Soundtrack:
     """Plays a game again on the simulator, to hear it. Frames must be asked for in order."""
 
+    generator: Generator
+    _fight: Fight
+    _over: bool
+    _arguments: tuple[Any, ...]
+
     def __init__(
         self,
         rules: Rules,

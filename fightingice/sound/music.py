@@ -83,7 +83,7 @@ class _Song:
     def _burst(self, seconds: float, smoothing: int) -> Signal:
         length = round(seconds * SAMPLE_RATE)
         fading = np.linspace(1, 0, length) ** 3
-        return noise(self.rng.getrandbits(32), length, smoothing) * fading / 3
+        return np.asarray(noise(self.rng.getrandbits(32), length, smoothing) * fading / 3)
 
     def _gains(self) -> Signal:
         pan = self.rng.uniform(-0.7, 0.7)

@@ -8,7 +8,7 @@ from typing import Any
 from pyftg import FrameData, GameData, RoundResult
 
 from sparring.core import Bot, GameInfo, Outcome, Round
-from sparring.fightingice import DELAY, RAW, BlindBot, BlindView, Reply, View
+from sparring.fightingice import DELAY, RAW, BlindView, Reply, View, blindfold
 from sparring.fightingice.bot_api.blind_view import SOUND_AND_FRAMES
 from sparring.fightingice.bot_api.replies import REPLIES
 from sparring.fightingice.rules.tables import MAX_ENERGY
@@ -134,7 +134,7 @@ class ListeningPyftgBot(PyftgBot):
 
     def warm_up(self, view: View) -> None:
         """Load what the audio's fields need."""
-        BlindBot._warm_up_view(view)
+        _ = blindfold(view).mel
 
     def _show(self, view: View) -> Reply:
         if self._senseless:

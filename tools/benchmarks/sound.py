@@ -1,6 +1,7 @@
 """Blind bots and environments that listen, on one core, with music."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from sparring.fightingice import Action, BlindBot, BlindView
 from sparring.fightingice.sound.sets import official_or_own
@@ -26,7 +27,7 @@ def measure() -> Iterator[Figure]:
     """With the official sounds if they are installed. Matches include start-up and storage."""
     from sparring.plugins.envs import FightVectorEnv  # an extra
 
-    game = {"character": bench_character(), "sounds": official_or_own(), "music": 0}
+    game: dict[str, Any] = {"character": bench_character(), "sounds": official_or_own(), "music": 0}
     flags = [word for name, value in game.items() for word in (f"--{name}", value)]
     flags += "--bots", *[f"{__file__}:Listener"] * 2, "--workers", 1
     time_tournament(*flags, "--games", 1)  # fills the cache

@@ -18,7 +18,7 @@ from sparring.fightingice.characters.roster import find_tables
 from sparring.fightingice.characters.table_files import Tables, read_tables
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import round_of, scores_of
-from sparring.fightingice.engines.entry import LAST_GAME, PACKED_TABLES, GameFigures
+from sparring.fightingice.engines.entry import LAST_GAME, PACKED_SOUNDS, PACKED_TABLES, GameFigures
 from sparring.fightingice.engines.java import jvm as java
 from sparring.fightingice.engines.java.jars import find_jar
 from sparring.fightingice.engines.java.stock import EngineSession, StockEngine
@@ -29,7 +29,12 @@ from sparring.fightingice.engines.v45.gateway import Py4jJvm
 from sparring.fightingice.engines.v45.realtime import Py4jEngine
 from sparring.fightingice.replays.dat import read_rounds
 from sparring.fightingice.rules.tables import ROUND_FRAMES
-from sparring.fightingice.sound.sets import SOUNDS_IN_GENERATOR, load_sounds, official_or_own
+from sparring.fightingice.sound.sets import (
+    SOUNDS_IN_GENERATOR,
+    load_sounds,
+    official_or_own,
+    read_sounds,
+)
 from sparring.fightingice.sound.sound_set import SoundSet
 from sparring.fightingice.sound_choice import SoundChoice
 from sparring.fightingice.versions import VERSIONS
@@ -124,7 +129,8 @@ def rehearse(file: Path, options: RehearsalOptions) -> Rehearsal:
         eligibility = manifest.eligibility if manifest else None
         report = Rehearsal(version, jar.stem, tables.name, eligibility)
         _compare_tables(report, folder, tables)
-        sounds = _sounds_for(report, manifest, options)
+        if sounds := _sounds_for(report, manifest, options):
+            _compare_sounds(report, folder, sounds)
         python = options.python or find_python(rules.python)
         environment = VirtualEnvironment(Path(scratch, "environment"), python)
         _install(report, environment, folder / REQUIREMENTS)
@@ -215,6 +221,16 @@ def _compare_tables(report: Rehearsal, folder: Path, tables: Tables) -> None:
         report.failures.append(
             f"Its tables for {tables.name} are not the engine's. Export it again, or give the"
             " same --data to both commands."
+        )
+
+
+def _compare_sounds(report: Rehearsal, folder: Path, sounds: SoundSet) -> None:
+    packed = folder / PACKED_SOUNDS
+    was_packed = report.eligibility and packed.is_dir()
+    if was_packed and read_sounds(packed).fingerprint != sounds.fingerprint:
+        report.failures.append(
+            "Its sound set is not the game's. Export it again, or give the same --sounds to both"
+            " commands."
         )
 
 

@@ -52,7 +52,7 @@ def check_outputs(wav: Path | None, starts: Path | None, force: bool) -> None:
 def find_recording(file: Path, number: int, options: dict[str, Any]) -> tuple[Recording, Verdict]:
     """A stored game or an engine's replay, and whether our simulator plays it as it went."""
     if not is_store(file):
-        given = {name: options[name] for name in ("sounds", "music") if name in options}
+        given = {name: it for name, it in options.items() if name in {"sounds", "music"}}
         choice = choose_sounds(**convert_options(Fighting, given, GAME))
         recorded = read_recording(file, options)
         terms = replace(recorded.terms, sounds=choice)

@@ -29,9 +29,10 @@ def answer_frame(driver: BotDriver, delayed: Any, present: Any, control: bool, a
     beaten = any(fighter.hp <= 0 for fighter in present.character_data) and not driver.time_mode
     if delayed.empty_flag or beaten or present.current_frame_number == ROUND_FRAMES - 1:
         return 0
-    numbers = [present.current_round, delayed.current_frame_number, len(delayed.projectile_data)]
+    number, frame = present.current_round, delayed.current_frame_number
     if not any(delayed.character_data):
-        return driver.answer_facings(*numbers[:2], delayed.front, control, arrived)
+        return driver.answer_facings(number, frame, delayed.front, control, arrived)
+    numbers = [number, frame, len(delayed.projectile_data)]
     for fighter in delayed.character_data:
         action = fighter.action if isinstance(fighter.action, int) else fighter.action.to_int()
         numbers += *_FIGHTER(fighter), action, *_ATTACK(fighter.attack_data)

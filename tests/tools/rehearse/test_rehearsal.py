@@ -8,6 +8,8 @@ import pytest
 from engine_fights import needs, on_engine
 from wheels import serve_wheels
 
+from sparring.fightingice import find_sounds
+from sparring.fightingice.sound.sets import write_sounds
 from sparring.tools.export.package import export
 from sparring.tools.rehearse.rehearsal import RehearsalOptions, rehearse
 
@@ -66,7 +68,11 @@ def test_an_exported_bot_passes(tmp_path, version, opponent, seat):
 @on_engine("7.0")
 def test_a_blind_entry_hears_the_game(tmp_path):
     (tmp_path / "mine.py").write_text(LISTENER)
-    entry, _ = export(f"{tmp_path / 'mine.py'}:Listener", "7.0", tmp_path / "mine.zip")
+    bot = f"{tmp_path / 'mine.py'}:Listener"
+    entry, _ = export(bot, "7.0", tmp_path / "mine.zip", sounds="own")
+    write_sounds(find_sounds("own"), other := tmp_path / "other")
+    (other / "HitA.wav").write_bytes((other / "HitB.wav").read_bytes())
+    assert "is not the game's" in rehearse(entry, RehearsalOptions(sounds=str(other))).failures[0]
     report = rehearse(entry, RehearsalOptions(seat=2, rounds=2, hp=5, sounds="own", music=1))
     assert (report.failures, len(report.hp)) == ([], 2)
     assert "It heard the game." in report.output
