@@ -35,7 +35,7 @@ class Champion(CompiledBot):
             REWARDS[Style[style.upper()]],
             min(guesses, MOST_GUESSES),
             part,
-            new_model(learns=part != Ablation.MODEL),
+            new_model(self._weights, learns=part != Ablation.MODEL),
         )
         shortlist = self.memory.shortlist
         shortlist.value_weight, shortlist.caution, shortlist.min_prob = 100.0, 0.0, 1e-3

@@ -12,7 +12,13 @@ from enum import IntEnum
 from typing import Annotated
 
 from sparring.bots.champion.history import remember
-from sparring.bots.champion.opponent_model import OpponentModel, Prediction, predict, update_model
+from sparring.bots.champion.opponent_model import (
+    OpponentModel,
+    Prediction,
+    draw_hypothesis,
+    predict,
+    update_model,
+)
 from sparring.bots.champion.policy import Actor, run_policy, value_of
 from sparring.bots.champion.shortlist import Shortlist, fill_shortlist, prune, solve
 from sparring.bots.champion.styles import (
@@ -61,6 +67,7 @@ class Ablation(IntEnum):
 class Guess(Record):
     """One determinisation: a guess at the hidden present and at the opponent's next keys."""
 
+    hypothesis: int
     present: Fight
     their_keys: Annotated[list[Byte], HORIZON]
     certain: bool
@@ -91,7 +98,7 @@ def decide(rules: Rules, view: View, memory: ChampionMemory) -> int:
     memory.model.their_view.seat = 1 - view.seat
     remember(memory.model.history, view.fight)
     if memory.guesses and memory.without != Ablation.MODEL:
-        update_model(rules, actor.policy, memory.model, view)
+        update_model(rules, memory.model, view)
     chooses = has_choice(rules, view, actor.inputs, memory.now)
     if chooses and (view.control or memory.without != Ablation.EARLY_KEYS):
         run_policy(rules, view, actor, memory.now)
@@ -148,27 +155,28 @@ def _make_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) 
     """Sample a guess. It may contradict `view.control`; rejecting those wins no more rounds."""
     fight, prediction = uninitialised(Fight), blank(Prediction)
     copy_fight(fight, view.fight)
+    guess.hypothesis = draw_hypothesis(memory.model, memory.actor.rng)
     for age in range(DELAY):
-        theirs = _their_key(rules, view, memory, fight, prediction)
+        theirs = _their_key(rules, memory, guess.hypothesis, fight, prediction)
         step_as(rules, fight, view.seat, view.keys[age], theirs)
         remember(memory.model.history, fight)
     copy_fight(guess.present, fight)
     assign(guess.present.fighters[view.seat].pad, view.pad)
     for frame in range(HORIZON):
-        guess.their_keys[frame] = _their_key(rules, view, memory, fight, prediction)
+        guess.their_keys[frame] = _their_key(rules, memory, guess.hypothesis, fight, prediction)
         step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
     guess.certain = not prediction.inputs.decision.mask[WAIT]
 
 
 @inlined
 def _their_key(
-    rules: Rules, view: View, memory: ChampionMemory, fight: Fight, prediction: Prediction
+    rules: Rules, memory: ChampionMemory, hypothesis: int, fight: Fight, prediction: Prediction
 ) -> int:
-    seat, inputs, actor = 1 - view.seat, prediction.inputs, memory.actor
+    seat, inputs, actor = memory.model.their_view.seat, prediction.inputs, memory.actor
     opponent = fight.fighters[seat]
     if opponent.control and not inputs.pad.queue and memory.without != Ablation.THEIR_MOVES:
-        predict(rules, actor.policy, memory.model, fight, prediction)
-        choice = sample_index(prediction.mixed, actor.rng)  # type: ignore[arg-type]
+        predict(rules, memory.model, hypothesis, fight, prediction)
+        choice = sample_index(prediction.probs, actor.rng)  # type: ignore[arg-type]
         inputs.pad.queue = keys_for(rules.characters[seat], opponent.pad, inputs.decision, choice)
     return next_key(inputs.pad)
 

@@ -1,6 +1,6 @@
-"""The champion's two networks as plain arrays, and the file that holds them."""
+"""The champion's networks as plain arrays, and the file that holds them."""
 
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import get_args
 
@@ -17,13 +17,14 @@ from sparring.core.store import FileFormat, load_arrays, save_arrays
 from sparring.fightingice.networks import Floats
 
 KIND = "champion's weights file"
-VERSION = 1
+VERSION = 2
 """Raise it with any change to the networks' input, the choices or the layers' widths."""
-FORMAT = FileFormat(KIND, VERSION)
+FORMAT = FileFormat(KIND, VERSION, {2: lambda content: content | {"exploiter": content["policy"]}})
 SHIPPED = Path(__file__).with_name("weights.npz")
 HIDDEN = (256, 256, 128)
 POLICY_WIDTHS = (INPUT_SIZE, *HIDDEN, CHOICES)
 VALUE_WIDTHS = (INPUT_SIZE, *HIDDEN, 1)
+_WIDTHS = {"policy": POLICY_WIDTHS, "value": VALUE_WIDTHS, "exploiter": POLICY_WIDTHS}
 _LARGEST = 10_000
 
 
@@ -36,11 +37,15 @@ class ChampionOrigin(msgspec.Struct, frozen=True):
 
 
 class Weights:
-    """Both networks, each as one vector: for each layer, `weight` row by row and then `bias`."""
+    """The networks, each as one vector: for each layer, `weight` row by row and then `bias`."""
 
-    def __init__(self, policy: Floats, value: Floats) -> None:
+    def __init__(self, policy: Floats, value: Floats, exploiter: Floats | None = None) -> None:
+        """`exploiter` is a policy trained to beat `policy`, which stands in if there is none."""
         self.policy, self.value = policy, value
-        self.packed_policy = PackedLayers(layers_in(policy, POLICY_WIDTHS))
+        self.exploiter = policy if exploiter is None else exploiter
+        self.packed_policy = self.packed_exploiter = PackedLayers(layers_in(policy, POLICY_WIDTHS))
+        if exploiter is not None:
+            self.packed_exploiter = PackedLayers(layers_in(exploiter, POLICY_WIDTHS))
         self.packed_value = PackedLayers(layers_in(value, VALUE_WIDTHS))
 
 
@@ -70,8 +75,8 @@ def checked_vector(vector: Floats, widths: tuple[int, ...], path: Path) -> Float
 
 def save_weights(path: Path, weights: Weights, origin: ChampionOrigin) -> None:
     """Save the weights as float16, which is more precise than training's bfloat16."""
-    policy, value = (each.astype(np.float16) for each in (weights.policy, weights.value))
-    save_arrays(path, FORMAT, origin, policy=policy, value=value)
+    arrays = {name: getattr(weights, name).astype(np.float16) for name in _WIDTHS}
+    save_arrays(path, FORMAT, origin, **arrays)
 
 
 def weights_file(style: str, given: Path | str | None) -> Path:
@@ -84,7 +89,5 @@ def weights_file(style: str, given: Path | str | None) -> Path:
 @read_once
 def load_weights(path: Path) -> Weights:
     """Read a weights file. Raises InputError if it is damaged or cannot be read."""
-    _, (policy, value) = load_arrays(path, FORMAT, ChampionOrigin, "policy", "value")
-    return Weights(
-        checked_vector(policy, POLICY_WIDTHS, path), checked_vector(value, VALUE_WIDTHS, path)
-    )
+    _, vectors = load_arrays(path, FORMAT, ChampionOrigin, *_WIDTHS)
+    return Weights(*map(checked_vector, vectors, _WIDTHS.values(), repeat(path)))

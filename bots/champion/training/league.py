@@ -66,7 +66,7 @@ class OpponentPool:
         (kind,) = rng.choices(list(_SHARES), list(_SHARES.values()))
         if kind in SCRIPTS:
             return Pairing(kind, bot=SCRIPTS[kind])
-        if snapshots := self._of(kind):
+        if snapshots := self.of_kind(kind):
             (snapshot,) = rng.choices(snapshots, [each.win_rate + 0.02 for each in snapshots])
             return Pairing(kind, snapshot=snapshot, stops_early=True)
         (their_style,) = rng.choices(list(_THEIR_STYLES), list(_THEIR_STYLES.values()))
@@ -74,11 +74,12 @@ class OpponentPool:
 
     def admit(self, kind: str, weights: Weights) -> None:
         """Add a snapshot. If the pool is full, it replaces the one with the lowest win rate."""
-        if len(snapshots := self._of(kind)) == KEPT:
+        if len(snapshots := self.of_kind(kind)) == KEPT:
             self.snapshots.remove(min(snapshots, key=lambda each: each.win_rate))
         self.snapshots.append(Snapshot(kind, weights))
 
-    def _of(self, kind: str) -> Sequence[Snapshot]:
+    def of_kind(self, kind: str) -> Sequence[Snapshot]:
+        """Return the snapshots of one kind, oldest first."""
         return [each for each in self.snapshots if each.kind == kind]
 
 

@@ -38,6 +38,8 @@ from sparring.core import InputError
 LEAST_PARTS, PART_SAMPLES = 8, 8192
 """A batch is collected in parts, so that it does not depend on the number of workers."""
 SNAPSHOT_EVERY, EXPLOIT_EVERY, EXPLOITER_UPDATES = 100, 500, 40
+LAST_EXPLOITER_SHARE = 0.1
+"""The last exploiter gets this share of the run's updates, as the search guards against it."""
 SAVE_SECONDS = 120
 ANNEAL_SHARE = 0.3
 EXPLOITER_PARAMS = PpoParams(lr=1e-3, ent_coef=0.005)
@@ -127,9 +129,10 @@ class Training:
         if LEAGUE in settings.against:
             if state.update % SNAPSHOT_EVERY == 0:
                 state.league.admit(league.PAST_SELVES, learner.average())
-            if state.update % EXPLOIT_EVERY == 0:
-                exploiter, state.history[-1][EXPLOITABILITY] = self._exploit(learner.average())
-                state.league.admit(league.EXPLOITERS, exploiter)
+            if state.update == settings.updates:
+                self._exploit(learner.average(), round(LAST_EXPLOITER_SHARE * settings.updates))
+            elif state.update % EXPLOIT_EVERY == 0:
+                self._exploit(learner.average(), EXPLOITER_UPDATES)
 
     def _pair(self, rng: Random) -> Pairing:
         opponent = rng.choice(self.settings.against)
@@ -142,15 +145,17 @@ class Training:
             return league.against_weights(self._start, style)
         return Pairing(opponent, style, bot=opponent)
 
-    def _exploit(self, target: Weights) -> tuple[Weights, float]:
-        """Train an exploiter, and return it with its share of wins in the last half of that."""
+    def _exploit(self, target: Weights, updates: int) -> None:
+        """Train an exploiter for the league, and note its share of wins in the second half."""
         exploiter, wins = PpoLearner(target, target, self._device), []
         pairing = league.against_weights(target)._replace(stops_early=True)
-        for step in range(EXPLOITER_UPDATES):
+        for step in range(updates):
             name = f"{self.state.update} exploiter {step}"
             results, _ = self._update(exploiter, lambda _: pairing, EXPLOITER_PARAMS, name)
-            wins += [result.won for result in results if step >= EXPLOITER_UPDATES // 2]
-        return exploiter.weights, round(fmean(wins or [0.5]), 3)
+            wins += [result.won for result in results if step >= updates // 2]
+        if wins:
+            self.state.history[-1][EXPLOITABILITY] = round(fmean(wins), 3)
+            self.state.league.admit(league.EXPLOITERS, exploiter.weights)
 
     def _update(
         self, learner: PpoLearner, pair: Matchmaker, params: PpoParams, name: str
@@ -175,7 +180,11 @@ class Training:
         save_checkpoint(self.checkpoint, state)
         names = tuple(map(str, self._roster))
         origin = ChampionOrigin(names, state.update, self.settings.seed)
-        save_weights(self.out, state.average, origin)
+        exploiters = [each.weights.policy for each in state.league.of_kind(league.EXPLOITERS)]
+        exploiter = exploiters[-1] if exploiters else self._start.exploiter
+        save_weights(
+            self.out, Weights(state.average.policy, state.average.value, exploiter), origin
+        )
         on_save()
 
 

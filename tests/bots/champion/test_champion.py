@@ -12,6 +12,7 @@ from learners import play_round
 from sparring.bots.baselines.rule_fighter import RuleFighter
 from sparring.bots.champion import weights as stored
 from sparring.bots.champion.bot import Champion
+from sparring.bots.champion.opponent_model import Hypothesis
 from sparring.bots.mcts.bot import Mcts
 from sparring.core import Bot, InputError, Player, Seat
 from sparring.core.event import plan_event
@@ -81,7 +82,8 @@ def test_it_learns_what_this_opponent_does(habit):
 
     class Watched(Champion):
         def act(self, view):
-            probs = np.array(self.memory.model.pending.mixed)
+            model = self.memory.model
+            probs = np.array(model.pending[np.argmax(model.evidence)].probs)
             if probs[ACTIONS.index(habit)]:
                 forecasts.append(probs[ACTIONS.index(habit)] / probs.sum())
             super().act(view)  # unanswered, or the opponent would hardly get to choose
@@ -91,9 +93,12 @@ def test_it_learns_what_this_opponent_does(habit):
     assert forecasts[0] < 0.2 < 0.6 < np.median(forecasts[-200:])
 
 
-def test_against_its_own_policy_the_correction_stays_out():
-    *_, bot = fight({"guesses": 1}, Champion, terms_of(rounds=6), guesses=0)
-    assert bot.memory.model.evidence < 0
+@pytest.mark.parametrize("network", ["policy", "exploiter"])
+def test_it_recognises_its_own_policy_and_that_policys_exploiter(tmp_path, network):
+    save(tmp_path / "it.npz", policy=getattr(stored.load_weights(stored.SHIPPED), network))
+    theirs = {"guesses": 0, "weights": tmp_path / "it.npz"}
+    *_, bot = fight({"guesses": 1}, Champion, terms_of("KESTREL", "KESTREL"), **theirs)
+    assert np.argmax(bot.memory.model.evidence) == Hypothesis[network.upper()]
 
 
 def test_it_still_wins_when_it_is_not_shown_some_frames():
@@ -162,7 +167,7 @@ def test_an_entry_has_the_weights_and_nothing_of_training(sparring, tmp_path):
 
 def save(path, kind=stored.KIND, version=stored.VERSION, **changes):
     shipped = stored.load_weights(stored.SHIPPED)
-    arrays = {"policy": shipped.policy, "value": shipped.value, **changes}
+    arrays = {name: getattr(shipped, name) for name in ("policy", "value", "exploiter")} | changes
     save_arrays(path, FileFormat(kind, version), stored.ChampionOrigin(("ZEN",), 1, 0), **arrays)
 
 
@@ -182,7 +187,7 @@ def flip_a_byte(path):
         (lambda path: None, "There is no"),
         (cut_short, "damaged"),
         (flip_a_byte, "damaged"),
-        (partial(save, version=2), "format 2"),
+        (partial(save, version=3), "format 3"),
         (partial(save, kind="recipe"), "its kind is 'recipe'"),
         (partial(save, policy=np.zeros(5, "f")), "should be"),
         (partial(save, value=np.array(["text"])), "should be"),

@@ -30,6 +30,7 @@ def finish(job, on_update=lambda: None):
 def eventful(monkeypatch):
     """A past self, an exploiter and a checkpoint come every few updates."""
     often = {"SNAPSHOT_EVERY": 1, "EXPLOIT_EVERY": 2, "EXPLOITER_UPDATES": 1, "SAVE_SECONDS": 0}
+    often["LAST_EXPLOITER_SHARE"] = 0.25
     for name, value in often.items():
         monkeypatch.setattr(run, name, value)
 
@@ -52,9 +53,10 @@ def test_an_interrupted_run_ends_as_a_whole_one_does_on_any_number_of_workers(tm
     assert np.array_equal(resumed.average.policy, whole.average.policy)
     assert resumed.history == whole.history
     assert [run.EXPLOITABILITY in each for each in whole.history] == [False, True, False, True]
-    saved = load_weights(tmp_path / "whole.npz").policy
-    assert np.array_equal(saved, whole.average.policy.astype(np.float16))
-    assert not np.array_equal(saved, whole.weights.policy.astype(np.float16))
+    saved, last = load_weights(tmp_path / "whole.npz"), whole.league.snapshots[-1]
+    assert np.array_equal(saved.exploiter, last.weights.policy.astype(np.float16))
+    assert np.array_equal(saved.policy, whole.average.policy.astype(np.float16))
+    assert not np.array_equal(saved.policy, whole.weights.policy.astype(np.float16))
     assert {each.kind for each in resumed.league.snapshots} == {"past selves", "exploiters"}
 
 
