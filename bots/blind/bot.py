@@ -29,11 +29,10 @@ class Blind(BlindBot):
         deaf: bool = False,
     ) -> None:
         """`champion` is a file from `train champion`. `deaf` gives it silence, as a control."""
-        self._weights, self._deaf = weights, deaf
-        self._advisor = advisor = Advisor(weights=champion)  # the searcher points into it
-        rng = Rng(self.rng.getrandbits(64))
-        self._searcher = Searcher(advisor.teacher(), advisor.critic(), guesses, caution, rng)
-        self._next_keys = entry_point(next_keys, Rules, BlindView, Beam, Searcher)
+        self._weights, self._champion, self._deaf = weights, champion, deaf
+        self._searcher = Searcher(
+            guesses=guesses, caution=caution, rng=Rng(self.rng.getrandbits(64))
+        )
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:
@@ -48,9 +47,15 @@ class Blind(BlindBot):
         return [*own, Advisor.file(options.get("champion"))]
 
     def on_game_start(self, info: GameInfo) -> None:
-        """Prepare to hear this game's sounds."""
+        """Prepare to hear this game's sounds, and compile if need be."""
         self._rules, sounds = info.rules, sounds_of(info.rules)
         self.tracker = Tracker(info.rules, sounds, weights_for(sounds, self._weights))
+        self._advisor = Advisor(weights=self._champion)  # the searcher points into it
+        self._searcher.policy, self._searcher.critic = (
+            self._advisor.teacher(),
+            self._advisor.critic(),
+        )
+        self._next_keys = entry_point(next_keys, Rules, BlindView, Beam, Searcher)
 
     def act(self, view: BlindView) -> Key:
         """Follow the frame that was heard, and answer with keys."""
