@@ -91,8 +91,12 @@ def export(
     engine, rules = VERSIONS[version], ENTRY_RULES[version]
     character = engine.character
     character = min(characters) if characters and character not in characters else character
-    plays_by = senses_of(player.bot)
-    sound_set = _sounds_to_pack(player, version, sounds, characters.get(character))
+    # `senseless` is the option that keeps a pyftg bot from hearing.
+    plays_by = FRAMES if player.options.get("senseless") else senses_of(player.bot)
+    if plays_by == FRAMES and sounds:
+        raise InputError("This bot does not listen: leave out --sounds.")
+    tables = characters.get(character)
+    sound_set = None if plays_by == FRAMES else _sounds_to_pack(player, version, sounds, tables)
     bundle = Bundle(player, includes, allowed)
     bundle.files = {
         place: file
@@ -151,13 +155,9 @@ def _characters_to_pack(version: str, data: Path | None) -> dict[str, Tables]:
 
 def _sounds_to_pack(
     player: Player, version: str, sounds: str | None, tables: Tables | None
-) -> SoundSet | None:
+) -> SoundSet:
     """The engine sends only the mix, so a bot that listens takes along the set for `sounds_of`."""
     assert player.bot
-    if senses_of(player.bot) == FRAMES:
-        if sounds:
-            raise InputError("This bot does not listen: leave out --sounds.")
-        return None
     if VERSIONS[version].protocol == "py4j" or tables is None:
         raise InputError(f"Engine {version} sends no sound: export this bot with --engine 7.0.")
     rule_set, source = VERSIONS[version].rule_set, Path(sounds or official_or_own())
