@@ -83,11 +83,11 @@ class _Song:
     def _burst(self, seconds: float, smoothing: int) -> Signal:
         length = round(seconds * SAMPLE_RATE)
         fading = np.linspace(1, 0, length) ** 3
-        return np.asarray(noise(self.rng.getrandbits(32), length, smoothing) * fading / 3)
+        return noise(self.rng.getrandbits(32), length, smoothing) * fading / 3
 
     def _gains(self) -> Signal:
         pan = self.rng.uniform(-0.7, 0.7)
-        return np.array([1 - pan, 1 + pan]) * self.rng.uniform(0.2, 1)
+        return np.asarray(np.array([1 - pan, 1 + pan]) * self.rng.uniform(0.2, 1))
 
     def _add(self, step: int, sound: Signal, gains: Signal) -> None:
         """Mix a sound in. What runs past the end comes round to the start."""
