@@ -4,7 +4,7 @@ With Gaussian noise, the log-likelihood is a quadratic form in the sources' gain
 inner products of spectra, which thousands of hypotheses share, so each is computed only once.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from sparring.fightingice.sound import LOOPS, SOURCES, Generator, pan
 
 Spectra = Annotated[list[Annotated[list[Float32], SIZE]], 2]
 _SOUNDS, _MOST_ROWS, _LANES = len(LOOPS), 512, 16
-_UNKNOWN = np.float32(np.inf)
+_UNKNOWN = np.inf
 
 
 @record
@@ -146,7 +146,7 @@ def _gram(evidence: Evidence, place: int, other: int) -> Product:
 
 
 @compiled
-def _multiply(evidence: Evidence, row: int, mid: Floats, side: Floats, out: Product) -> None:
+def _multiply(evidence: Evidence, row: int, mid: Any, side: Any, out: Product) -> None:
     """Inner products with a template, weighted by the precision. Separate sums let it vectorise."""
     template, sums = _template(evidence, row), blank(_Sums)
     for block in range(SIZE // _LANES):

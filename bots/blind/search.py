@@ -23,7 +23,6 @@ from sparring.fightingice import (
     Action,
     AttackKind,
     BlindView,
-    Character,
     Fight,
     Fighter,
     Pad,
@@ -39,7 +38,7 @@ from sparring.fightingice import (
 )
 from sparring.fightingice.features import ACTION_CODES
 
-HORIZON = 20
+_HORIZON = 20
 _CHOOSING_FRAMES = 12
 """The opponent's choices are guessed for this many frames. Later ones seldom land in time."""
 _REACTION_FRAMES = 2
@@ -59,7 +58,7 @@ class Guess(Record):
     """A guess at the present, and at the opponent's next keys."""
 
     present: Fight
-    their_keys: Annotated[list[Byte], HORIZON]
+    their_keys: Annotated[list[Byte], _HORIZON]
     certain: bool
     """Whether the opponent has no choice to make in it."""
 
@@ -101,8 +100,8 @@ def next_keys(rules: Rules, view: BlindView, beam: Beam, searcher: Searcher) -> 
     inputs, now = searcher.inputs, uninitialised(Fight)
     _play_unheard_frame(rules, view, hypothesis_at(beam, 0).fight, now)
     opponent = now.fighters[1 - view.seat]
-    news = opponent.action != searcher.their_action and not opponent.control
-    if inputs.holding and (news or not view.control):
+    committed = opponent.action != searcher.their_action and not opponent.control
+    if inputs.holding and (committed or not view.control):  # stop walking or guarding, and choose
         inputs.pad.queue = 0
     searcher.their_action = opponent.action
     if inputs.pad.queue:
@@ -112,13 +111,8 @@ def next_keys(rules: Rules, view: BlindView, beam: Beam, searcher: Searcher) -> 
     choice = _search(rules, view, beam, searcher, now)
     character = rules.characters[view.seat]
     inputs.pad.queue = keys_for(character, view.pad, inputs.decision, choice)
-    inputs.holding = view.control and _holds(character, choice)
+    inputs.holding = view.control and character.motions[ACTION_CODES[choice]].control
     return next_key(inputs.pad)
-
-
-@inlined
-def _holds(character: Character, choice: int) -> bool:
-    return character.motions[ACTION_CODES[choice]].control
 
 
 @compiled
@@ -224,15 +218,13 @@ def _make_guess(
     _play_unheard_frame(rules, view, heard, guess.present)
     copy_fight(fight, guess.present)
     seat, guess.certain = 1 - view.seat, True
-    opponent = fight.fighters[seat]
-    for frame in range(HORIZON):
+    character, opponent = rules.characters[seat], fight.fighters[seat]
+    for frame in range(_HORIZON):
         if opponent.control and not inputs.pad.queue and frame < _CHOOSING_FRAMES:
             find_decision(rules, fight, seat, True, inputs.decision)
             _ask_policy(rules, fight, seat, searcher, inputs, label)
             choice = sample_index(label.probs, searcher.rng)
-            inputs.pad.queue = keys_for(
-                rules.characters[seat], opponent.pad, inputs.decision, choice
-            )
+            inputs.pad.queue = keys_for(character, opponent.pad, inputs.decision, choice)
             guess.certain = False
         guess.their_keys[frame] = next_key(inputs.pad)
         step_as(rules, fight, view.seat, 0, guess.their_keys[frame])
@@ -265,11 +257,12 @@ def _action_value(
 
     The critic expects an attack to go unseen, so the playout guards against any that is heard.
     """
-    fight, pad, seat = uninitialised(Fight), blank(Pad), view.seat
+    fight: Fight = uninitialised(Fight)
+    pad, seat = blank(Pad), view.seat
     copy_fight(fight, guess.present)
     me, opponent = fight.fighters[seat], fight.fighters[1 - seat]
     pad.queue = keys_for(rules.characters[seat], view.pad, searcher.inputs.decision, choice)
-    for frame in range(HORIZON):
+    for frame in range(_HORIZON):
         key = next_key(pad) if pad.queue else -1
         if key < 0 and me.control:
             kind = _threat(rules, fight, seat, _REACTION_FRAMES)

@@ -47,7 +47,7 @@ def mid_and_side(stereo: Floats) -> Floats:
 
 def power_of(spectra: Floats) -> Floats:
     """The squared magnitude of each bin."""
-    return spectra[..., :BINS] ** 2 + spectra[..., BINS:] ** 2  # type: ignore[no-any-return]
+    return spectra[..., :BINS] ** 2 + spectra[..., BINS:] ** 2
 
 
 @lru_cache(maxsize=2)

@@ -9,8 +9,8 @@ import numpy as np
 
 from sparring.bots.blind.beam import PRIOR_SHAPE
 from sparring.bots.blind.noise import COEFFICIENTS_SHAPE
+from sparring.bots.blind.settings import BlindSettings
 from sparring.bots.blind.spectra import Floats
-from sparring.bots.blind.training.settings import BlindSettings
 from sparring.core import InputError, read_once
 from sparring.core.store import FileFormat, load_arrays, save_arrays
 from sparring.fightingice import SoundSet

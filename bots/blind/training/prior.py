@@ -38,7 +38,8 @@ def learn_prior(
         advance(1)
     even = _SMOOTHING * counts.sum(axis=-1, keepdims=True) + 1
     counts[..., ACTION_CODES] += even / len(ACTION_CODES)
-    return np.log(counts / counts.sum(axis=-1, keepdims=True) + 1e-8).clip(max=0).astype(np.float32)
+    probs = counts / counts.sum(axis=-1, keepdims=True)
+    return np.asarray(np.log(probs.clip(1e-8)), np.float32)
 
 
 def _play_round(rules: Rules, names: tuple[str, str], rng: Random) -> NDArray[np.void]:

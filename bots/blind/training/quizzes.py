@@ -107,7 +107,7 @@ class QuizMaker:
 def _frames_of(templates: Templates, sounds: Integers, ages: Integers | int) -> Floats:
     rows = templates.first_rows[sounds] + ages
     plays = (rows >= templates.first_rows[sounds]) & (rows < templates.first_rows[sounds + 1])
-    return templates.rows[rows * plays] * plays[..., None]  # type: ignore[no-any-return]
+    return templates.rows[rows * plays] * plays[..., None]
 
 
 def _options(templates: Templates, age: int) -> Floats:

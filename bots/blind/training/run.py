@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sparring.bots.blind.settings import BlindSettings
 from sparring.bots.blind.training.fitting import learn_coefficients
 from sparring.bots.blind.training.prior import learn_prior
 from sparring.bots.blind.training.quizzes import QuizMaker
-from sparring.bots.blind.training.settings import BlindSettings
 from sparring.bots.blind.weights import BlindOrigin, Weights
 from sparring.fightingice import Rules, SoundSet
 

@@ -8,7 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from statistics import fmean
 
-from sparring.bots.blind.training.settings import BlindSettings
+from sparring.bots.blind.settings import BlindSettings
 from sparring.core.registry import installed
 from sparring.core.registry.options import convert_options
 from sparring.tools.common import arguments
