@@ -36,7 +36,7 @@ PRIOR_SHAPE = len(Action), DURATIONS, len(Action)
 """The prior is by a fighter's action, the frames that it has lasted, and what is ordered next."""
 _MARGIN = 30.0
 """A hypothesis that is this many nats behind the best is dropped."""
-_CANCEL_COST, _FORCE_COST, _MOVE_COST, _SILENCE_COST = 3.0, 22.0, 9.0, 14.0
+_CANCEL_COST, _FORCE_COST, _MOVE_COST, _SOUND_COST = 3.0, 22.0, 9.0, 14.0
 _DISTANCES = -160, -50, -16, -5, 5, 16, 50, 160
 _MOST_PROPOSALS, _SLOTS = 32 * WIDTH + 256, 8191
 
@@ -142,9 +142,10 @@ def _propose_repairs(beam: Beam) -> None:
     for repair in range(Repair.MOVE_ME.value, Repair.MOVE_BOTH.value + 1):
         for distance in _DISTANCES:
             _propose(beam, 0, action, repair, distance, _MOVE_COST + math.log(abs(distance)))
+    _propose(beam, 0, action, Repair.STALL.value, 0, _SOUND_COST)
     for source in range(2 * SOURCES):
         if source_of(best, source).sound:
-            _propose(beam, 0, action, Repair.SILENCE.value, source, _SILENCE_COST)
+            _propose(beam, 0, action, Repair.SILENCE.value, source, _SOUND_COST)
 
 
 @compiled

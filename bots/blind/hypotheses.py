@@ -58,6 +58,8 @@ class Repair(IntEnum):
     """These move fighters and their sounds by `amount` pixels."""
     SILENCE = 5
     """Source number `amount` stops."""
+    STALL = 6
+    """The generator missed this frame, and the repeated audio that tells so was missed too."""
 
 
 @record
@@ -123,7 +125,7 @@ def play_frame(
     trigger_sounds(rules, bank, before, out.fight, out.generator)
     if proposal.repair == Repair.SILENCE:
         source_of(out, proposal.amount).sound = 0
-    if known.stalled:
+    if known.stalled or proposal.repair == Repair.STALL:
         for number in range(2 * SOURCES):
             source_of(out, number).age -= 1
     cost = 0.0

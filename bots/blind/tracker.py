@@ -59,7 +59,7 @@ class Tracker:
         return Known(
             seat=view.seat,
             key=view.keys[max(place, 0)],
-            stalled=self._repeated,
+            stalled=self._repeated and frame == last.frame,
             has_view=last.frame == frame >= DELAY,
             control=last.control,
             facings=facings[::-1] if view.seat else facings,

@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.bots.blind.beam import DURATIONS, PRIOR_SHAPE
-from sparring.bots.blind.spectra import (
-    Floats,
-)
+from sparring.bots.blind.spectra import Floats
 from sparring.core import Fault, InputError, Seat
 from sparring.core.registry import installed
 from sparring.fightingice import RoundLoop, Rules
