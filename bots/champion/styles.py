@@ -65,7 +65,7 @@ REWARDS = {
     Style.STANDARD: Rewards(HP, -HP, WIN),
     Style.SPEEDRUNNING: Rewards(HP, -0.001, no_knockout=-5, near=-0.005, far=-0.005),
     Style.RUSHDOWN: Rewards(HP, -HP, WIN, near=-0.003, far=-0.008, cornered=0.003, combo=0.5),
-    Style.ZONING: Rewards(HP, -HP, WIN, near=-0.008, far=-0.002, projectile=0.08, anti_air=0.08),
+    Style.ZONING: Rewards(HP, -HP, 2, near=-0.009, far=-0.003, projectile=0.05, anti_air=0.08),
 }
 
 
