@@ -52,7 +52,8 @@ def ai_classes(file: Path) -> list[AiClass]:
 def ai_class(file: Path, name: str) -> AiClass | None:
     """What a file defines or imports under a name, if that is an AI class."""
     traits = set(_base_traits(file, name, ()))
-    ancestors = {it.rpartition(".")[2] for it in traits - {f".{name}"} if it.startswith(".")}
+    # `from module import *` may have bound the class's own name too.
+    ancestors = {it.rpartition(".")[2] for it in traits if it.startswith(".")} - {name}
     style = _style(traits)
     return AiClass(file, name, style, frozenset(ancestors)) if style else None
 

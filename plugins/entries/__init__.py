@@ -19,10 +19,14 @@ def sparring_prepare_bot(name: str, game: str) -> Path | None:
     if not name.startswith(SCHEME):
         return None
     from sparring.plugins.entries.libraries import install
+    from sparring.plugins.entries.samples import is_sample
     from sparring.plugins.entries.submission import Submission
 
     log.info(NOTICE)
-    return install(Submission(name.removeprefix(SCHEME)))
+    submission = Submission(name.removeprefix(SCHEME))
+    if is_sample(submission.ai.file, submission.ai.name):
+        log.warning("%s plays the official sample %s.", submission.path, submission.ai.name)
+    return install(submission)
 
 
 @hookimpl

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sparring.core import InputError
 from sparring.core.store.database import DATABASE
 from sparring.plugins.ai_classes import AiClass, ai_classes
+from sparring.plugins.entries.samples import is_sample
 from sparring.plugins.entries.unpack import MAX_FILES
 
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
@@ -16,6 +17,7 @@ _COPIED_LIBRARIES = {"py4j", "pyftg", "sparring"}
 _CLUTTER_MARKS = "conda-meta", DATABASE
 _INTERFACE_WORDS = b"processing", b"getInformation", b"get_information", b"AIInterface", b"sparring"
 _AI_METHOD = re.compile(rb"def\s+(processing|act)\b")
+_LIBRARY_JAR = re.compile(r"(?i)(^|/)libs?/|(^|/)(FightingICE|AIToolkit|py4j)[^/]*$")
 
 
 class Jar(NamedTuple):
@@ -47,7 +49,7 @@ def files_under(root: Path) -> list[Path]:
 def choose_ai(files: Sequence[Path], root: Path, choice: str, shown: Path) -> AiClass | Jar:
     """The only AI, or the only one that `choice` names by its class, its file or `file:Class`."""
     faults: dict[Path, str] = {}
-    found: list[AiClass | Jar] = [*_classes_in(files, faults), *_jars_in(files, faults)]
+    found: list[AiClass | Jar] = [*_classes_in(files, faults), *_jars_in(files, root, faults)]
 
     def names_of(ai: AiClass | Jar) -> list[str]:
         place = ai.file.relative_to(root).as_posix()
@@ -65,7 +67,8 @@ def choose_ai(files: Sequence[Path], root: Path, choice: str, shown: Path) -> Ai
 
     fitting = _likeliest(list(filter(is_chosen, found)), root)
     # Beside a file that cannot be read, the one that can may be only a sample.
-    is_sure = choice or not any(file.suffix == ".py" for file in faults)
+    has_own = not all(is_sample(it.file, it.name) for it in fitting)
+    is_sure = choice or not any(file.suffix == ".py" or not has_own for file in faults)
     if len(fitting) == 1 and is_sure:
         return fitting[0]
     lines = [f"{file.relative_to(root).as_posix()}: {fault}" for file, fault in faults.items()]
@@ -80,6 +83,8 @@ def choose_ai(files: Sequence[Path], root: Path, choice: str, shown: Path) -> Ai
         lines += (f"  entry:{shown}:{shortest_name(it)}" for it in fitting or found)
     elif not faults:
         lines.append("It needs a class written for sparring, pyftg or py4j, or an AI's jar.")
+        if any(file.suffix == ".java" for file in files):
+            lines.append("Its Java sources must be built into a jar first.")
     raise InputError("\n".join(lines))
 
 
@@ -104,22 +109,23 @@ def _classes_in(files: Sequence[Path], faults: dict[Path, str]) -> Iterator[AiCl
         words = names
 
 
-def _jars_in(files: Sequence[Path], faults: dict[Path, str]) -> Iterator[Jar]:
+def _jars_in(files: Sequence[Path], root: Path, faults: dict[Path, str]) -> Iterator[Jar]:
     for file in (it for it in files if it.suffix == ".jar"):
         from sparring.fightingice.engines.java.jars import check_jar  # it loads numba
 
         try:
             check_jar(file, file.name)
         except InputError as error:
-            if "lib" not in file.parts[-3:]:
+            if not _LIBRARY_JAR.search(file.relative_to(root).as_posix()):
                 faults[file] = str(error).removeprefix(file.name).strip()
         else:
             yield Jar(file, file.stem)
 
 
 def _likeliest(found: list[AiClass | Jar], root: Path) -> list[AiClass | Jar]:
-    """Leave out the parts of an export, the doubles of tests and the bases of other AIs."""
+    """Leave out the parts of an export, the doubles of tests, samples, and bases of other AIs."""
     found = [it for it in found if isinstance(it, AiClass) and it.is_export] or found
     found = [it for it in found if "tests" not in it.file.relative_to(root).parts] or found
+    found = [it for it in found if not is_sample(it.file, it.name)] or found
     bases = {name for it in found if isinstance(it, AiClass) for name in it.ancestors}
     return [it for it in found if it.name not in bases] or found

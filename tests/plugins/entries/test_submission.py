@@ -8,6 +8,7 @@ import pytest
 from submissions import bot, written, zipped
 
 from sparring.core import InputError
+from sparring.plugins.entries import samples
 from sparring.plugins.entries.submission import Submission, submissions_in
 
 PY4J = "class {}:\n    def getInformation(self, frame): pass\n    def processing(self): pass\n"
@@ -41,12 +42,29 @@ def _in_tmp_path(tmp_path, monkeypatch):
         ({"a.py": MINE, "backup/a.py": MINE, "plot.py": "print 'old'"}, "a.py", "."),
         ({"base.py": KICK, "a.py": "from base import Kick\nclass Mine(Kick): pass"}, "a.py", "."),
         ({"Mine.jar": jar("Mine.class"), "lib/lwjgl.jar": jar("a/B.class")}, "Mine.jar", None),
+        ({"a.py": MINE, "game/data/ai/MctsAi.jar": jar("MctsAi.class")}, "a.py", "."),
     ],
 )
 def test_the_one_ai_and_its_working_folder_are_found(pack, members, ai, folder):
     found = Submission(str(pack(Path("alice"), members)))
     assert (found.ai.file, found.ai.name) == (found.root / ai, "Mine")
     assert folder is None or found.working_folder() == found.root / folder
+
+
+def test_a_sample_counts_only_alone_or_once_it_is_edited(monkeypatch):
+    monkeypatch.setitem(samples._FINGERPRINTS, "Kick", samples.fingerprint(KICK.encode()))
+    resaved = f"# Sample\n{KICK}".replace("    ", "\t")
+    assert Submission(str(written(Path("alice"), {"k.py": resaved}))).ai.name == "Kick"
+    assert Submission(str(written(Path("bob"), {"k.py": resaved, "a.py": MINE}))).ai.name == "Mine"
+    assert Submission("bob:Kick").ai.name == "Kick"
+    with pytest.raises(InputError, match="holds 2 AIs"):
+        Submission(str(written(Path("carol"), {"k.py": f"{KICK}    reach = 9", "a.py": MINE})))
+
+
+def test_a_class_is_not_taken_for_its_own_base():
+    members = {"a.py": f"from pyftg.struct import *\n{MINE}", "Old.jar": jar("Old.class")}
+    with pytest.raises(InputError, match="holds 2 AIs"):
+        Submission(str(written(Path("alice"), members)))
 
 
 def test_a_zip_may_lie_in_a_folder_of_its_own():
@@ -70,6 +88,8 @@ def test_each_of_several_ais_can_be_chosen_as_the_error_says():
         ({"a.py": MINE}, ":Kick", "(?s)holds no AI called Kick.*entry:alice:Mine"),
         ({"a.py": f"{MINE}(", "sample.py": KICK}, "", r"a\.py: SyntaxError"),
         ({"Mine-1.0.jar": jar("Mine.class")}, "", "name the file after its AI's class"),
+        ({"FightingICE.jar": jar("Main.class"), "A.java": ""}, "", "(?s)no AI.*built into a jar"),
+        ({"Mine-1.jar": jar(), "data/ai/MctsAi.jar": jar("MctsAi.class")}, "", "Mine-1.jar: has no"),
         ({"Mine.jar": "text"}, "", r"Mine\.jar: is damaged"),
     ],
 )
