@@ -1,15 +1,18 @@
 """Fixtures for all tests."""
 
+import io
 import os
 import re
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from sparring.core.registry import installed
+from sparring.tools.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -45,18 +48,36 @@ def shared():
 
 @pytest.fixture
 def sparring(tmp_path):
-    """Runs the command in an empty folder, and checks its exit code and that nobody forfeits."""
+    """Runs the command in an empty folder, and checks its exit code and that nobody forfeits.
 
-    def run(*arguments, code=0, forfeits=False, **options):
-        command = [sys.executable, "-P", "-m", "sparring.tools", *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=500, **options
-        )
+    It runs in this process, which saves seconds, unless `fresh` or options of `subprocess.run` ask
+    for a new one.
+    """
+
+    def run(*arguments, code=0, forfeits=False, fresh=False, **options):
+        words = list(map(str, arguments))
+        if fresh or options:
+            command = [sys.executable, "-P", "-m", "sparring.tools", *words]
+            done = subprocess.run(
+                command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=500, **options
+            )
+        else:
+            with chdir(tmp_path):
+                done = _run_here(words)
         assert done.returncode == code, done.stdout + done.stderr
         assert code or forfeits or " forfeited " not in done.stdout + done.stderr, done.stdout
         return done
 
     return run
+
+
+def _run_here(words):
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as errors:
+        try:
+            code = main(words)
+        except SystemExit as stop:  # from argparse
+            code = stop.code
+    return subprocess.CompletedProcess(words, code, out.getvalue(), errors.getvalue())
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ slow libraries only inside functions.
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -28,6 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode must not end a run
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # a last collection of numba's objects takes a fifth of a second
     notices = _Notices()
     logger = logging.getLogger("sparring")
     logger.setLevel(logging.INFO)

@@ -40,22 +40,42 @@ def source_files(module: str) -> list[Path]:
     found, seen, pending = {root: None}, {module}, [(module, root)]
     while pending:
         importer, file = pending.pop()
-        parent = importer.rpartition(".")[0]
-        package = importer if file.name == "__init__.py" else parent
-        # What installed code imports late is optional, and may be far more than it uses.
-        is_users = importer.partition(".")[0] != "sparring" and not is_library(file)
-        names = imports_in(file.read_bytes(), package, is_users)
-        for name in [*names, parent] if is_users else names:
-            while name and name not in seen:
+        is_ours = importer.startswith("sparring.")
+        for name in _own_imports(importer, file) if is_ours else _others_imports(importer, file):
+            if name not in seen:
                 seen.add(name)
                 counts = name.partition(".")[0] in {"sparring", own_package}
-                imported = _file_named(name, beside)
+                imported = _own_file(name) if is_ours else _file_named(name, beside)
                 if imported and imported not in found and (counts or not is_library(imported)):
                     found[imported] = None
                     pending.append((name, imported))
-                if is_users and not name.startswith("sparring."):
-                    name = name.rpartition(".")[0]  # importing a module runs its packages too
     return list(found)
+
+
+@cache
+def _own_imports(module: str, file: Path) -> list[str]:
+    """What a module of sparring imports from sparring. Every bot's process would ask again."""
+    names = imports_in(file.read_bytes(), _package_of(module, file), False)
+    return [name for name in names if name.startswith("sparring.")]
+
+
+@cache
+def _own_file(module: str) -> Path | None:
+    return _file_named(module, [])
+
+
+def _others_imports(module: str, file: Path) -> Iterator[str]:
+    # What installed code imports late is optional, and may be far more than it uses.
+    is_users = not is_library(file)
+    names = imports_in(file.read_bytes(), _package_of(module, file), is_users)
+    for name in filter(None, [*names, module.rpartition(".")[0]] if is_users else names):
+        yield name
+        while is_users and "." in name and not name.startswith("sparring."):
+            yield (name := name.rpartition(".")[0])  # importing a module runs its packages too
+
+
+def _package_of(module: str, file: Path) -> str:
+    return module if file.name == "__init__.py" else module.rpartition(".")[0]
 
 
 def digest(files: Iterable[Path]) -> str:

@@ -31,7 +31,7 @@ from sparring.core.pool.process.fork_server import new_child
 from sparring.core.pool.process.marked_output import mark_of
 from sparring.core.pool.process.serving import Cell
 from sparring.core.pool.remote_seat import RemoteSeat, pack_answer, unpack
-from sparring.core.registry import Registry, installed, prepare_child
+from sparring.core.registry import Registry, installed, prepare_child, source_files
 from sparring.core.registry.bot_files import code_of, files_of
 from sparring.core.registry.options import convert_options
 from sparring.core.stats.timing import pack_times, settle_heap
@@ -113,6 +113,7 @@ def _warm_up(kind: type[Game], settings: dict[str, Any]) -> None:
     """Compile a built-in game in the fork server. Such a game starts nothing until it is played."""
     game = kind(**convert_options(kind, settings, kind.__name__))
     game.warm_up()
+    source_files(kind.__module__)  # most of what each fork would find out about its bots
 
 
 def seed_globals(seed: int) -> None:

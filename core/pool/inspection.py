@@ -15,6 +15,7 @@ from sparring.core.contracts.schedule import Entrant
 from sparring.core.contracts.seat import Limits, LoadError
 from sparring.core.errors import InputError
 from sparring.core.files import absolute
+from sparring.core.files.sources import source_files
 from sparring.core.pool.process.child import Child, Died
 from sparring.core.pool.process.fork_server import new_child
 from sparring.core.pool.process.lifetime import available_cores, scratch_folder
@@ -140,7 +141,9 @@ def _is_imported_here(entrant: Entrant, game: str, registry: Registry) -> bool:
 
 
 def _import(module: str) -> None:
+    """Import a game in the fork server, whose forks then know most of sparring's own sources."""
     import_module(module)
+    source_files(module)
 
 
 def _inspect_apart(

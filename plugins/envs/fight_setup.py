@@ -66,7 +66,7 @@ class FightSetup:
             )
         if not (callable(vary) or (isinstance(vary, Real) and 0 <= float(vary) < 1)):
             raise InputError(f"vary is a fraction from 0 up to 1, or a function, not {vary!r}.")
-        if vary != 0 or position is not None:
+        if vary or position is not None:
             options.setdefault("rounds", 1)  # so that each episode has its own draw
         self._vary, self._options = vary, {**options, "character": _checked_characters(character)}
         self._sources, self._rules = _Cache(), _Cache()

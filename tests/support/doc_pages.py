@@ -20,11 +20,12 @@ from markdown_it import MarkdownIt
 from sparring.bots.baselines.random_bot import UniformBot
 from sparring.core import Bot, Game, Player, Seat
 from sparring.core.registry import installed
+from sparring.tools import cli
 
 MARKS = {"skip", "needs", "file", "continue", "game", "run"}
 SHELLS = {"sh", "bash", "shell", "console", ""}
 SHORT_GAMES = {"fightingice": {"rounds": 1, "hp": 100}}
-PROGRAMS = {"sparring": ["-P", "-m", "sparring.tools"], "pytest": ["-m", "pytest"], "python": []}
+PROGRAMS = {"pytest": ["-m", "pytest"], "python": []}
 
 
 @dataclass
@@ -149,6 +150,8 @@ class Reader:
         elif (program, *arguments[:2]) == ("pip", "install", "-e"):
             sys.path += pretend_to_install(Path(arguments[2].partition("[")[0]), self.site)
             installed.cache_clear()
+        elif program == "sparring":  # in this process, which has loaded numba already
+            assert cli.main(arguments) == 0
         else:
             environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
             command = [sys.executable, *PROGRAMS[program], *arguments]

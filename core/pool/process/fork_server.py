@@ -36,6 +36,8 @@ Preload = Callable[[], object]
 
 CAN_FORK = sys.platform == "linux"
 _POLL_SECONDS = 0.001
+_SET_IN_FORK = "PYTHONPATH", "PYTEST_CURRENT_TEST"
+"""Variables that change with each bot's folder or each test, and need no new server."""
 _choosing = threading.Lock()
 
 
@@ -60,8 +62,9 @@ def fork_server() -> "ForkServer | None":
     if not CAN_FORK:
         return None
     with _choosing:
+        variables = frozenset(it for it in child_environment().items() if it[0] not in _SET_IN_FORK)
         # A user's own fork of this process needs a server of its own.
-        environment = os.getpid(), frozenset(child_environment().items())
+        environment = os.getpid(), variables
         if not _server_for(environment).child.is_alive:
             _server_for.cache_clear()
         return _server_for(environment)
@@ -99,7 +102,10 @@ class ForkServer:
             incoming = _open_pipe(answers, os.O_RDONLY)
             with requests.open("r+b", buffering=0):  # a pipe needs a reader before it has a writer
                 outgoing = _open_pipe(requests, os.O_WRONLY)
-            pid = self.ask(_fork, requests, answers, log_file and log_file.absolute())
+            variables = {
+                name: it for name, it in child_environment().items() if name in _SET_IN_FORK
+            }
+            pid = self.ask(_fork, requests, answers, log_file and log_file.absolute(), variables)
             kill_at_exit(pid)
         finally:
             requests.unlink(missing_ok=True)
@@ -168,7 +174,7 @@ def _load_libraries(with_compiler: bool) -> None:
         importlib.import_module("sparring.core.jit").load_compiler()
 
 
-def _fork(requests: Path, answers: Path, log_file: Path | None) -> int:
+def _fork(requests: Path, answers: Path, log_file: Path | None, variables: dict[str, str]) -> int:
     import numpy as np  # the server has it already, and the runner may not need it
 
     streams = [_open_pipe(requests, os.O_RDONLY), _open_pipe(answers, os.O_WRONLY)]
@@ -184,6 +190,8 @@ def _fork(requests: Path, answers: Path, log_file: Path | None) -> int:
         os.close(stream)
     if pid == 0:
         np.random.seed()
+        os.environ.update(variables)
+        sys.path[:] = variables["PYTHONPATH"].split(os.pathsep)
         importlib.invalidate_caches()
         serving.serve()
     os.setpgid(pid, pid)

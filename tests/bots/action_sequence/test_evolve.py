@@ -94,7 +94,7 @@ def test_a_fresh_process_resumes_to_the_same_archive(expected, tmp_path, sparrin
     interrupt(out, after=3)
     assert out.read_text() == older
 
-    done = sparring("evolve", *FLAGS, "--out", out, "--workers", 1, "--json")
+    done = sparring("evolve", *FLAGS, "--out", out, "--workers", 1, "--json", fresh=True)
     assert "after generation 3" in done.stderr
     assert out.read_bytes() == expected.read_bytes()
     assert len(json.loads(done.stdout)["archive"]["chosen"]) == 8

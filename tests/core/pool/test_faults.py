@@ -98,7 +98,7 @@ def test_printing_never_fails(monkeypatch):
 def test_what_a_crashed_bot_started_is_ended(tmp_path):
     results = play(["random", "faulty:how=orphan"], 1, tmp_path / "log", games=1)
     assert [each.ending for each in results] == ["crash"]
-    child = int((tmp_path / "log").read_text().split()[1])
+    child = int((tmp_path / "log").read_text().split()[-1])
     deadline = time.monotonic() + 30  # a killed process takes a moment to go
     with suppress(psutil.NoSuchProcess):
         while psutil.Process(child).status() != psutil.STATUS_ZOMBIE:

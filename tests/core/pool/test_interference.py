@@ -15,7 +15,7 @@ from sparring.core.pool.process import fork_server
 
 pytestmark = pytest.mark.usefixtures("tally_installed")
 
-GAMES = {"reversi": {"size": 6}, "tally": {}, "fightingice": {"rounds": 1}}
+GAMES = {"reversi": {"size": 6}, "tally": {}, "fightingice": {"rounds": 1, "hp": 30}}
 
 
 def play(game, bots, workers=2, **settings):
@@ -34,16 +34,19 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize(("game", "count"), [("reversi", 10), ("tally", 2), ("fightingice", 3)])
-def test_each_pair_of_meddlers_plays_as_their_harmless_twins_do(tmp_path, game, count):
+@pytest.mark.parametrize(("game", "count"), [("reversi", 10), ("tally", 2), ("fightingice", 2)])
+def test_meddlers_play_as_their_harmless_twins_do(tmp_path, game, count):
+    """Each one's play depends on all that the others meddle with, so two opponents are enough."""
     names = dict(list(write_meddlers(tmp_path).items())[:count])
+    ring = [(place, (place + 1) % count) for place in range(count)]
 
     def games(meddles):
         bots = [Entrant(label, name, {"meddles": meddles}) for label, name in names.items()]
-        return [(it.ending, it.repeatable, it.digest) for it in play(game, bots, games=1)]
+        results = play(game, bots, 1, games=1, pairs=ring)
+        return [(it.ending, it.repeatable, it.digest) for it in results]
 
     meddled = games(True)
-    assert len(meddled) == len(set(meddled)) == count * (count - 1) // 2
+    assert len(meddled) == len(set(meddled)) == count
     assert {it[:2] for it in meddled} == {("normal", True)}
     assert meddled == games(False)
 
@@ -82,7 +85,7 @@ def write_twins(kind):
 @pytest.mark.parametrize("kind", TWINS)
 def test_each_bot_gets_its_own_module_of_a_shared_name(kind):
     (result,) = play("reversi", write_twins(kind), 1, games=1)
-    assert Path("log").read_text().split()[:2] == ["3", "7"]
+    assert [line[-1] for line in Path("log").read_text().splitlines()[:2]] == ["3", "7"]
     assert result.ending == "normal"
 
 
