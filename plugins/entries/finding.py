@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sparring.core import InputError
+from sparring.core.registry.bot_files import version_of
 from sparring.core.store.database import DATABASE
 from sparring.plugins.ai_classes import AiClass, ai_classes
 from sparring.plugins.entries.samples import is_sample
@@ -72,7 +73,9 @@ def choose_ai(files: Sequence[Path], root: Path, choice: str, shown: Path) -> Ai
     if len(fitting) == 1 and is_sure:
         return fitting[0]
     lines = [f"{file.relative_to(root).as_posix()}: {fault}" for file, fault in faults.items()]
-    if len(fitting) > 1:
+    if len(fitting) > 1 and not has_own:
+        lines.insert(0, f"{shown} holds no AI but the official samples.")
+    elif len(fitting) > 1:
         lines.insert(0, f"{shown} holds {len(fitting)} AIs.")
     elif choice or not (found or faults):
         lines.insert(0, f"{shown} holds no AI{f' called {choice}' if choice else ''}.")
@@ -110,7 +113,8 @@ def _classes_in(files: Sequence[Path], faults: dict[Path, str]) -> Iterator[AiCl
 
 
 def _jars_in(files: Sequence[Path], root: Path, faults: dict[Path, str]) -> Iterator[Jar]:
-    for file in (it for it in files if it.suffix == ".jar"):
+    copies = {(it.name, version_of(it)): it for it in reversed(files) if it.suffix == ".jar"}
+    for file in sorted(copies.values()):
         from sparring.fightingice.engines.java.jars import check_jar  # it loads numba
 
         try:

@@ -4,6 +4,7 @@ Its process is our own Python with that environment first on the path. So it has
 libraries too, in the versions that it asks for.
 """
 
+import codecs
 import hashlib
 import logging
 import os
@@ -23,13 +24,19 @@ from sparring.core import InputError
 from sparring.core.files import cache_folder, forget_unused
 from sparring.core.files.sources import digest
 from sparring.plugins.entries.environment import VirtualEnvironment
-from sparring.plugins.entries.run_uv import UvError
+from sparring.plugins.entries.run_uv import UvError, run_uv
 from sparring.plugins.entries.submission import Submission
 
 SUPPLIED = ("sparring", "pyftg", "py4j", "numba", "llvmlite")
 """Never installed. We stand in for the engine's clients, and our compiled code needs our numba."""
 _READY = "libraries.txt"
 """Written last. It holds the place of the libraries within the environment."""
+_REPLACED = "replaced.txt"
+"""The versions that stand in for pinned ones that are too old for our Python or numba."""
+_SLOW_TO_BUILD = "numpy,scipy,pandas,scikit-learn,matplotlib,h5py,grpcio,pillow,opencv-python"
+"""For a version that is older than our Python, the build runs for many minutes and then fails."""
+_OLD_PIN = re.compile(r"([\w.-]+)==([\d.]+)\S* (?:has no (?:usable )?wheels|and numpy>=)")
+_RESOLVE_SECONDS = 300
 _LOCAL_SOURCES = {".py", ".toml", ".whl"}
 log = logging.getLogger(__name__)
 
@@ -53,6 +60,10 @@ def install(submission: Submission) -> Path | None:
                 cause = submission.shown(f"{requirements} does not install:\n{error}")
                 raise InputError(cause) from None
         os.utime(folder)
+    if replaced := ", ".join((folder / _REPLACED).read_text().split()):
+        log.warning(
+            "%s pins versions too old for this Python, and gets %s.", submission.path, replaced
+        )
     return _libraries_in(folder)
 
 
@@ -69,14 +80,32 @@ def _make(folder: Path, requirements: Path) -> None:
     environment = VirtualEnvironment(folder, sys.executable)
     (supplied := folder / "supplied.txt").write_text("\n".join(SUPPLIED))
     (bounds := folder / "bounds.txt").write_text(_numbas_numpy())
-    environment.install(
-        requirements,
-        "--quiet",
-        "--no-editable",
-        f"--excludes={supplied.as_uri()}",
-        f"--constraints={bounds.as_uri()}",
-    )
+    within = "--quiet", f"--constraints={bounds.as_uri()}"
+    flags = *within, "--no-editable", f"--excludes={supplied.as_uri()}"
+    flags += f"--only-binary={_SLOW_TO_BUILD}", f"--overrides={(folder / _REPLACED).as_uri()}"
+    replaced: dict[str, str] = {}
+    while True:
+        (folder / _REPLACED).write_text("\n".join(replaced.values()))
+        try:
+            environment.install(requirements, *flags)
+            break
+        except UvError as error:
+            pin = _OLD_PIN.search(" ".join(str(error).split()))
+            later = pin and pin[1] not in replaced and _next_built(*pin.groups(), folder, *within)
+            if not (pin and later):
+                raise
+            replaced[pin[1]] = later
     (folder / _READY).write_text(str(environment.packages.resolve().relative_to(folder)))
+
+
+def _next_built(name: str, pinned: str, folder: Path, *flags: str) -> str | None:
+    """A pin of the next version of a library that has a wheel for our Python, if one has."""
+    (wanted := folder / "wanted.txt").write_text(f"{name}>{pinned}")
+    flags += "--resolution=lowest", "--no-deps", "--no-build", "--no-header", "--no-annotate"
+    with suppress(UvError):
+        command = "pip", "compile", f"--python={sys.executable}", *flags, wanted.name
+        return run_uv(*command, folder=folder, seconds=_RESOLVE_SECONDS).strip()
+    return None
 
 
 def _libraries_in(folder: Path) -> Path | None:
@@ -90,7 +119,7 @@ def _folder_for(requirements: Path, submission: Submission) -> Path:
     """Equal requirements share an environment, unless they may lead to the submission's files."""
     files = [requirements]
     if any(it is None or it.url for it in _parsed(requirements)):
-        text = requirements.read_text("utf-8", "replace")
+        text = _text_of(requirements)
         files += (it for it in submission.files if it.suffix in _LOCAL_SOURCES or it.name in text)
     parts = digest(files), sys.version, _numbas_numpy()
     name = hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
@@ -99,12 +128,19 @@ def _folder_for(requirements: Path, submission: Submission) -> Path:
 
 def _parsed(requirements: Path) -> Iterator[Requirement | None]:
     """Each line's requirement, or None for a line that only uv understands."""
-    for line in requirements.read_text("utf-8-sig", "replace").splitlines():
+    for line in _text_of(requirements).splitlines():
         if text := re.sub(r"(^|\s)#.*", "", line).strip():
             try:
                 yield None if text.endswith((".whl", ".gz", ".zip")) else Requirement(text)
             except InvalidRequirement:
                 yield None
+
+
+def _text_of(requirements: Path) -> str:
+    """PowerShell saves the output of `pip freeze` as UTF-16."""
+    content = requirements.read_bytes()
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
 
 
 def _are_met(requirements: Path) -> bool:

@@ -111,6 +111,8 @@ def add_first_api() -> None:
             _add_module(f"{package}.{module}", members)
             for exporter in package, "pyftg":
                 _add_module(exporter, members)
+    # Or `import *` would replace the built-in `enumerate` with the package of that name.
+    _add_module("pyftg.struct", {"__all__": [name for it in _STRUCTS.values() for name in it]})
     import_module("pyftg.aiinterface")
     interface = {"AIInterface": pyftg.AIInterface, "CommandCenter": OldCommandCenter}
     _add_module("pyftg.aiinterface", interface)

@@ -19,6 +19,7 @@ from sparring.tools.entries import entrants_in
 
 FIRST, LAST = "view.legal_actions[0]", "view.legal_actions[-1]"
 NEEDS = "import tiny, importlib.metadata as it; assert it.version('tiny') == '{}'"
+WHEELS = "tiny-0.9-cp27-cp27m-any", "tiny-1.0-py3-none-any", "tiny-2.0-py3-none-any"
 CAUSES = {
     "escapes": "outside its folder",
     "exits": "ended the process",
@@ -40,10 +41,10 @@ def mixed(tmp_path, monkeypatch):
     with suppress(OSError):  # it only saves compiling
         (cache / "numba").symlink_to(cache_folder().absolute() / "numba")
     monkeypatch.setenv("SPARRING_CACHE", str(cache))
-    serve_wheels(tmp_path / "wheels", monkeypatch, "tiny-1.0-py3-none-any", "tiny-2.0-py3-none-any")
+    serve_wheels(tmp_path / "wheels", monkeypatch, *WHEELS)
     folder = Path("class")
-    # Neither of the last two may be fetched, and the folder of wheels has neither.
-    needs = "tiny==1.0\r\nsparring\r\npyftg==2.2b1\r\n".encode("utf-16")
+    # The first is too old. Neither of the others may be fetched, and the folder has neither.
+    needs = "tiny==0.9\r\nsparring\r\npyftg==2.2b1\r\n".encode("utf-16")
     zipped(
         folder / "old.zip",
         {"old/a.py": bot(before=NEEDS.format("1.0")), "old/requirements.txt": needs},
@@ -79,6 +80,7 @@ def test_a_mixed_folder_is_checked_and_then_becomes_a_report(mixed, capsys):
     }
     unloaded = dict.fromkeys(["escapes", "exits", "missing"], "loading")
     assert failed == unloaded | {"raises": "playing"}
+    assert "old.zip pins versions too old for this Python, and gets tiny==1.0" in printed.err
     assert printed.err.count("runs its code") == 1
     assert printed.err.index("runs its code") < printed.err.index("Installing the")
     assert sum(map(Path.is_dir, Path("the cache/environments").iterdir())) == 2

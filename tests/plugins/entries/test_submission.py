@@ -89,7 +89,11 @@ def test_each_of_several_ais_can_be_chosen_as_the_error_says():
         ({"a.py": f"{MINE}(", "sample.py": KICK}, "", r"a\.py: SyntaxError"),
         ({"Mine-1.0.jar": jar("Mine.class")}, "", "name the file after its AI's class"),
         ({"FightingICE.jar": jar("Main.class"), "A.java": ""}, "", "(?s)no AI.*built into a jar"),
-        ({"Mine-1.jar": jar(), "data/ai/MctsAi.jar": jar("MctsAi.class")}, "", "Mine-1.jar: has no"),
+        (
+            {"Mine-1.jar": jar(), "data/ai/MctsAi.jar": jar("MctsAi.class")},
+            "",
+            "Mine-1.jar: has no",
+        ),
         ({"Mine.jar": "text"}, "", r"Mine\.jar: is damaged"),
     ],
 )

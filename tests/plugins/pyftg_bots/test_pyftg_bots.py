@@ -157,6 +157,7 @@ def test_a_bot_needs_no_method_that_it_does_not_use(write, method, base):
     ("imports", "stand"),
     [
         ("from pyftg.ai_interface import AIInterface; from pyftg.struct import *", 0),
+        ("from pyftg import AIInterface; from pyftg.struct import *; enumerate('')", 0),
         ("from pyftg import AIInterface, Key, State, Gateway", 0),
         ("from pyftg.aiinterface import AIInterface; from pyftg.struct.key import Key", 0),
         ("from pyftg import *", 0),
