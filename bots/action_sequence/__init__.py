@@ -6,4 +6,6 @@ from sparring.core import BotEntry, hookimpl
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
     """Register the bot `action-sequence`."""
-    return [BotEntry("action-sequence", f"{__name__}.bot:ActionSequence", "fightingice")]
+    return [
+        BotEntry("action-sequence", f"{__name__}.bot:ActionSequence", "fightingice", repeats=True)
+    ]

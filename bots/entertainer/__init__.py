@@ -6,4 +6,4 @@ from sparring.core import BotEntry, hookimpl
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
     """Register the bot `entertainer` for Reversi. Its weights come with it."""
-    return [BotEntry("entertainer", f"{__name__}.bot:Entertainer", "reversi")]
+    return [BotEntry("entertainer", f"{__name__}.bot:Entertainer", "reversi", repeats=True)]

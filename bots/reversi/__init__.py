@@ -7,7 +7,7 @@ from sparring.core import BotEntry, hookimpl
 def sparring_bots() -> list[BotEntry]:
     """Register the paper's opponents, and `pr`, its method that does not learn."""
     return [
-        BotEntry("greedy", f"{__name__}.novice:Greedy", "reversi"),
-        BotEntry("novice", f"{__name__}.novice:Novice", "reversi"),
-        BotEntry("pr", f"{__name__}.predictor:Predictor", "reversi"),
+        BotEntry("greedy", f"{__name__}.novice:Greedy", "reversi", repeats=True),
+        BotEntry("novice", f"{__name__}.novice:Novice", "reversi", repeats=True),
+        BotEntry("pr", f"{__name__}.predictor:Predictor", "reversi", repeats=True),
     ]

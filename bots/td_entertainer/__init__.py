@@ -7,4 +7,4 @@ from sparring.core import BotEntry, hookimpl
 def sparring_bots() -> list[BotEntry]:
     """Register the bot `td-entertainer` for every turn-based game."""
     bot = f"{__name__}.bot:TdEntertainer"
-    return [BotEntry("td-entertainer", bot, needs="sparring.core.turns:TurnGame")]
+    return [BotEntry("td-entertainer", bot, needs="sparring.core.turns:TurnGame", repeats=True)]

@@ -6,4 +6,6 @@ from sparring.core import BotEntry, hookimpl
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
     """Register the bot `uct` for every turn-based game."""
-    return [BotEntry("uct", f"{__name__}.bot:Uct", needs="sparring.core.turns:TurnGame")]
+    return [
+        BotEntry("uct", f"{__name__}.bot:Uct", needs="sparring.core.turns:TurnGame", repeats=True)
+    ]

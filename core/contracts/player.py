@@ -18,6 +18,8 @@ class BotEntry:
     """The game that it plays; None for any. A game's own bot shadows a generic namesake."""
     needs: str | None = None
     """For a generic bot: the "module:Class" from which the games that it plays derive."""
+    repeats: bool = False
+    """For a built-in bot: a seed is known to fix its play, so runs need not check that."""
 
 
 @dataclass(frozen=True)

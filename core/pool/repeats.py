@@ -35,6 +35,10 @@ class RepeatCheck:
                 self._repeats[entrant.label] = False
             elif LEARNT in entrant.files.values():
                 self._refute(entrant.label, "it changes a file that it reads")
+            elif not entrant.own_code and installed().is_known_to_repeat(
+                entrant.bot, job.event.game
+            ):
+                self._repeats[entrant.label] = True
         self._unseeded = {it.label for it in job.event.entrants if not it.may_repeat}
 
     def marked(self, results: list[Result]) -> list[Result]:

@@ -124,6 +124,10 @@ class Registry:
             for text in texts
         )
 
+    def is_known_to_repeat(self, name: str, game: str) -> bool:
+        """Whether an installed bot's entry says that a seed fixes its play."""
+        return any(entry.repeats for _, entry in self._offers(split_options(name)[0], game))
+
     @cached_property
     def own_plugins(self) -> set[str]:
         """The names of those that are part of sparring."""

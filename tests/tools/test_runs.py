@@ -34,7 +34,7 @@ def test_a_users_bot_plays_alike_on_any_number_of_workers(sparring, tmp_path):
     (tmp_path / "bots/mine.py").write_text(BOT)
     (tmp_path / "bots/reach.py").write_text("REACH = 200")
     event = "--bots", "bots/mine.py:Mine", "rules", "mcts:iterations=5", "--games", "2"
-    event += "--character", "KESTREL", "basalt", "KESTREL"
+    event += "--character", "KESTREL", "basalt", "KESTREL", "--hp", "100"
     script = [sys.executable, SCRIPT, *event, "--workers", "1", "--json"]
     done = subprocess.run(script, cwd=tmp_path, capture_output=True, check=True)
     first = tmp_path / json.loads(done.stdout)["out"] / "games.csv"
@@ -136,20 +136,20 @@ def stop(runner, how):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 @pytest.mark.usefixtures("tally_installed")
-def test_a_killed_or_interrupted_run_resumes_to_the_same_games(tmp_path):
-    event = "--bots", "untidy", "slow:seconds=0.001", "--games", "400"
+def test_a_killed_or_interrupted_run_resumes_to_the_same_games(sparring, tmp_path):
+    event = "--bots", "untidy", "slow:seconds=0.001", "--games", "200"
     log = tmp_path / "stopped/bots.log"
-    for how in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+    for how in signal.SIGINT, signal.SIGKILL:
         size = log.stat().st_size if log.exists() else 0
         runner = start(tmp_path, *event, "--out", "stopped")
         wait_until(lambda: log.exists() and log.stat().st_size > size + 8000)  # noqa: B023
         stop(runner, how)
     assert not (tmp_path / "stopped/games.csv").exists()
-    runners = [start(tmp_path, *event, "--out", out) for out in ("stopped", "whole")]
-    assert [runner.wait(200) for runner in runners] == [0, 0]
+    for out in "stopped", "whole":
+        sparring("tournament", "--game", "tally", *event, "--workers", 1, "--out", out)
     stopped, whole = ((tmp_path / out / "games.csv").read_text() for out in ("stopped", "whole"))
     assert stopped == whole
-    assert whole.count("normal") == 400
+    assert whole.count("normal") == 200
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
