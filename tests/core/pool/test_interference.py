@@ -38,7 +38,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 def test_meddlers_play_as_their_harmless_twins_do(tmp_path, game, count):
     """Each one's play depends on all that the others meddle with, so two opponents are enough."""
     names = dict(list(write_meddlers(tmp_path).items())[:count])
-    ring = [(place, (place + 1) % count) for place in range(count)]
+    ring = sorted({tuple(sorted((place, (place + 1) % count))) for place in range(count)})
 
     def games(meddles):
         bots = [Entrant(label, name, {"meddles": meddles}) for label, name in names.items()]
@@ -46,7 +46,7 @@ def test_meddlers_play_as_their_harmless_twins_do(tmp_path, game, count):
         return [(it.ending, it.repeatable, it.digest) for it in results]
 
     meddled = games(True)
-    assert len(meddled) == len(set(meddled)) == count
+    assert len(meddled) == len(set(meddled)) == len(ring)
     assert {it[:2] for it in meddled} == {("normal", True)}
     assert meddled == games(False)
 
