@@ -16,6 +16,10 @@ from sparring.tools.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
 
+# Each of xdist's workers has a core. More threads for numpy and torch would only spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

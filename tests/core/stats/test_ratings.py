@@ -67,7 +67,7 @@ def test_any_results_give_finite_ratings_around_zero(results):
         (8, 2, 200, 0.3, "round-robin", 400, 420),
         (4, 100, 50, 0.8, "round-robin", 1000, 40),
         (8, 20, 200, 0, "gauntlet", 400, 380),
-        (150, 2, 300, 0.1, "round-robin", 8, 110),
+        (300, 2, 300, 0.1, "round-robin", 8, 80),
     ],
 )
 def test_ordinary_fields_are_covered_95_times_in_100_by_narrow_intervals(
