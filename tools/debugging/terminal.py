@@ -12,6 +12,9 @@ from sparring.core.pool.process.marked_output import MarkedOutput
 def marking_prints(mark: Callable[[], str]) -> Iterator[None]:
     """Mark the lines of standard output, except those that pdb prints."""
     usual = sys.stdout
+    if not hasattr(usual, "buffer"):  # the console of a notebook or an editor
+        yield
+        return
     usual.flush()
     output = MarkedOutput(usual.buffer, usual.encoding, "backslashreplace", line_buffering=True)
     output.mark = lambda: "" if _is_in_pdb() else mark()

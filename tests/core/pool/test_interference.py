@@ -4,6 +4,7 @@ import sys
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 from meddlers import write_meddlers
@@ -104,6 +105,16 @@ def test_spawned_processes_play_the_games_that_forks_do(tmp_path, monkeypatch):
     forked = [it.digest for it in play("reversi", bots, 1)]
     monkeypatch.setattr(fork_server, "CAN_FORK", False)
     assert [it.digest for it in play("reversi", bots, 1)] == forked
+
+
+@pytest.mark.skipif(not fork_server.CAN_FORK, reason="only Linux has a fork server")
+def test_a_fork_imports_from_the_present_path_without_a_new_server(tmp_path, monkeypatch):
+    server = fork_server.fork_server()
+    write({"added/latecomer.py": "DIGIT = 7"})
+    monkeypatch.syspath_prepend(tmp_path / "added")
+    with closing(fork_server.new_child(Limits())) as child:
+        assert child.call(resolve_name, "latecomer:DIGIT") == 7
+    assert fork_server.fork_server() is server
 
 
 CULPRITS = """

@@ -42,6 +42,7 @@ def _in_tmp_path(tmp_path, monkeypatch):
         ({"a.py": MINE, "backup/a.py": MINE, "plot.py": "print 'old'"}, "a.py", "."),
         ({"base.py": KICK, "a.py": "from base import Kick\nclass Mine(Kick): pass"}, "a.py", "."),
         ({"Mine.jar": jar("Mine.class"), "lib/lwjgl.jar": jar("a/B.class")}, "Mine.jar", None),
+        ({"Mine.jar": (built := jar("Mine.class")), "out/Mine.jar": built}, "Mine.jar", None),
         ({"a.py": MINE, "game/data/ai/MctsAi.jar": jar("MctsAi.class")}, "a.py", "."),
     ],
 )
