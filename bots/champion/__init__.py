@@ -23,4 +23,4 @@ def __getattr__(name: str) -> Any:
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
     """Register the bot `champion`."""
-    return [BotEntry("champion", f"{__name__}.bot:Champion", "fightingice")]
+    return [BotEntry("champion", f"{__name__}.bot:Champion", "fightingice", repeats=True)]
