@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from hypothesis import settings
 from sparring.core.registry import installed
 
 SHARED = Path(__file__).parents[2] / "shared"
+QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,6 +43,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("../shared, with the official tables and recordings, is absent")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. Playwright keeps an event loop running, which other modules' tests must not see."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET.split())
 
 
 @pytest.fixture

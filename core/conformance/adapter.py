@@ -223,8 +223,9 @@ def _uses_of(name: str, game: Game, replay: bytes) -> list[str]:
         uses.append("drawn")
         drawing = load_offer(f"drawing of '{name}'", offers)[0]()
         msgspec.json.encode(drawing.film(game, replay).data)
-        if not drawing.script.is_file():
-            raise Violation(f"{drawing.script} is missing.", "Add it to the package's data files.")
+        for file in *drawing.libraries, drawing.script:
+            if not file.is_file():
+                raise Violation(f"{file} is missing.", "Add it to the package's data files.")
     return uses
 
 

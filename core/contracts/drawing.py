@@ -35,6 +35,8 @@ class Drawing(ABC):
 
     That draws one picture on a 2D canvas, and returns a line of text about it.
     """
+    libraries: ClassVar[tuple[Path, ...]] = ()
+    """Further JavaScript files, which run before the script."""
     size: ClassVar[tuple[int, int]]
     """The width and height that the script draws on."""
     pictures_per_second: ClassVar[float] = 2
@@ -42,6 +44,10 @@ class Drawing(ABC):
     @abstractmethod
     def film(self, game: Game, replay: bytes) -> Film:
         """The film of a replay, which may have been cut short by a fault."""
+
+    def source(self) -> str:
+        """The libraries and the script, as one text."""
+        return "\n".join(it.read_text(encoding="utf-8") for it in (*self.libraries, self.script))
 
 
 @dataclass(frozen=True)

@@ -1,242 +1,207 @@
-// Paints one frame of a fight from the columns that film.py makes. It knows no rules: the
-// figures are only posed to fill the boxes that the simulator computed.
+// Paints fights from the numbers that film.py makes: `fightPainter` any one frame, and `painter`
+// the frames of a film. It knows no rules.
 
-const SEATS = [
-  { main: "#38bdf8", shade: "#1d7fb0" },
-  { main: "#fb923c", shade: "#b85f1c" },
-];
-const [ATTACK, ENERGY, FAINT] = ["#ff4d6d", "#fde047", "#cbd5e1"];
+const [SPARK_FRAMES, TRAIL_FRAMES] = [9, 30];
+const KEY_SIGNS = { LEFT: "←", DOWN: "↓", UP: "↑", RIGHT: "→", A: "A", B: "B", C: "C" };
 
-function painter(data, labels) {
-  const rounds = data.rounds.map((round) => ({
-    fighters: round.fighters.map(unpack),
-    projectiles: unpack(round.projectiles),
-    length: round.fighters[0].hp.length,
-  }));
-
-  return (context, index) => {
-    let number = 0;
-    let frame = index;
-    while (frame >= rounds[number].length) frame -= rounds[number++].length;
-    const round = rounds[number];
-    const fighters = round.fighters.map((columns) => fighterAt(data, columns, frame));
-
+// Returns (context, snapshot, options) => the fighters as drawn. Each option may be left out:
+// `round`, `wins` and `earlierHp` for the status, the lines of a `banner`, whether to draw
+// `boxes`, the boxes that `landed` on this frame, and whether the picture is `compact`.
+function fightPainter(setting, labels) {
+  const { stage } = setting;
+  const looks = setting.characters.map(looksOf);
+  return (context, { frame, fighters: rows, projectiles }, options = {}) => {
+    const fighters = rows.map((row, seat) => fighterOf(setting, seat, row));
     context.lineCap = context.lineJoin = "round";
-    drawStage(context, data.stage);
-    for (const fighter of fighters) drawShadow(context, data.stage, fighter);
-    fighters.forEach((fighter, seat) => drawFighter(context, fighter, SEATS[seat], frame));
-    drawProjectiles(context, round.projectiles, frame);
-    const endings = rounds.slice(0, number).map((it) => it.fighters.map(({ hp }) => hp.at(-1)));
-    fighters.forEach((fighter, seat) => {
-      const won = endings.filter((hp) => hp[seat] > hp[1 - seat] && (hp[seat] > 0 || !data.hp[0]));
-      drawStatus(context, data, seat, labels[seat], fighter, won.length);
-    });
-    const middle = data.stage.width / 2;
-    const clock = data.first_frame + frame;
-    write(context, Math.ceil((data.stage.frames - clock) / 60), middle, 68, 40, "#fff", "center");
-    write(context, `ROUND ${number + 1}`, middle, 92, 13, FAINT, "center");
-
-    const sides = fighters.map((it) => `${it.action}, HP ${it.hp}, energy ${it.energy}`);
-    return `Round ${number + 1}, frame ${clock}: ${sides.join(" | ")}`;
-  };
-}
-
-function unpack(changes) {
-  const sums = (column, total = 0) => Int32Array.from(column, (change) => (total += change));
-  return Object.fromEntries(Object.entries(changes).map(([name, column]) => [name, sums(column)]));
-}
-
-function boxAt(columns, index, prefix = "") {
-  const [left, right, top, bottom] = ["left", "right", "top", "bottom"].map(
-    (side) => columns[prefix + side][index],
-  );
-  const [x, y] = [(left + right) / 2, (top + bottom) / 2];
-  return { left, top, bottom, x, y, width: right - left, height: bottom - top };
-}
-
-function fighterAt(data, columns, frame) {
-  return {
-    hp: columns.hp[frame],
-    recentHp: columns.hp[Math.max(0, frame - 30)],
-    energy: columns.energy[frame],
-    hits: columns.hit_count[frame],
-    action: data.actions[columns.action[frame]],
-    state: data.states[columns.state[frame]],
-    facing: columns.facing_right[frame] ? 1 : -1,
-    body: boxAt(columns, frame),
-    attack: columns.attacking[frame] ? boxAt(columns, frame, "attack_") : null,
-  };
-}
-
-function drawStage(context, { width, floor }) {
-  const horizon = floor - 50;
-  const sky = context.createLinearGradient(0, 0, 0, horizon);
-  sky.addColorStop(0, "#0b1022");
-  sky.addColorStop(0.5, "#1f1c47");
-  sky.addColorStop(1, "#663070");
-  context.fillStyle = sky;
-  context.fillRect(0, 0, width, horizon);
-  disc(context, [width * 0.8, 250], 46, "#f1e9ff22");
-  for (const [height, phase, colour] of [[170, 1, "#271f4d"], [90, 4, "#181535"]]) {
-    context.beginPath();
-    context.moveTo(0, horizon);
-    for (let x = 0; x <= width; x += 60) {
-      const ridge = 0.6 + 0.25 * Math.sin(x / 150 + phase) + 0.15 * Math.sin(x / 37 + phase);
-      context.lineTo(x, horizon - height * ridge);
+    drawStage(context, stage);
+    for (const { x, bottom } of fighters) {
+      const radius = Math.max(20, 62 - (stage.floor - bottom) / 8);
+      oval(context, [x, stage.floor], radius, radius / 7, "#00000055");
     }
-    context.lineTo(width, horizon);
-    context.fillStyle = colour;
-    context.fill();
-  }
-  context.fillStyle = "#0d1124";
-  context.fillRect(0, horizon, width, 200);
-  for (let x = 0; x <= width; x += 60) {
-    stroke(context, [[x, horizon], [2 * x - width / 2, horizon + 200]], 1, "#ffffff12");
-  }
-  for (const y of [horizon, floor]) stroke(context, [[0, y], [width, y]], 1, "#ffffff22");
+    // The one who attacks is in front.
+    for (const seat of /[ABC]$/.test(fighters[0].action) ? [1, 0] : [0, 1]) {
+      const fighter = fighters[seat];
+      placed(context, [fighter.x, fighter.bottom], 0, () => {
+        context.scale(fighter.facing * fighter.unit, -fighter.unit);
+        drawFighter(context, poseOf(fighter, frame), looks[seat], SEATS[seat], frame, fighter.hurt);
+      });
+    }
+    for (const projectile of projectiles) drawProjectile(context, projectile, frame);
+    fighters.forEach((attacker, seat) => drawSpark(context, attacker, fighters[1 - seat], frame));
+    if (options.boxes) drawBoxes(context, fighters, projectiles, options.landed ?? []);
+    fighters.forEach((fighter, seat) => drawStatus(context, setting, seat, labels[seat], fighter, options));
+    drawClock(context, stage, frame, options);
+    if (options.banner) drawBanner(context, stage, options.banner);
+    return fighters;
+  };
 }
 
-function drawShadow(context, stage, { body }) {
-  const radius = Math.max(16, 52 - (stage.floor - body.bottom) / 8);
-  context.beginPath();
-  context.ellipse(body.x, stage.floor + 2, radius, radius / 6, 0, 0, 2 * Math.PI);
-  context.fillStyle = "#00000080";
-  context.fill();
+function fighterOf(setting, seat, row) {
+  const { motions, height } = setting.characters[seat];
+  const [frames, startup, active, fires, forward, up] = motions[row.action];
+  const [action, unit] = [setting.actions[row.action], Math.max(height, 20) / 96];
+  return {
+    ...row,
+    hp: setting.hp[seat] ? Math.max(row.hp, 0) : row.hp,
+    action,
+    state: setting.states[row.state],
+    age: frames - row.remaining,
+    motion: { frames, startup, active, fires, target: [forward / unit, up / unit] },
+    unit,
+    x: row.left + row.width / 2,
+    bottom: row.top + row.height,
+    facing: row.facing_right ? 1 : -1,
+    airborne: row.top + row.height < setting.stage.floor,
+    hurt: /RECOV|DOWN|SUFFER/.test(action) && !action.includes("GUARD"),
+  };
 }
 
-// Joints as [forward, up] from between the feet, in heights of the body box.
-const STANDING = {
-  hip: [-0.02, 0.44], neck: [0.03, 0.74], limb: 0.25,
-  hands: [[0.15, 0.66], [0.26, 0.76]], feet: [[-0.17, 0], [0.15, 0]],
-};
-const CROUCHING = {
-  hip: [-0.1, 0.26], neck: [0.06, 0.64], limb: 0.33,
-  hands: [[0.25, 0.54], [0.38, 0.66]], feet: [[-0.2, 0], [0.22, 0]],
-};
-const LYING = {
-  hip: [0, 0.08], neck: [-0.42, 0.1], limb: 0.3,
-  hands: [[-0.1, 0.04], [-0.15, 0.2]], feet: [[0.55, 0], [0.45, 0]],
-};
-
-function poseOf({ action, state }, frame) {
-  if (state === "DOWN") return action === "RISE" ? CROUCHING : LYING;
-  const pose = { ...(state === "CROUCH" ? CROUCHING : STANDING) };
-  const swing = 0.2 * Math.sin(frame / 3);
-  if (state === "AIR") pose.feet = [[-0.16, 0.08], [0.06, 0.18]];
-  if (/WALK|DASH|STEP/.test(action)) pose.feet = [[-swing, 0], [swing, 0]];
-  if (action.includes("GUARD")) return { ...pose, hands: [[0.15, 0.86], [0.2, 0.92]] };
-  if (/RECOV|SUFFER/.test(action)) {
-    return { ...pose, neck: [-0.09, pose.neck[1] - 0.02], hands: [[0.02, 0.5], [0.14, 0.62]] };
-  }
-  return pose;
+function drawProjectile(context, { owner, speed, left, top, width, height }, frame) {
+  const [x, y, { main, pale }] = [left + width / 2, top + height / 2, SEATS[owner]];
+  const radius = (Math.min(Math.abs(width), Math.abs(height)) / 2 + 4) * (1 + 0.07 * Math.sin(frame));
+  const behind = (radii) => [x - Math.sign(speed) * radii * radius, y];
+  tube(context, [behind(3), [x, y]], [2, radius * 1.25], `${main}44`);
+  tube(context, [behind(1.9), [x, y]], [2, radius], main);
+  tube(context, [behind(1), [x, y]], [2, radius * 0.68], pale);
+  disc(context, [x, y], radius * 0.45, "#ffffff");
 }
 
-function drawFighter(context, fighter, colours, frame) {
-  const { body, attack, facing } = fighter;
-  const pose = poseOf(fighter, frame);
-  const place = ([forward, up]) => [
-    body.x + facing * forward * body.height,
-    body.bottom - 6 - up * body.height,
+function drawSpark(context, attacker, victim, frame) {
+  const age = (frame - attacker.last_hit_frame) / SPARK_FRAMES;
+  const guarded = victim.action.includes("GUARD");
+  if (!attacker.hit_count || age >= 1 || !(guarded || victim.hurt)) return;
+  const height = attacker.bottom - attacker.motion.target[1] * attacker.unit;
+  const centre = [
+    victim.x + (Math.sign(attacker.x - victim.x) * victim.width) / 2,
+    clamp(height, victim.top + 25, victim.bottom - 15),
   ];
-  const [hip, neck] = [place(pose.hip), place(pose.neck)];
-  const [hands, feet] = [pose.hands.map(place), pose.feet.map(place)];
-  if (attack) {
-    const kicks = attack.y > hip[1] - 25;
-    (kicks ? feet : hands)[1] = [attack.x + (facing * attack.width) / 4, attack.y];
-    neck[0] += facing * (kicks ? -14 : 16);
-  }
+  context.globalAlpha = 1 - age * age;
+  star(context, centre, 30 + 24 * age, guarded ? 24 : 11, guarded ? 6 : 8, guarded ? "#bae6fdaa" : LANDED);
+  star(context, centre, 18 + 10 * age, 7, guarded ? 6 : 8, "#ffffff");
+  context.globalAlpha = 1;
+}
 
-  outline(context, body, colours.main);
-  const limb = pose.limb * body.height;
-  const drawSide = (side, colour) => {
-    stroke(context, bent(hip, feet[side], limb, -facing), 15, colour);
-    stroke(context, bent(neck, hands[side], limb * 0.7, facing), 12, colour);
-    disc(context, hands[side], 9, colour);
+function drawBoxes(context, fighters, projectiles, landed) {
+  const outline = ({ left, top, width, height }, colour, opacity, edge) => {
+    rectangle(context, left, top, width, height, colour + opacity);
+    context.lineWidth = edge;
+    context.strokeStyle = colour;
+    context.strokeRect(left, top, width, height);
   };
-  drawSide(0, colours.shade);
-  stroke(context, [hip, neck], 24, colours.main);
-  drawSide(1, colours.main);
-  const spine = Math.hypot(neck[0] - hip[0], neck[1] - hip[1]) || 1;
-  const [x, y] = neck.map((at, axis) => at + ((at - hip[axis]) * 27) / spine);
-  disc(context, [x, y], 16, colours.main);
-  const tail = [x - facing * 34, y + 2 + 4 * Math.sin(frame / 5)];
-  stroke(context, [[x + facing * 14, y - 5], [x - facing * 15, y - 5], tail], 4, "#fff");
-  if (attack) outline(context, attack, ATTACK, "44");
-}
-
-// A limb of two parts of one length, whose joint sticks out to one side.
-function bent(from, to, part, side) {
-  const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
-  const reach = Math.hypot(dx, dy) || 1;
-  const bulge = (side * Math.sqrt(Math.max(0, part ** 2 - reach ** 2 / 4))) / reach;
-  return [from, [from[0] + dx / 2 - dy * bulge, from[1] + dy / 2 + dx * bulge], to];
-}
-
-function drawProjectiles(context, columns, frame) {
-  for (let index = columns.ends[frame - 1] ?? 0; index < columns.ends[frame]; index++) {
-    const box = boxAt(columns, index);
-    const radius = Math.max(box.width, box.height, 1) * 0.8;
-    const colour = SEATS[columns.owner[index]].main;
-    const glow = context.createRadialGradient(box.x, box.y, 0, box.x, box.y, radius);
-    glow.addColorStop(0.15, "#fff");
-    glow.addColorStop(0.45, colour);
-    glow.addColorStop(1, `${colour}00`);
-    disc(context, [box.x, box.y], radius, glow);
-    outline(context, box, ATTACK);
+  fighters.forEach((it, seat) => {
+    outline(it, SEATS[seat].main, "10", 1.5);
+    const box = { left: it.attack_left, top: it.attack_top, width: it.attack_width, height: it.attack_height };
+    if (it.attacking) outline(box, ATTACK, "33", 2);
+  });
+  for (const projectile of projectiles) outline(projectile, ATTACK, "22", 2);
+  for (const hit of landed) {
+    outline(hit, LANDED, "44", 5);
+    write(context, `-${hit.damage}`, hit.left + hit.width / 2, hit.top - 12, 36, LANDED, "center");
   }
 }
 
-function drawStatus(context, data, seat, label, fighter, roundsWon) {
-  const [margin, length] = [30, 390];
-  const at = (offset) => (seat ? data.stage.width - margin - offset : margin + offset);
-  const [outer, inner] = seat ? ["right", "left"] : ["left", "right"];
-  const bar = (y, height, part, colour) => {
-    context.fillStyle = colour;
-    context.fillRect(at(0), y, at(length * Math.min(1, Math.max(0, part))) - at(0), height);
-  };
-  const full = data.hp[seat];
-  bar(46, 22, 1, "#ffffff1c");
-  if (full) {
-    bar(46, 22, fighter.recentHp / full, ATTACK);
-    bar(46, 22, fighter.hp / full, SEATS[seat].main);
+function painter({ setting, first_frame, rounds: packed }, labels) {
+  const draw = fightPainter(setting, labels);
+  const rounds = roundsOf(packed);
+  const roundAt = (picture) => rounds.findLast((round) => round.start <= picture);
+  const hits = rounds.flatMap((round) => round.hits);
+
+  function paint(context, picture, options = {}) {
+    const round = roundAt(picture);
+    const [index, frame] = [picture - round.start, picture - round.start + first_frame];
+    const { ends, ...flying } = round.projectiles;
+    const projectiles = [];
+    for (let row = ends[index - 1] ?? 0; row < ends[index]; row++) projectiles.push(rowOf(flying, row));
+    const snapshot = { frame, fighters: round.fighters.map((columns) => rowOf(columns, index)), projectiles };
+    const over = index === round.length - 1;
+    const fighters = draw(context, snapshot, {
+      ...options,
+      round: round.number,
+      wins: over ? round.winsAfter : round.winsBefore,
+      earlierHp: round.fighters.map(({ hp }) => hp[Math.max(0, index - TRAIL_FRAMES)]),
+      landed: round.hits.filter((hit) => hit.picture === picture),
+      banner: over && bannerOf(round, round === rounds.at(-1), options.result, labels),
+    });
+    const sides = fighters.map((it) => `${it.action}, HP ${it.hp}, energy ${it.energy}`);
+    return `Round ${round.number}, frame ${frame}: ${sides.join(" | ")}`;
   }
-  bar(73, 7, 1, "#ffffff1c");
-  bar(73, 7, fighter.energy / data.stage.energy, ENERGY);
-  const name = label.length > 32 ? `…${label.slice(-31)}` : label;
-  write(context, name, at(0), 36, 19, "#fff", outer, 270);
-  const wins = roundsWon ? ` ★${roundsWon}` : "";
-  write(context, data.characters[seat] + wins, at(length), 36, 14, FAINT, inner, 110);
-  write(context, fighter.action, at(0), 102, 16, SEATS[seat].main, outer, 210);
-  write(context, `HP ${fighter.hp}  energy ${fighter.energy}`, at(length), 101, 14, FAINT, inner);
-  if (fighter.hits > 1) write(context, `${fighter.hits} HITS`, at(0), 140, 26, ENERGY, outer);
+
+  return Object.assign(paint, {
+    colours: SEATS.map((seat) => seat.main),
+    hasBoxes: true,
+    curveName: "HP",
+    curves: () => [0, 1].map((seat) => rounds.flatMap((round) => {
+      return Array.from(round.fighters[seat].hp, (hp) => (setting.hp[seat] ? Math.max(hp, 0) : hp));
+    })),
+    markName: "hit",
+    marks: hits.map(({ picture, seat, action, damage }) => {
+      return { picture, seat, text: `${setting.actions[action]} lands for ${damage} HP` };
+    }),
+    keys(picture, seat) {
+      const round = roundAt(picture);
+      const held = round.fighters[seat].keys[picture - round.start];
+      return Object.entries(KEY_SIGNS).map(([name, sign]) => [sign, Boolean(held & setting.keys[name])]);
+    },
+    legend: [
+      [SEATS[0].main, "Where the first fighter can be hit"],
+      [SEATS[1].main, "Where the second fighter can be hit"],
+      [ATTACK, "A live attack"],
+      [LANDED, "The attack that landed on this frame"],
+      [ENERGY, "Energy, under the HP bar"],
+    ],
+  });
 }
 
-function outline(context, box, colour, opacity = "14") {
-  context.fillStyle = colour + opacity;
-  context.fillRect(box.left, box.top, box.width, box.height);
-  context.lineWidth = 1.5;
-  context.strokeStyle = colour;
-  context.strokeRect(box.left, box.top, box.width, box.height);
+function roundsOf(packed) {
+  let [start, wins] = [0, [0, 0]];
+  return packed.map(({ length, ending, points, fighters, projectiles, hits }, index) => {
+    const winner = ending ? winnerOf(points) : null;
+    const round = {
+      number: index + 1, start, length, ending, winner,
+      winsBefore: wins,
+      winsAfter: wins.map((count, seat) => count + (seat === winner)),
+      fighters: fighters.map(unpack),
+      projectiles: unpack(projectiles),
+      hits: hits.map(([at, seat, damage, action, left, right, top, bottom]) => {
+        return { picture: start + at, seat, damage, action, left, top, width: right - left, height: bottom - top };
+      }),
+    };
+    [start, wins] = [start + length, round.winsAfter];
+    return round;
+  });
 }
 
-function stroke(context, points, width, colour) {
-  context.beginPath();
-  for (const point of points) context.lineTo(...point);
-  context.lineWidth = width;
-  context.strokeStyle = colour;
-  context.stroke();
+function winnerOf([first, second]) {
+  return first === second ? null : Number(second > first);
 }
 
-function disc(context, [x, y], radius, fill) {
-  context.beginPath();
-  context.arc(x, y, radius, 0, 2 * Math.PI);
-  context.fillStyle = fill;
-  context.fill();
+// A file of the engine's has no `result`, so there the rounds that were won decide.
+function bannerOf({ number, ending, winner, winsAfter }, isLast, result, labels) {
+  const names = labels.map((label) => shortName(label, 24));
+  const round = winner === null ? `Round ${number} is drawn` : `${names[winner]} wins round ${number}`;
+  if (!isLast) return [ending ?? "Stopped", ...(ending ? [round] : [])];
+  const { scores, fault } = result ?? { scores: winsAfter };
+  if (!(ending || result)) return ["Stopped", "The recording ends here"];
+  const [victor, score] = [winnerOf(scores), `${Math.max(...scores)}:${Math.min(...scores)}`];
+  const headline = victor === null ? `Drawn ${score}` : `${names[victor]} wins ${score}`;
+  if (fault) return [headline, `${names[1 - victor]} forfeits (${fault})`];
+  return ending ? [headline, `${ending} · ${round}`] : [headline];
 }
 
-function write(context, text, x, y, size, colour, align, maxWidth) {
-  context.font = `600 ${size}px system-ui, sans-serif`;
-  context.fillStyle = colour;
-  context.textAlign = align;
-  context.fillText(text, x, y, maxWidth);
+function unpack({ lengths, changes, repeats }) {
+  const values = new Int32Array(repeats.reduce((sum, count) => sum + count, 0));
+  let [index, value] = [0, 0];
+  changes.forEach((change, run) => {
+    for (const end = index + repeats[run]; index < end; index++) values[index] = value += change;
+  });
+  const columns = {};
+  let start = 0;
+  for (const name in lengths) columns[name] = values.subarray(start, (start += lengths[name]));
+  return columns;
+}
+
+function rowOf(columns, index) {
+  const row = {};
+  for (const name in columns) row[name] = columns[name][index];
+  return row;
 }
