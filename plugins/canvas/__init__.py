@@ -5,6 +5,7 @@ The drawing's own script runs in QuickJS, against recorder.js, and AGG rasterise
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,9 @@ from sparring.core import Drawing, InputError
 Picture = NDArray[np.uint8]
 Style = str | dict[str, Any]
 """A CSS colour, or a linear gradient."""
-Outlines = list[list[int]]
-"""For each part of a path, x and y in turn, in sixteenths of a pixel."""
+Command = list[Any]
 
-_SIXTEENTHS = agg.Transform(1 / 16, 0, 0, 1 / 16)
+_IN_PLACE = agg.Transform()
 _FILL = agg.GraphicsState(drawing_mode=agg.DrawingMode.DrawFill)
 _CAPS = {it.name.removeprefix("Cap").lower(): it for it in agg.LineCap}
 _JOINS = {it.name.removeprefix("Join").lower(): it for it in agg.LineJoin}
@@ -52,9 +52,9 @@ class Canvas:
 
     def paint(self, *arguments: object) -> Picture:
         """What the painter draws when it gets these arguments after its context."""
-        commands = self._call(self._script.get("recordPicture"), self._scale, _json(arguments))
+        recording = self._call(self._script.get("recordPicture"), self._scale, _json(arguments))
         self._pixels.fill(0)
-        self._run(msgspec.json.decode(commands))
+        self._draw(*msgspec.json.decode(recording))
         return self._pixels.copy()
 
     def _call(self, function: Any, *arguments: object) -> Any:
@@ -66,22 +66,33 @@ class Canvas:
                 f" {str(error).rstrip()}"
             ) from None
 
-    def _run(self, commands: list[list[Any]]) -> None:
-        for name, *arguments in commands:
-            getattr(self, f"_draw_{name}")(*arguments)
+    def _draw(self, coordinates: list[int], commands: list[Command]) -> None:
+        points = np.array(coordinates).reshape(-1, 2) / 16
 
-    def _draw_backdrop(self, commands: list[list[Any]]) -> None:
-        """Its commands come only the first time."""
-        if commands:
-            self._run(commands)
-            self._backdrop[:] = self._pixels
-        self._pixels[:] = self._backdrop
+        @lru_cache(maxsize=1)  # an outlined shape is used twice
+        def path_of(*edges: int) -> Any:
+            path = agg.Path()
+            for start, end in pairwise(edges):
+                path.lines(points[start // 2 : end // 2])
+                if coordinates[start : start + 2] == coordinates[end - 2 : end]:
+                    path.close()
+            return path
 
-    def _draw_fill(self, outlines: Outlines, style: Style, alpha: float) -> None:
-        self._agg.draw_shape(_path(outlines), _SIXTEENTHS, _FILL, fill=_paint(style, alpha))
-
-    def _draw_stroke(self, outlines: Outlines, style: Style, alpha: float, *pen: Any) -> None:
-        self._agg.draw_shape(_path(outlines), _SIXTEENTHS, _pen(*pen), stroke=_paint(style, alpha))
+        for command in commands:
+            match command:
+                case "fill", edges, style, alpha:
+                    paint = _paint(style, alpha)
+                    self._agg.draw_shape(path_of(*edges), _IN_PLACE, _FILL, fill=paint)
+                case "stroke", edges, style, alpha, *pen:
+                    paint = _paint(style, alpha)
+                    self._agg.draw_shape(path_of(*edges), _IN_PLACE, _pen(*pen), stroke=paint)
+                case "text", *arguments:
+                    self._draw_text(*arguments)
+                case "backdrop", _, []:  # its commands come only the first time
+                    self._pixels[:] = self._backdrop
+                case "backdrop", *recording:
+                    self._draw(*recording)
+                    self._backdrop[:] = self._pixels
 
     def _draw_text(
         self,
@@ -114,22 +125,12 @@ def _json(arguments: tuple[object, ...]) -> str:
     return msgspec.json.encode(arguments).decode()
 
 
-def _path(outlines: Outlines) -> Any:
-    path = agg.Path()
-    for points in outlines:
-        path.lines(np.array(points, float).reshape(-1, 2))
-        if points[:2] == points[-2:]:
-            path.close()
-    return path
-
-
 def _paint(style: Style, alpha: float) -> Any:
     if isinstance(style, str):
         return _solid(style, alpha)
     stops = [(offset, *_rgba(colour, alpha)) for offset, colour in style["stops"]]
-    ends = (16 * it for it in style["ends"])
     return agg.LinearGradientPaint(
-        *ends, stops, agg.GradientSpread.SpreadPad, agg.GradientUnits.UserSpace
+        *style["ends"], stops, agg.GradientSpread.SpreadPad, agg.GradientUnits.UserSpace
     )
 
 
@@ -147,10 +148,10 @@ def _rgba(colour: str, alpha: float) -> tuple[float, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _pen(width: float, cap: str, join: str) -> Any:
+def _pen(sixteenths: int, cap: str, join: str) -> Any:
     mode = agg.DrawingMode.DrawStroke
     return agg.GraphicsState(
-        drawing_mode=mode, line_width=16 * width, line_cap=_CAPS[cap], line_join=_JOINS[join]
+        drawing_mode=mode, line_width=sixteenths / 16, line_cap=_CAPS[cap], line_join=_JOINS[join]
     )
 
 

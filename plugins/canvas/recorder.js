@@ -13,11 +13,13 @@ class RecordingContext {
   textBaseline = "alphabetic";
   matrix = [1, 0, 0, 1, 0, 0];
   #saved = [];
-  #path = [];
   #commands = [];
+  // The x and y of every path's points, in whole sixteenths of a pixel, which are quick to write.
+  #points = [];
+  #starts = []; // where in #points each part of the current path starts
 
-  takeCommands() {
-    return this.#commands.splice(0);
+  takeRecording() {
+    return [this.#points.splice(0), this.#commands.splice(0)];
   }
 
   save() {
@@ -51,24 +53,23 @@ class RecordingContext {
   }
 
   beginPath() {
-    this.#path = [];
+    this.#starts = [];
   }
 
   moveTo(x, y) {
-    this.#path.push([]);
+    this.#starts.push(this.#points.length);
     this.lineTo(x, y);
   }
 
-  // Points are kept as whole sixteenths of a pixel, which are much quicker to write as JSON.
   lineTo(x, y) {
     const m = this.matrix;
-    if (!this.#path.length) this.#path.push([]);
-    this.#path.at(-1).push(((m[0] * x + m[2] * y + m[4]) * 16) | 0, ((m[1] * x + m[3] * y + m[5]) * 16) | 0);
+    if (!this.#starts.length) this.#starts.push(this.#points.length);
+    this.#points.push(((m[0] * x + m[2] * y + m[4]) * 16) | 0, ((m[1] * x + m[3] * y + m[5]) * 16) | 0);
   }
 
   closePath() {
-    const points = this.#path.at(-1);
-    points?.push(points[0], points[1]);
+    const start = this.#starts.at(-1);
+    if (start !== undefined) this.#points.push(this.#points[start], this.#points[start + 1]);
   }
 
   rect(x, y, width, height) {
@@ -84,35 +85,41 @@ class RecordingContext {
   }
 
   ellipse(x, y, across, down, tilt, start, end, anticlockwise) {
-    const [turn, way] = [2 * Math.PI, anticlockwise ? -1 : 1];
-    const angle = way * (end - start);
+    const turn = 2 * Math.PI;
+    const angle = anticlockwise ? start - end : end - start;
     const sweep = angle >= turn ? turn : ((angle % turn) + turn) % turn;
-    // Enough straight pieces to stay within an eighth of a pixel of the curve.
-    const pieces = Math.ceil(sweep * Math.sqrt(Math.max(across, down) * this.#zoom())) || 1;
-    const [cos, sin] = [Math.cos(tilt), Math.sin(tilt)];
+    // Enough straight pieces to stay within a quarter of a pixel of the curve.
+    const pieces = Math.ceil(sweep * Math.sqrt((Math.max(across, down) * this.#zoom()) / 2)) || 1;
+    const step = (anticlockwise ? -sweep : sweep) / pieces;
+    const cos = Math.cos(tilt);
+    const sin = Math.sin(tilt);
     for (let piece = 0; piece <= pieces; piece++) {
-      const at = start + (way * sweep * piece) / pieces;
-      const u = across * Math.cos(at);
-      const v = down * Math.sin(at);
+      const u = across * Math.cos(start + step * piece);
+      const v = down * Math.sin(start + step * piece);
       this.lineTo(x + u * cos - v * sin, y + u * sin + v * cos);
     }
   }
 
   fill() {
-    this.#commands.push(["fill", this.#path.map((it) => it.slice()), this.fillStyle, this.globalAlpha]);
+    this.#commands.push(["fill", this.#path(), this.fillStyle, this.globalAlpha]);
   }
 
   stroke() {
-    const pen = [this.lineWidth * this.#zoom(), this.lineCap, this.lineJoin];
-    this.#commands.push(["stroke", this.#path.map((it) => it.slice()), this.strokeStyle, this.globalAlpha, ...pen]);
+    const width = Math.round(this.lineWidth * this.#zoom() * 16);
+    this.#commands.push(["stroke", this.#path(), this.strokeStyle, this.globalAlpha, width, this.lineCap, this.lineJoin]);
   }
 
-  fillRect(...box) {
-    this.#withRect(box, this.fill);
+  // Unlike a browser's, these two begin a new path.
+  fillRect(x, y, width, height) {
+    this.beginPath();
+    this.rect(x, y, width, height);
+    this.fill();
   }
 
-  strokeRect(...box) {
-    this.#withRect(box, this.stroke);
+  strokeRect(x, y, width, height) {
+    this.beginPath();
+    this.rect(x, y, width, height);
+    this.stroke();
   }
 
   fillText(text, x, y, maxWidth = 1e9) {
@@ -129,19 +136,15 @@ class RecordingContext {
 
   // Only for a backdrop: an OffscreenCanvas that covers the whole picture.
   drawImage(canvas) {
-    this.#commands.push(["backdrop", canvas.getContext().takeCommands()]);
+    this.#commands.push(["backdrop", ...canvas.getContext().takeRecording()]);
   }
 
   #zoom() {
     return Math.hypot(this.matrix[0], this.matrix[1]);
   }
 
-  #withRect(box, draw) {
-    const path = this.#path;
-    this.beginPath();
-    this.rect(...box);
-    draw.call(this);
-    this.#path = path;
+  #path() {
+    return this.#starts.concat(this.#points.length);
   }
 }
 
@@ -167,5 +170,5 @@ function recordPicture(scale, json) {
   const context = new RecordingContext();
   context.scale(scale, scale);
   recordedPainter(context, ...JSON.parse(json));
-  return JSON.stringify(context.takeCommands());
+  return JSON.stringify(context.takeRecording());
 }

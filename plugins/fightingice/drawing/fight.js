@@ -96,7 +96,8 @@ function drawBoxes(context, fighters, projectiles, landed) {
   for (const projectile of projectiles) outline(projectile, ATTACK, "22", 2);
   for (const hit of landed) {
     outline(hit, LANDED, "44", 5);
-    write(context, `-${hit.damage}`, hit.left + hit.width / 2, hit.top - 12, 36, LANDED, "center");
+    const victim = fighters[1 - hit.seat];
+    write(context, `-${hit.damage}`, clamp(victim.x, 50, 910), victim.top - 36, 36, LANDED, "center");
   }
 }
 

@@ -18,7 +18,7 @@ const HAIRS = [
     outline: [[8, 3], [8, 7.5], [2, 10.5], [-5, 9.5], [-10, 13], [-17, 9], [-19, -2], [-23, -10], [-15, -6], [-11, 6], [-8, -3], [-3, 2]],
   },
   { // a crest
-    colour: "#facc15",
+    colour: "#2dd4bf",
     outline: [[6, 5], [9, 12], [4, 11], [3, 16], [-1, 12], [-5, 15], [-6, 10], [-11, 10], [-8.5, 4], [-7, -2], [-3, 3]],
   },
 ];
@@ -78,15 +78,17 @@ function drawLeg(context, from, to, { build }, skin, cloth, stripe) {
 }
 
 function drawTrunk(context, { build, skin }, colours, frame) {
-  const shape = (points, colour, edge) => polygon(context, points.map(([x, y]) => [x * build, y]), colour, edge);
+  context.save();
+  context.scale(build, 1);
   tube(context, [[0.5, TRUNK - 2], [1.5, TRUNK + 5]], [3.8, 3.2], skin[1], EDGE);
-  shape([[-10, -5], [-7.5, 5], [-10.5, 21], [-8, 28], [-3, 30.5], [5, 29.5], [10, 25], [10.5, 18], [7.5, 5], [10, -4], [2, -2]], colours.main, EDGE);
-  shape([[-10, -5], [-7.5, 5], [-10.5, 21], [-5.5, 17], [-3.5, 5], [-4.5, -3.6]], colours.shade);
-  shape([[0, 30], [5, 29.5], [8.5, 26.3], [6.5, 16]], skin[0]);
-  line(context, [[-0.5 * build, 30], [6.5 * build, 15], [4 * build, 7]], 1.8, colours.pale);
-  shape([[-8.3, 2.5], [-8, 6.8], [8, 6.8], [8.3, 2.5]], INK);
+  polygon(context, [[-10, -5], [-7.5, 5], [-10.5, 21], [-8, 28], [-3, 30.5], [5, 29.5], [10, 25], [10.5, 18], [7.5, 5], [10, -4], [2, -2]], colours.main, EDGE);
+  polygon(context, [[-10, -5], [-7.5, 5], [-10.5, 21], [-5.5, 17], [-3.5, 5], [-4.5, -3.6]], colours.shade);
+  polygon(context, [[0, 30], [5, 29.5], [8.5, 26.3], [6.5, 16]], skin[0]);
+  line(context, [[-0.5, 30], [6.5, 15], [4, 7]], 1.8, colours.pale);
+  polygon(context, [[-8.3, 2.5], [-8, 6.8], [8, 6.8], [8.3, 2.5]], INK);
   const sway = Math.sin(frame / 6);
-  line(context, [[4 + sway, -7], [6 * build, 4.5], [12 * build + sway, -4]], 2.4, INK);
+  line(context, [[4 + sway, -7], [6, 4.5], [12 + sway, -4]], 2.4, INK);
+  context.restore();
 }
 
 function drawHead(context, { hair, skin }, colours, frame, hurt) {

@@ -100,7 +100,7 @@ function punch(base, [forward, up]) {
 function kick(base, [forward, up]) {
   const out = moved(base, clamp(forward - 48, 0, 16), base === CROUCH ? -4 : 3, 0);
   const lean = -clamp(0.45 + (up - out.hip[1]) / 90, 0.1, 0.9);
-  const standing = [out.hip[0] - 8, base.feet[0][1]];
+  const standing = [out.hip[0] + (base === CROUCH ? 4 : -8), base.feet[0][1]];
   return [
     { ...moved(base, 0, 1, -0.15), feet: [standing, [8, base.hip[1] * 0.55]] },
     { ...out, lean, nod: -lean * 0.7, hands: [[16, 2], [-13, -15]], feet: [standing, [forward - 5, Math.max(up, 6)]] },

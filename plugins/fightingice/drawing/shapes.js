@@ -10,7 +10,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function trace(context, points) {
   context.beginPath();
-  for (const [x, y] of points) context.lineTo(x, y);
+  for (const point of points) context.lineTo(point[0], point[1]);
 }
 
 // Fills the current path. An edge goes under the fill, so that overlapping parts share one.
@@ -56,11 +56,12 @@ function rectangle(context, left, top, width, height, colour) {
 function tube(context, points, radii, colour, edge) {
   context.beginPath();
   for (let end = 1; end < points.length; end++) {
-    const [[x0, y0], [x1, y1]] = [points[end - 1], points[end]];
-    const side = Math.atan2(y1 - y0, x1 - x0) + Math.PI / 2;
-    context.moveTo(x0 + radii[end - 1] * Math.cos(side), y0 + radii[end - 1] * Math.sin(side));
-    context.arc(x0, y0, radii[end - 1], side, side + Math.PI);
-    context.arc(x1, y1, radii[end], side + Math.PI, side + 2 * Math.PI);
+    const from = points[end - 1];
+    const to = points[end];
+    const side = Math.atan2(to[1] - from[1], to[0] - from[0]) + Math.PI / 2;
+    context.moveTo(from[0] + radii[end - 1] * Math.cos(side), from[1] + radii[end - 1] * Math.sin(side));
+    context.arc(from[0], from[1], radii[end - 1], side, side + Math.PI);
+    context.arc(to[0], to[1], radii[end], side + Math.PI, side + 2 * Math.PI);
     context.closePath();
   }
   fill(context, colour, edge);

@@ -34,7 +34,7 @@ function drawLandscape(context, width, horizon) {
   for (const [x, y, radius] of [[684, 248, 9], [716, 274, 12], [690, 286, 5]]) {
     disc(context, [x, y], radius, "#e2c3c2");
   }
-  for (const [x, y, length] of [[610, 292, 150], [690, 310, 170], [250, 330, 190]]) {
+  for (const [x, y, length] of [[600, 286, 130], [730, 330, 150], [250, 330, 190]]) {
     tube(context, [[x, y], [x + length, y]], [6, 6], "#56306f");
   }
   for (const [height, phase, colour] of [[220, 1, "#472661"], [160, 3, "#33204f"], [100, 5.5, "#231a40"]]) {

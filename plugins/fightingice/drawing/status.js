@@ -51,7 +51,7 @@ function drawClock(context, { width, frames }, frame, { round, compact }) {
 
 function drawBanner(context, { width }, [headline, ...lines]) {
   const [top, height] = [190, 100 + 48 * lines.length];
-  rectangle(context, 0, top, width, height, "#0b1022d8");
+  rectangle(context, 0, top, width, height, "#0b1022c0");
   for (const y of [top, top + height]) rectangle(context, 0, y - 1, width, 2, LANDED);
   write(context, headline, width / 2, top + 70, 60, LANDED, "center");
   lines.forEach((text, index) => write(context, text, width / 2, top + 122 + 48 * index, 36, "#ffffff", "center"));
