@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sparring.core import InputError, Verdict
+from sparring.core import Drawing, InputError, Verdict
 from sparring.core.registry import installed
 from sparring.core.store import read_store
 from sparring.core.store.database import is_store
@@ -14,6 +14,9 @@ from sparring.plugins.reversi import GAME
 from sparring.plugins.reversi.game import Reversi
 from sparring.plugins.reversi.game_files import FORMATS, read_games
 from sparring.plugins.reversi.transcripts import Transcript
+
+if TYPE_CHECKING:
+    from sparring.tools.report.embedded_replays import EmbeddedReplay
 
 
 def holds_games(file: Path) -> bool:
@@ -63,12 +66,11 @@ def verify_games(path: Path, size: int, number: int | None) -> Verdict:
     return Verdict(steps, note=f"Games checked: {games:,}.")
 
 
-def page_for_game(path: Path, size: int, number: int) -> str:
-    """A page that shows one game of a file."""
+def embed_from_file(path: Path, size: int, number: int) -> tuple[Drawing, "EmbeddedReplay"]:
+    """One game of a file, ready for a page, and what draws it."""
     from sparring.tools.report.embedded_replays import embed_film, find_drawing
-    from sparring.tools.report.pages import replay_page
 
     (game,), drawing = legal_games_in(path, size, number), find_drawing(GAME)
     black, white = (game.tags.get(it, "").strip("?") or it for it in ("Black", "White"))
     film = drawing.film(Reversi(game.size), game.replay())
-    return replay_page(drawing, embed_film(film, number, path.name, (black, white)))
+    return drawing, embed_film(film, number, path.name, (black, white))

@@ -9,7 +9,7 @@ from sparring.core import Game, InputError, Verdict
 from sparring.core.registry import installed
 from sparring.core.store import read_store
 from sparring.core.store.database import is_store
-from sparring.tools.replays.reversi_games import holds_games, page_for_game, size_in
+from sparring.tools.replays.reversi_games import embed_from_file, holds_games, size_in
 from sparring.tools.report.embedded_replays import (
     EmbeddedReplay,
     embed_film,
@@ -31,7 +31,8 @@ def page_for(
     """A page for one game of a results folder, or of a file, such as the engine's replay."""
     if not is_store(file):
         if holds_games(file):
-            return page_for_game(file, size_in(options), number)
+            drawing, replay = embed_from_file(file, size_in(options), number)
+            return replay_page(drawing, _opening_at(replay, round_number, step))
         return _page_for_dat(file, options, round_number, step)
     with read_store(file) as store:
         name, result = store.event.game, store.result(number)

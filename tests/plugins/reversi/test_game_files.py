@@ -47,6 +47,9 @@ def test_stored_games_come_back_with_their_passes_names_and_size():
     assert any(len(game.moves) < result.steps for game, result in zip(games, results, strict=True))
     assert replay("verify", "games.pgn") == 0
     assert replay("view", "games.pgn", "--number", 19, "--out", "game.html") == 0
+    assert replay("view", "games.pgn", "--number", 19, "--frame", 7, "--out", "ply.html") == 0
+    assert Path("ply.html").read_bytes() != Path("game.html").read_bytes()
+    assert replay("view", "games.pgn", "--frame", 200, "--out", "none.html") == 2
     assert replay("convert", "out", "--out", "games.pgn") == 2
 
 
