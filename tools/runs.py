@@ -94,7 +94,7 @@ def run_tournament(
             stage.event, place, workers, cluster, stage.name, pins, grow=True, replace=replace
         ) as store:
             game = installed().game(store.event.game, store.event.settings)
-            return write_stage_report(stage, store, game)
+            return write_stage_report(stage, store, game, has_overall=len(stages) > 1)
 
     try:
         if len(stages) == 1:
@@ -113,11 +113,13 @@ def run_tournament(
     return summaries
 
 
-def write_stage_report(stage: Stage, store: Store, game: Game) -> Summary:
+def write_stage_report(
+    stage: Stage, store: Store, game: Game, has_overall: bool = False
+) -> Summary:
     """Summarise one league's results, and write its report beside them."""
     played = all_series(store)
     summary = summarise(stage, store, game, played)
-    write_report(store.path.parent / REPORT, summary, store, game, played)
+    write_report(store.path.parent / REPORT, summary, store, game, played, has_overall=has_overall)
     return summary
 
 

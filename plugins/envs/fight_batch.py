@@ -237,7 +237,7 @@ class FightBatch:
         labels = [tables.name for tables in terms.tables]
         if bot := self.opponents.get(index):
             labels[bot.index] += f" ({bot.label})"
-        return draw_fight(fight, terms.hp, labels)
+        return draw_fight(fight, terms, labels)
 
     def _need_reset(self) -> None:
         if not self._started:

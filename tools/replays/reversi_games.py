@@ -73,4 +73,5 @@ def embed_from_file(path: Path, size: int, number: int) -> tuple[Drawing, "Embed
     (game,), drawing = legal_games_in(path, size, number), find_drawing(GAME)
     black, white = (game.tags.get(it, "").strip("?") or it for it in ("Black", "White"))
     film = drawing.film(Reversi(game.size), game.replay())
-    return drawing, embed_film(film, number, path.name, (black, white))
+    title = f"Game {number} of {path.name}: {black} v {white}"
+    return drawing, embed_film(film, number, title, (black, white))

@@ -1,12 +1,13 @@
-"""The replays that a page embeds."""
+"""The replays that a page embeds, or loads from its site."""
 
 import base64
 import logging
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 import msgspec
 
@@ -22,6 +23,8 @@ from sparring.core.tournaments.summaries import Summary
 MAX_FAULTS = 8
 MAX_GAMES = 16
 GAMES_PER_PAIR = 4
+SMALL_EVENT = 40
+"""An event of no more games than this has them all in its report, as far as there is room."""
 MAX_STEPS = 250_000
 """The most steps in all of a report's replays. It bounds its size and the time to write it."""
 log = logging.getLogger(__name__)
@@ -36,10 +39,26 @@ class EmbeddedReplay:
     labels: tuple[str, str]
     packed: str
     """JSON, compressed, in base64. A browser unpacks only the one that is being watched."""
-    outline: Film
-    """The film without its data."""
+    film: Film
+    result: dict[str, Any] | None
+    """The `scores` and the `fault`, if they are known."""
     opens_at: int = 0
     """The picture that is shown first."""
+
+    def record(self, shorten: Callable[[str], str]) -> dict[str, Any]:
+        """What viewer.js gets. `shorten` takes this machine's folders out of a text."""
+        return {
+            "title": shorten(self.title),
+            "labels": list(map(shorten, self.labels)),
+            "result": self.result,
+            "opensAt": self.opens_at,
+            "packed": self.packed,
+        }
+
+
+def pack(content: object) -> str:
+    """Compressed JSON in base64, for `unpacked` in packed.js."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(content), 3)).decode()
 
 
 def find_drawing(game: str) -> Drawing:
@@ -55,12 +74,16 @@ def find_drawing(game: str) -> Drawing:
 
 
 def embed_film(
-    film: Film, number: int, title: str, labels: tuple[str, str], notes: Sequence[Note] = ()
+    film: Film,
+    number: int,
+    title: str,
+    labels: tuple[str, str],
+    notes: Sequence[Note] = (),
+    result: dict[str, Any] | None = None,
 ) -> EmbeddedReplay:
     """Pack a film, and the bots' notes."""
     content = {"film": film, "notes": sorted(_placed(notes, film), key=lambda note: note[0])}
-    packed = base64.b64encode(zlib.compress(msgspec.json.encode(content), 3))
-    return EmbeddedReplay(number, title, labels, packed.decode(), replace(film, data=None))
+    return EmbeddedReplay(number, title, labels, pack(content), film, result)
 
 
 def _placed(notes: Sequence[Note], film: Film) -> Iterator[tuple[int, int, str, str]]:
@@ -80,7 +103,8 @@ def embed_game(drawing: Drawing, game: Game, result: Result) -> EmbeddedReplay:
     if result.culprit:
         title += f" ({result.ending} by {result.culprit})"
     film = drawing.film(game, result.replay)
-    return embed_film(film, result.number, title, (result.p1, result.p2), result.notes)
+    end = {"scores": (result.p1_score, result.p2_score), "fault": result.culprit and result.ending}
+    return embed_film(film, result.number, title, (result.p1, result.p2), result.notes, end)
 
 
 def embed_examples(
@@ -89,8 +113,10 @@ def embed_examples(
     """A few games of each pair, and the first fault of each kind, as far as there is room."""
     faults = [fault.first_game for fault in summary.faults[:MAX_FAULTS]]
     games = list(islice(_examples(summary, played), MAX_GAMES))
+    if summary.games <= SMALL_EVENT:
+        games += [number for (number,) in store.query("SELECT number FROM games")]
     replays, room = [], MAX_STEPS
-    for result in map(store.result, faults + games):
+    for result in map(store.result, dict.fromkeys(faults + games)):
         if result.replay and 0 < result.steps <= room:
             room -= result.steps
             try:

@@ -22,8 +22,10 @@ from sparring.tools.report import analysis_text
 from sparring.tools.report import summary as tables
 from sparring.tools.report.analysis_text import BotAnalysis
 from sparring.tools.report.embedded_replays import EmbeddedReplay, embed_examples, find_drawing
+from sparring.tools.report.game_list import list_games
 
 MAX_CROSS = 40
+MAX_LISTED = 20_000
 MAX_ANALYSED = 8
 ANALYSED_GAMES = 30
 """The report analyses few bots and games, so that its time does not grow with the event."""
@@ -38,25 +40,32 @@ def write_report(
     game: Game,
     played: Sequence[Series],
     template: str = "report",
+    has_overall: bool = False,
     **values: Any,
 ) -> None:
-    """The report of one league. A `template` that extends the usual one gets the `values` too."""
+    """The report of one league. A `template` that extends the usual one gets the `values` too.
+
+    With `has_overall`, it links back to the report in the folder above.
+    """
     drawing = drawing_if_any(store.event.game)
     replays = embed_examples(drawing, summary, store, game, played) if drawing else []
+    held, faults = {it.number for it in replays}, summary.faults[:MAX_FAULTS_LISTED]
     page = render(
         template,
         [entrant.label for entrant in store.event.entrants],
         **values,
+        has_overall=has_overall,
         summary=summary,
         event=store.event,
         settings={name: it for name, it in store.event.settings.items() if _is_plain(it)},
         unrepeatable=next(store.query("SELECT count(*) FROM games WHERE NOT repeatable"))[0],
         max_cross=MAX_CROSS,
-        faults=summary.faults[:MAX_FAULTS_LISTED],
+        faults=faults,
         decades=_decades(summary),
         drawing=drawing,
         replays=replays,
-        analysed=list(_analyses(summary, store, game, {it.number for it in replays})),
+        listing=list_games(store, MAX_LISTED, held | {it.first_game for it in faults}),
+        analysed=list(_analyses(summary, store, game, held)),
     )
     write_page(path, page)
 
@@ -65,7 +74,8 @@ def write_overall_report(path: Path, game: str, summaries: Sequence[Summary]) ->
     """The points over several leagues. It links to their reports, in folders beside it."""
     overall = sum_points({each.name: each.placings for each in summaries})
     labels = [line.label for each in summaries for line in each.standings]
-    page = render("overall", labels, game=game, summaries=summaries, overall=overall, points=POINTS)
+    values = {"overall": overall, "points": POINTS, "max_faults": MAX_FAULTS_LISTED}
+    page = render("overall", labels, game=game, summaries=summaries, **values)
     write_page(path, page)
 
 

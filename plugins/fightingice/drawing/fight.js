@@ -10,6 +10,7 @@ const KEY_SIGNS = { LEFT: "←", DOWN: "↓", UP: "↑", RIGHT: "→", A: "A", B
 function fightPainter(setting, labels) {
   const { stage } = setting;
   const looks = setting.characters.map(looksOf);
+  const [names, compactNames] = [28, 18].map((length) => shortNames(labels, length));
   return (context, { frame, fighters: rows, projectiles }, options = {}) => {
     const fighters = rows.map((row, seat) => fighterOf(setting, seat, row));
     context.lineCap = context.lineJoin = "round";
@@ -20,18 +21,21 @@ function fightPainter(setting, labels) {
     }
     // The one who attacks is in front.
     for (const seat of /[ABC]$/.test(fighters[0].action) ? [1, 0] : [0, 1]) {
-      const fighter = fighters[seat];
-      placed(context, [fighter.x, fighter.bottom], 0, () => {
+      const [fighter, pose] = [fighters[seat], poseOf(fighters[seat], frame)];
+      placed(context, [keptOnStage(fighter, pose, stage), fighter.bottom], 0, () => {
         context.scale(fighter.facing * fighter.unit, -fighter.unit);
-        drawFighter(context, poseOf(fighter, frame), looks[seat], SEATS[seat], frame, fighter.hurt);
+        drawFighter(context, pose, looks[seat], SEATS[seat], frame, fighter.hurt);
       });
     }
     for (const projectile of projectiles) drawProjectile(context, projectile, frame);
     fighters.forEach((attacker, seat) => drawSpark(context, attacker, fighters[1 - seat], frame));
-    if (options.boxes) drawBoxes(context, fighters, projectiles, options.landed ?? []);
-    fighters.forEach((fighter, seat) => drawStatus(context, setting, seat, labels[seat], fighter, options));
+    if (options.boxes) drawBoxes(context, fighters, projectiles);
+    (options.compact ? compactNames : names).forEach((name, seat) => {
+      drawStatus(context, setting, seat, name, fighters[seat], options);
+    });
     drawClock(context, stage, frame, options);
     if (options.banner) drawBanner(context, stage, options.banner);
+    if (options.boxes) for (const hit of options.landed ?? []) drawLanded(context, hit, fighters[1 - hit.seat]);
     return fighters;
   };
 }
@@ -54,6 +58,12 @@ function fighterOf(setting, seat, row) {
     airborne: row.top + row.height < setting.stage.floor,
     hurt: /RECOV|DOWN|SUFFER/.test(action) && !action.includes("GUARD"),
   };
+}
+
+// Where the feet go. A body box is narrow, so at a wall a leaning head would be out of sight.
+function keptOnStage({ x, facing, unit }, { hip, lean }, { width }) {
+  const head = x + facing * unit * (hip[0] + (TRUNK + 9) * Math.sin(lean));
+  return x + clamp(head, 12 * unit, width - 12 * unit) - head;
 }
 
 function drawProjectile(context, { owner, speed, left, top, width, height }, frame) {
@@ -81,62 +91,75 @@ function drawSpark(context, attacker, victim, frame) {
   context.globalAlpha = 1;
 }
 
-function drawBoxes(context, fighters, projectiles, landed) {
-  const outline = ({ left, top, width, height }, colour, opacity, edge) => {
-    rectangle(context, left, top, width, height, colour + opacity);
-    context.lineWidth = edge;
-    context.strokeStyle = colour;
-    context.strokeRect(left, top, width, height);
-  };
+function outline(context, { left, top, width, height }, colour, opacity, edge) {
+  rectangle(context, left, top, width, height, colour + opacity);
+  context.lineWidth = edge;
+  context.strokeStyle = colour;
+  context.strokeRect(left, top, width, height);
+}
+
+function drawBoxes(context, fighters, projectiles) {
   fighters.forEach((it, seat) => {
-    outline(it, SEATS[seat].main, "10", 1.5);
+    outline(context, it, SEATS[seat].main, "10", 1.5);
     const box = { left: it.attack_left, top: it.attack_top, width: it.attack_width, height: it.attack_height };
-    if (it.attacking) outline(box, ATTACK, "33", 2);
+    if (it.attacking) outline(context, box, ATTACK, "33", 2);
   });
-  for (const projectile of projectiles) outline(projectile, ATTACK, "22", 2);
-  for (const hit of landed) {
-    outline(hit, LANDED, "44", 5);
-    const victim = fighters[1 - hit.seat];
-    write(context, `-${hit.damage}`, clamp(victim.x, 50, 910), victim.top - 36, 36, LANDED, "center");
-  }
+  for (const projectile of projectiles) outline(context, projectile, ATTACK, "22", 2);
+}
+
+function drawLanded(context, hit, victim) {
+  outline(context, hit, LANDED, "44", 5);
+  write(context, `-${hit.damage}`, clamp(victim.x, 50, 910), victim.top - 36, 36, LANDED, "center");
 }
 
 function painter({ setting, first_frame, rounds: packed }, labels) {
   const draw = fightPainter(setting, labels);
   const rounds = roundsOf(packed);
   const roundAt = (picture) => rounds.findLast((round) => round.start <= picture);
-  const hits = rounds.flatMap((round) => round.hits);
+  const names = shortNames(labels, 24);
 
-  function paint(context, picture, options = {}) {
+  // A file of the engine's has no `result`, so there the rounds that were won decide.
+  function ending(picture, result, names = labels) {
+    const round = roundAt(picture);
+    if (picture < round.start + round.length - 1) return null;
+    const verdict = round.winner === null ? `Round ${round.number} is drawn` : `${names[round.winner]} wins round ${round.number}`;
+    if (round !== rounds.at(-1)) return round.ending ? [round.ending, verdict] : ["Stopped"];
+    if (!(round.ending || result)) return ["Stopped", "The recording ends here"];
+    const lines = resultLines(result ?? { scores: round.winsAfter }, names);
+    return round.ending && !result?.fault ? [...lines, `${round.ending} · ${verdict}`] : lines;
+  }
+
+  // A video may show only one picture in every `stride`, and must not lose the hits between them.
+  function paint(context, picture, { result, stride = 1, ...options } = {}) {
     const round = roundAt(picture);
     const [index, frame] = [picture - round.start, picture - round.start + first_frame];
     const { ends, ...flying } = round.projectiles;
     const projectiles = [];
     for (let row = ends[index - 1] ?? 0; row < ends[index]; row++) projectiles.push(rowOf(flying, row));
     const snapshot = { frame, fighters: round.fighters.map((columns) => rowOf(columns, index)), projectiles };
-    const over = index === round.length - 1;
+    const banner = ending(picture, result, names);
     const fighters = draw(context, snapshot, {
       ...options,
       round: round.number,
-      wins: over ? round.winsAfter : round.winsBefore,
+      wins: banner ? round.winsAfter : round.winsBefore,
       earlierHp: round.fighters.map(({ hp }) => hp[Math.max(0, index - TRAIL_FRAMES)]),
-      landed: round.hits.filter((hit) => hit.picture === picture),
-      banner: over && bannerOf(round, round === rounds.at(-1), options.result, labels),
+      landed: round.hits.filter((hit) => picture - stride < hit.picture && hit.picture <= picture),
+      banner,
     });
     const sides = fighters.map((it) => `${it.action}, HP ${it.hp}, energy ${it.energy}`);
     return `Round ${round.number}, frame ${frame}: ${sides.join(" | ")}`;
   }
 
   return Object.assign(paint, {
-    colours: SEATS.map((seat) => seat.main),
+    ending,
     hasBoxes: true,
-    curveName: "HP",
-    curves: () => [0, 1].map((seat) => rounds.flatMap((round) => {
+    colours: SEATS.map((seat) => seat.main),
+    curves: [0, 1].map((seat) => rounds.flatMap((round) => {
       return Array.from(round.fighters[seat].hp, (hp) => (setting.hp[seat] ? Math.max(hp, 0) : hp));
     })),
     markName: "hit",
-    marks: hits.map(({ picture, seat, action, damage }) => {
-      return { picture, seat, text: `${setting.actions[action]} lands for ${damage} HP` };
+    marks: rounds.flatMap((round) => round.hits).map(({ picture, seat, action, damage }) => {
+      return { picture, seat, text: `lands ${setting.actions[action]} for ${damage} HP` };
     }),
     keys(picture, seat) {
       const round = roundAt(picture);
@@ -150,6 +173,7 @@ function painter({ setting, first_frame, rounds: packed }, labels) {
       [LANDED, "The attack that landed on this frame"],
       [ENERGY, "Energy, under the HP bar"],
     ],
+    timelineLegend: "Each fighter's HP, with a tick for each hit that it landed.",
   });
 }
 
@@ -170,23 +194,6 @@ function roundsOf(packed) {
     [start, wins] = [start + length, round.winsAfter];
     return round;
   });
-}
-
-function winnerOf([first, second]) {
-  return first === second ? null : Number(second > first);
-}
-
-// A file of the engine's has no `result`, so there the rounds that were won decide.
-function bannerOf({ number, ending, winner, winsAfter }, isLast, result, labels) {
-  const names = labels.map((label) => shortName(label, 24));
-  const round = winner === null ? `Round ${number} is drawn` : `${names[winner]} wins round ${number}`;
-  if (!isLast) return [ending ?? "Stopped", ...(ending ? [round] : [])];
-  const { scores, fault } = result ?? { scores: winsAfter };
-  if (!(ending || result)) return ["Stopped", "The recording ends here"];
-  const [victor, score] = [winnerOf(scores), `${Math.max(...scores)}:${Math.min(...scores)}`];
-  const headline = victor === null ? `Drawn ${score}` : `${names[victor]} wins ${score}`;
-  if (fault) return [headline, `${names[1 - victor]} forfeits (${fault})`];
-  return ending ? [headline, `${ending} · ${round}`] : [headline];
 }
 
 function unpack({ lengths, changes, repeats }) {

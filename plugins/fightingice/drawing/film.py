@@ -22,6 +22,7 @@ from sparring.fightingice.rules.tables import (
     MAX_ENERGY,
     ROUND_FRAMES,
     STAGE_WIDTH,
+    Box,
     Character,
     Motion,
 )
@@ -55,8 +56,9 @@ class FightDrawing(Drawing):
     """A picture for each frame."""
 
     script = _FOLDER / "fight.js"
-    libraries = tuple(
-        _FOLDER / f"{name}.js" for name in ("shapes", "stage", "poses", "fighter", "status")
+    libraries = (
+        _FOLDER.parents[1] / "canvas" / "wording.js",
+        *(_FOLDER / f"{name}.js" for name in ("shapes", "stage", "poses", "fighter", "status")),
     )
     size = STAGE_WIDTH, FLOOR + 40
     pictures_per_second = FRAMES_PER_SECOND
@@ -176,18 +178,15 @@ def _hits(states: NDArray[np.void]) -> Iterator[Hit]:
         attacks = [(it.action, it.box) for it in flying if it.owner == seat]
         if attacker.attacking:
             attacks.append((attacker.attack_action, attacker.attack_box))
-        gaps = [
-            max(
-                it.left - body.right,
-                body.left - it.right,
-                it.top - body.bottom,
-                body.top - it.bottom,
-            )
-            for _, it in attacks
-        ]
-        action, box = attacks[gaps.index(min(gaps))]
+        action, box = min(attacks, key=lambda attack: _gap(attack[1], body))
         damage = int(damages[index, victim])
         yield Hit(index + 1, seat, damage, int(action), box.left, box.right, box.top, box.bottom)
+
+
+def _gap(one: Box, other: Box) -> int:
+    """How far two boxes are apart. It is below 0 if they overlap."""
+    across = max(one.left - other.right, other.left - one.right)
+    return max(across, one.top - other.bottom, other.top - one.bottom)
 
 
 def _rows(columns: Columns) -> list[dict[str, int]]:

@@ -1,14 +1,7 @@
 // What is written over a fight: the bars, the clock, and the banner that ends a round.
 // On a `compact` picture, as on a phone, the small print is left out and the rest is larger.
 
-// A long name loses its middle, as names tend to differ at one end.
-function shortName(label, length) {
-  const [letters, half] = [[...label], Math.floor(length / 2)];
-  if (letters.length <= length) return label;
-  return [...letters.slice(0, half - 1), "…", ...letters.slice(-half)].join("");
-}
-
-function drawStatus(context, setting, seat, label, fighter, { wins, earlierHp, compact, boxes }) {
+function drawStatus(context, setting, seat, name, fighter, { wins, earlierHp, compact, boxes }) {
   const [margin, length, full] = [24, 392, setting.hp[seat]];
   const at = (offset) => (seat ? setting.stage.width - margin - offset : margin + offset);
   const [outer, inner] = seat ? ["right", "left"] : ["left", "right"];
@@ -27,13 +20,12 @@ function drawStatus(context, setting, seat, label, fighter, { wins, earlierHp, c
   bar(top + 28, 7, fighter.energy / setting.stage.energy, ENERGY);
 
   const [size, below] = compact ? [36, 128] : [17, 103];
-  const name = shortName(label, compact ? 18 : 28);
   write(context, name, at(0), top - 12, compact ? 36 : 21, "#ffffff", outer, compact ? length : 300);
   write(context, `HP ${fighter.hp}`, at(0), below, size, "#ffffff", outer);
   if (!compact) {
-    write(context, setting.characters[seat].name, at(length), top - 12, 14, FAINT, inner, 84);
-    write(context, `energy ${fighter.energy}`, at(90), below, 15, ENERGY, outer);
-    if (boxes) write(context, fighter.action, at(0), below + 23, 15, SEATS[seat].main, outer);
+    write(context, setting.characters[seat].name, at(length), top - 12, 16, FAINT, inner, 84);
+    write(context, `energy ${fighter.energy}`, at(90), below, 16, ENERGY, outer);
+    if (boxes) write(context, fighter.action, at(0), below + 23, 16, SEATS[seat].main, outer);
   }
   const won = wins?.[seat] ?? 0;
   if (won > 5) write(context, `${won} won`, at(length), below, size, LANDED, inner);
@@ -46,7 +38,7 @@ function drawStatus(context, setting, seat, label, fighter, { wins, earlierHp, c
 function drawClock(context, { width, frames }, frame, { round, compact }) {
   const seconds = Math.ceil((frames - 1 - frame) / 60);
   write(context, `${seconds}`, width / 2, compact ? 86 : 76, 52, "#ffffff", "center", 110);
-  if (round) write(context, compact ? `R${round}` : `ROUND ${round}`, width / 2, compact ? 128 : 103, compact ? 36 : 15, FAINT, "center");
+  if (round) write(context, compact ? `R${round}` : `ROUND ${round}`, width / 2, compact ? 128 : 103, compact ? 36 : 16, FAINT, "center");
 }
 
 function drawBanner(context, { width }, [headline, ...lines]) {

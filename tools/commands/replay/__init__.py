@@ -1,4 +1,4 @@
-"""Check, watch or convert stored games, the engine's .dat files and Reversi's PGN.
+"""Check, watch, share or convert stored games, the engine's .dat files and Reversi's PGN.
 
 example:
   sparring replay verify results/first
