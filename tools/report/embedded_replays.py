@@ -82,7 +82,8 @@ def embed_film(
     result: dict[str, Any] | None = None,
 ) -> EmbeddedReplay:
     """Pack a film, and the bots' notes."""
-    content = {"film": film, "notes": sorted(_placed(notes, film), key=lambda note: note[0])}
+    placed = sorted(_placed(notes, film), key=lambda note: note[0]) if notes else []
+    content = {"film": film, "notes": placed}
     return EmbeddedReplay(number, title, labels, pack(content), film, result)
 
 

@@ -117,7 +117,7 @@ function absenceOf(number) {
 
 followers.push(async () => {
   const [game, round, frame] = ["game", "round", "frame"].map((name) => address().get(name) ?? "");
-  const number = game || suggested || chooser.options[0]?.value || (site && shown?.number) || "";
+  const number = game || suggested || chooser.querySelector("[selected]")?.value || (site && shown?.number) || "";
   const wanted = [number, round, frame].join();
   if (wanted === followed && request === null) return;
   followed = wanted;

@@ -167,10 +167,10 @@ function painter({ setting, first_frame, rounds: packed }, labels) {
       return Object.entries(KEY_SIGNS).map(([name, sign]) => [sign, Boolean(held & setting.keys[name])]);
     },
     legend: [
-      [SEATS[0].main, "Where the first fighter can be hit"],
-      [SEATS[1].main, "Where the second fighter can be hit"],
+      [SEATS[0].main, "Where P1 can be hit"],
+      [SEATS[1].main, "Where P2 can be hit"],
       [ATTACK, "A live attack"],
-      [LANDED, "The attack that landed on this frame"],
+      [LANDED, "The attack that just landed"],
       [ENERGY, "Energy, under the HP bar"],
     ],
     timelineLegend: "Each fighter's HP, with a tick for each hit that it landed.",
