@@ -27,14 +27,14 @@ RESULT_SECONDS = 1.5
 WIDTHS = range(120, 3841)
 USUAL_FPS = {".mp4": 30, ".gif": 20}
 MAX_FPS = {".mp4": 60, ".gif": 50}
-GIF_WIDTH = 480
+USUAL_WIDTH = {".mp4": 768, ".gif": 480}
 COMPACT_SCALE = 0.625
 PALETTE_PICTURES = 24
 # Players assume BT.709 for a video of this size, and want the index before the pictures.
 _MP4 = (
     "-vf scale=out_color_matrix=bt709:flags=fast_bilinear,format=yuv420p,"
     "setparams=color_primaries=bt709:color_trc=bt709"
-    " -c:v libx264 -preset veryfast -crf 21 -b:a 128k -movflags +faststart"
+    " -c:v libx264 -preset veryfast -crf 21 -aac_coder fast -b:a 128k -movflags +faststart"
 )
 _GIF = "-lavfi paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle"
 _SIGNATURE = b"made by sparring"
@@ -80,9 +80,9 @@ def write_video(
     rate = drawing.pictures_per_second
     shown_rate = min(fps or USUAL_FPS[kind], rate)
     # H.264 needs even sides.
-    width = (width or (GIF_WIDTH if kind == ".gif" else drawing.size[0])) // 2 * 2
+    width = (width or USUAL_WIDTH[kind]) // 2 * 2
     scale = width / drawing.size[0]
-    height = int(drawing.size[1] * scale) // 2 * 2
+    height = drawing.size[1] * width // drawing.size[0] // 2 * 2
     canvas = Canvas(drawing, (width, height), scale)
     canvas.load("painter", replay.film.data, list(map(shortener(replay.labels), replay.labels)))
     options = {"result": replay.result, "boxes": boxes, "compact": scale < COMPACT_SCALE}
@@ -139,7 +139,7 @@ def _encode(
 ) -> None:
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-loglevel", "error", *map(str, flags)]
     with TemporaryFile() as errors:
-        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors, pipesize=1 << 20)
         # A broken pipe means that ffmpeg has failed, and it says why. Windows raises EINVAL for it.
         with suppress(OSError), ffmpeg:
             assert ffmpeg.stdin

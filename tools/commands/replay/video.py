@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     usage = "only these frames or plies of the round; either end may be left out"
     parser.add_argument("--frames", metavar="FIRST..LAST", help=usage)
     parser.add_argument("--boxes", action="store_true", help="draw the boxes that the rules use")
-    usage = "in pixels (default: a fight's MP4 has 960, and a GIF 480)"
+    usage = "in pixels (default: 768 for MP4, 480 for GIF)"
     parser.add_argument("--width", type=int, metavar="W", help=usage)
     usage = "pictures a second (default: 30 for MP4, 20 for GIF)"
     parser.add_argument("--fps", type=int, metavar="N", help=usage)
