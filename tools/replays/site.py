@@ -94,9 +94,10 @@ def _around_games(report: Path, total: int) -> tuple[str, str] | None:
 
 def _write_replays(store: Store, drawing: Drawing, labels: list[str], folder: Path) -> list[Path]:
     game, shorten = installed().game(store.event.game, store.event.settings), shortener(labels)
-    written = []
-    with progress_bar(f"Replays of {store.path.parent.name}", len(store)) as advance:
-        for result in store.results():
+    # One long query would block a run that is still adding games.
+    numbers, written = [number for (number,) in store.query("SELECT number FROM games")], []
+    with progress_bar(f"Replays of {store.path.parent.name}", len(numbers)) as advance:
+        for result in map(store.result, numbers):
             advance(1)
             if not (result.replay and result.steps):
                 continue

@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
 import numpy as np
@@ -159,8 +160,12 @@ def test_a_picture_shows_each_fighter_where_it_is():
     colours = [[0x38, 0xBD, 0xF8], [0xFB, 0x92, 0x3C]]
     for fighter, colour in zip(env.batch.loops[0].state.fight.fighters, colours, strict=True):
         body = fighter.body
-        middle = (body.top + body.bottom) // 4, (body.left + body.right) // 4
-        assert picture[middle].tolist() == colour
+        inside = picture[
+            body.top // 2 + 2 : body.bottom // 2, body.left // 2 + 2 : body.right // 2 - 2
+        ]
+        assert (inside == colour).all(axis=2).sum() > 50  # its jacket
+    with ThreadPoolExecutor() as threads:
+        assert (threads.submit(env.render).result() == picture).all()
 
 
 @pytest.mark.parametrize("action", [-1, len(ACTIONS), 2.0, None, "STAND_B", Action.STAND_B])

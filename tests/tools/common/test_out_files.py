@@ -129,6 +129,6 @@ def test_shared_pages_hold_no_absolute_path(tmp_path):
         assert tmp_path.name not in page
         assert not re.search(r'File (&#34;|"|&quot;)(/|\w:)', page)
     for label in "old/bot.py:Broken:net=n.npz", "new/bot.py:Broken:net=n.npz":
-        assert f'title="{label}"' in report
+        assert f'<td class="name">{label}</td>' in report
         assert label in replay
     assert all("json/decoder.py" in it and "absent.npz" in it for it in (report, junit))
