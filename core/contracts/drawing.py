@@ -33,7 +33,8 @@ class Drawing(ABC):
     script: ClassVar[Path]
     """JavaScript that defines `painter(data, labels)`, which returns `(context, index) => caption`.
 
-    That draws one picture on a 2D canvas, and returns a line of text about it.
+    That draws one picture on a 2D canvas, and returns a line of text about it. The manual's page on
+    plugins lists what more it may offer.
     """
     libraries: ClassVar[tuple[Path, ...]] = ()
     """Further JavaScript files, which run before the script."""

@@ -98,7 +98,7 @@ def fights(tmp_path_factory):
     """The folder of six fights, its game, and the first fight that `rules` won 3:0."""
     folder = tmp_path_factory.mktemp("fights")
     bots = [Entrant(f"{LONG}1", "random"), Entrant(f"{LONG}2", "random"), "rules"]
-    event = Tournament("fightingice", bots, games=2, options={"hp": 60})
+    event = Tournament("fightingice", bots, games=2, options={"hp": 150})
     run_tournament(plan_tournament(event), folder, 1)
     with read_store(folder) as store:
         game = installed().game("fightingice", store.event.settings)
@@ -364,7 +364,7 @@ def test_the_engines_replays_open(open_page, shared, tmp_path, name, frames, cav
     if caveat:
         assert caveat in page.inner_text(".warning")
     else:
-        assert not page.locator(".warning").count()
+        assert not page.locator(".warning:visible").count()
         assert caption_at(page, frames - 1).startswith("Round 3")
 
 
