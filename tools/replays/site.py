@@ -35,6 +35,7 @@ def write_site(results: Path, out: Path, force: bool = False) -> Path:
     _check_site(out, leagues, force)
     pages = {league: _write_league(results / league, out / league) for league in leagues}
     first_page = pages.get(Path()) or (results / REPORT).read_text(encoding="utf-8")
+    first_page = re.sub('<li id="overall">.*?</li>', "", first_page)  # nothing is above it
     for name in REPORT, INDEX:  # the leagues link back to the one, and servers look for the other
         write_page(out / name, first_page)
     return out / INDEX

@@ -155,19 +155,24 @@ byId("copy").onclick = async ({ target }) => {
   setTimeout(() => target.classList.remove("done"), 1500);
 };
 
-// The keys work wherever the focus is, as long as the picture is in sight or the focus is with it.
+// The keys that step and jump also work from outside the viewer, while the picture is in sight.
 // A control keeps the keys that it needs: Space, and in a menu all but left and right.
 document.addEventListener("keydown", (event) => {
   const { key, target, shiftKey } = event;
   const { top, bottom } = canvas.getBoundingClientRect();
-  const isNear = viewer.contains(target) || (bottom > 0 && top < innerHeight && !target.closest(".scroll, pre"));
-  if (!shown || !isNear || event.altKey || event.ctrlKey || event.metaKey) return;
+  const [isInside, isMenu] = [viewer.contains(target), target.matches("select")];
+  const isInSight = bottom > 0 && top < innerHeight && !target.closest(".scroll, pre");
+  if (!shown || !(isInside || isInSight) || event.altKey || event.ctrlKey || event.metaKey) return;
   const [stride, jumpBy] = shiftKey ? [10, jumps.round] : [1, jumps.mark];
-  const actions = { arrowleft: () => seek(picture - stride), arrowright: () => seek(picture + stride) };
-  if (!target.matches("select")) Object.assign(actions, { p: () => jumpBy(-1), n: () => jumpBy(1) });
-  if (!target.matches("select") && viewer.contains(target)) Object.assign(actions, { home: () => seek(0), end: () => seek(Infinity) });
-  if (!target.matches("select, button, summary, [type=checkbox]")) actions[" "] = toggle;
+  const actions = {
+    arrowleft: () => seek(picture - stride),
+    arrowright: () => seek(picture + stride),
+    ...(!isMenu && { p: () => jumpBy(-1), n: () => jumpBy(1) }),
+    ...(isInside && !isMenu && { home: () => seek(0), end: () => seek(Infinity) }),
+    ...(target.matches("#viewer, #scrub") && { " ": toggle }),
+  };
   if (!Object.hasOwn(actions, key.toLowerCase())) return;
   event.preventDefault();
   actions[key.toLowerCase()]();
 });
+if ("alone" in viewer.dataset) viewer.focus({ preventScroll: true });

@@ -164,7 +164,7 @@ def test_a_fight_plays_pauses_and_scrubs_through_the_recorded_frames(open_page, 
 
     caption_at(page, len(lines) - 1)
     assert {"rules wins 3:0", "HP 0"} <= set(page.evaluate("texts"))
-    assert page.evaluate(PIXEL, [358, 97]) == [0xFD, 0xE0, 0x47]  # the third star
+    assert page.evaluate(PIXEL, [365, 97]) == [0xFD, 0xE0, 0x47]  # the third star
     caption_at(page, result.rounds[0].steps - 1)
     assert page.inner_text("#event").endswith("K.O.\nrules wins round 1")
 
@@ -302,6 +302,9 @@ def test_a_site_filters_and_shows_every_game_of_several_leagues(open_page, tmp_p
     page.wait_for_selector("#points")
     page.fetched.clear()
 
+    assert main(["replay", "site", str(league), "--out", str(tmp_path / "one")]) == 0
+    assert "All leagues" not in (tmp_path / "one/index.html").read_text(encoding="utf-8")
+
 
 def test_names_stay_text_and_a_fault_can_be_watched(open_page, tmp_path):
     (tmp_path / "quitter.py").write_text(QUITTER)
@@ -349,6 +352,8 @@ def test_links_open_the_viewer_at_their_frame_with_the_bots_note(open_page, tmp_
     page = open_page(tmp_path / "one.html")
     assert page.inner_text("#caption").startswith("Round 2, frame 3120:")
     assert page.inner_text("#notes") == f"noter, round 2, frame 3114: 3100 {MARKUP}"
+    page.keyboard.press("Space")
+    assert page.inner_text("#play") == "Pause"
     assert not page.locator("img").count()
 
 
