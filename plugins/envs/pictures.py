@@ -31,7 +31,7 @@ def draw_fight(fight: Fight, terms: Terms, labels: Sequence[str]) -> Picture:
     """The stage at half size, with the boxes that the rules use."""
     canvas = _canvas(film.FightDrawing, FIGHT_SIZE, 0.5, threading.current_thread())
     canvas.load("fightPainter", film.setting_of(terms), labels)
-    return canvas.paint(film.snapshot_of(fight), {"boxes": True, "compact": True})
+    return canvas.paint(film.snapshot_of(fight), {"boxes": True, "compact": True})[..., :3].copy()
 
 
 @singledispatch
@@ -47,7 +47,7 @@ def draw_position(position: Position) -> Picture:
 def _draw_board(board: Board) -> Picture:
     canvas = _canvas(reversi.BoardDrawing, (BOARD_SIDE, BOARD_SIDE), 1, threading.current_thread())
     canvas.load("boardPainter", BOARD_SIDE)
-    return canvas.paint(reversi.snapshot_of(board))
+    return canvas.paint(reversi.snapshot_of(board))[..., :3].copy()
 
 
 @lru_cache(maxsize=16)
@@ -55,7 +55,7 @@ def _canvas(
     drawing: type[Drawing], size: tuple[int, int], scale: float, thread: threading.Thread
 ) -> "Canvas":
     """A canvas for each thread, since threads cannot share one."""
-    require("rl", "celiagg", "quickjs")
+    require("rl", "matplotlib", "quickjs")
     from sparring.plugins.canvas import Canvas
 
     return Canvas(drawing(), size, scale)

@@ -3,6 +3,7 @@
 import re
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -30,11 +31,12 @@ MAX_FPS = {".mp4": 60, ".gif": 50}
 USUAL_WIDTH = {".mp4": 768, ".gif": 480}
 COMPACT_SCALE = 0.625
 PALETTE_PICTURES = 24
-# Players assume BT.709 for a video of this size, and want the index before the pictures.
+# The colours are tagged, or players would guess them. The encoder is set for speed.
 _MP4 = (
     "-vf scale=out_color_matrix=bt709:flags=fast_bilinear,format=yuv420p,"
     "setparams=color_primaries=bt709:color_trc=bt709"
-    " -c:v libx264 -preset veryfast -crf 21 -aac_coder fast -b:a 128k -movflags +faststart"
+    " -c:v libx264 -preset superfast -qp 26 -bf 0 -threads 1 -x264-params scenecut=0:weightp=0"
+    " -aac_coder fast -b:a 128k -movflags +faststart"
 )
 _GIF = "-lavfi paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle"
 _SIGNATURE = b"made by sparring"
@@ -93,7 +95,7 @@ def write_video(
 
     timeline = _with_rests(replay.film, pictures, round(RESULT_SECONDS * rate))
     shown = [timeline[int(at)] for at in np.arange(0, len(timeline) - 0.5, rate / shown_rate)]
-    video = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {shown_rate} -i -".split()
+    video = f"-f rawvideo -pix_fmt rgb0 -s {width}x{height} -r {shown_rate} -i -".split()
     with TemporaryDirectory() as folder, replacing(path.absolute()) as draft:
         if kind == ".gif":
             # A palette from all pictures would make ffmpeg hold them all in memory.
@@ -141,10 +143,12 @@ def _encode(
     with TemporaryFile() as errors:
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors, pipesize=1 << 20)
         # A broken pipe means that ffmpeg has failed, and it says why. Windows raises EINVAL for it.
-        with suppress(OSError), ffmpeg:
+        with suppress(OSError), ffmpeg, ThreadPoolExecutor(1) as writer:
             assert ffmpeg.stdin
-            for picture in pictures:
-                ffmpeg.stdin.write(picture.data)
+            writing = writer.submit(ffmpeg.stdin.write, b"")
+            for picture in pictures:  # each is painted while the one before it is written
+                writing.result()
+                writing = writer.submit(ffmpeg.stdin.write, picture.data)
                 advance(1)
         if ffmpeg.wait():
             errors.seek(0)

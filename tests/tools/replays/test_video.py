@@ -46,7 +46,7 @@ def test_an_mp4_has_the_games_pictures_and_its_sound_in_step(fight):
     assert len(pictures) == -(-(film.length + 2 * rest) // 12)
     canvas = Canvas(loaded.drawing, (240, 170), 0.25)
     canvas.load("painter", film.data, loaded.replay.labels)
-    ends = [canvas.paint(at, {"compact": True}).astype(int) for at in (0, film.length - 1)]
+    ends = [canvas.paint(at, {"compact": True})[..., :3].astype(int) for at in (0, film.length - 1)]
     errors = [[abs(one - other).mean() for other in ends] for one in pictures[[0, -1]]]
     assert max(errors[0][0], errors[1][1]) < 6 < min(errors[0][1], errors[1][0])
 

@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Paint and encode the video."""
-    require("video", "celiagg", "quickjs", "PIL", "imageio_ffmpeg")
+    require("video", "matplotlib", "quickjs", "imageio_ffmpeg")
     from sparring.tools.replays.video import check_video, pictures_in, write_video
     from sparring.tools.replays.view import load_replay
 

@@ -79,7 +79,7 @@ def test_a_snapshot_is_painted_as_its_frame_of_the_film_and_the_box_that_landed_
     canvas.load("painter", film.data, ["one", "two"])
     before, landed = (canvas.paint(hit.picture + it, {"boxes": True}) for it in (-1, 0))
     edge = hit.top, (hit.left + hit.right) // 2
-    assert landed[edge].tolist() == [0xFD, 0xE0, 0x47] != before[edge].tolist()
+    assert landed[edge].tolist() == [0xFD, 0xE0, 0x47, 0xFF] != before[edge].tolist()
 
     canvas.load("fightPainter", setting_of(recording.terms), ["one", "two"])
     fight = Fight.from_buffer_copy(states[hit.picture - 1].tobytes())
