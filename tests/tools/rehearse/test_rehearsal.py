@@ -8,6 +8,8 @@ import pytest
 from engine_fights import needs, on_engine
 from wheels import serve_wheels
 
+from sparring.fightingice import find_sounds
+from sparring.fightingice.sound.sets import write_sounds
 from sparring.tools.export.package import export
 from sparring.tools.rehearse.rehearsal import RehearsalOptions, rehearse
 
@@ -18,6 +20,19 @@ from sparring.fightingice import Action
 class Kicker(Bot):
     def act(self, view):
         return Action.DASH if view.distance > 110 else Action.STAND_B
+"""
+LISTENER = """
+from sparring.fightingice import Action, BlindBot
+
+class Listener(BlindBot):
+    loud = 0
+
+    def act(self, view):
+        self.loud += view.stereo.any()
+        return Action.STAND_B if view.frame % 40 else Action.DASH
+
+    def on_game_end(self, outcome):
+        print("It heard the game." if self.loud > outcome.steps / 2 else "It heard little.")
 """
 NOSY = """
 import subprocess, sys
@@ -48,6 +63,19 @@ def test_an_exported_bot_passes(tmp_path, version, opponent, seat):
     assert 0 <= report.late_frames <= report.frames
     assert min(report.peak_memory_mb, report.peak_memory_with_engine_mb) > 50
     assert report.startup_seconds > 0
+
+
+@on_engine("7.0")
+def test_a_blind_entry_hears_the_game(tmp_path):
+    (tmp_path / "mine.py").write_text(LISTENER)
+    bot = f"{tmp_path / 'mine.py'}:Listener"
+    entry, _ = export(bot, "7.0", tmp_path / "mine.zip", sounds="own")
+    write_sounds(find_sounds("own"), other := tmp_path / "other")
+    (other / "HitA.wav").write_bytes((other / "HitB.wav").read_bytes())
+    assert "is not the game's" in rehearse(entry, RehearsalOptions(sounds=str(other))).failures[0]
+    report = rehearse(entry, RehearsalOptions(seat=2, rounds=2, hp=5, sounds="own", music=1))
+    assert (report.failures, len(report.hp)) == ([], 2)
+    assert "It heard the game." in report.output
 
 
 @on_engine("7.1")
