@@ -13,7 +13,7 @@ from sparring.fightingice.replays.recording import Recording
 from sparring.plugins.fightingice.drawing.film import FightDrawing, film_of
 from sparring.plugins.fightingice.game import Fighting
 from sparring.tools.replays.reversi_games import embed_from_file, holds_games, size_in
-from sparring.tools.replays.verify import read_recording, verify_dat
+from sparring.tools.replays.sound import find_recording
 from sparring.tools.report.embedded_replays import (
     EmbeddedReplay,
     embed_film,
@@ -42,7 +42,7 @@ def load_replay(file: Path, number: int, options: dict[str, Any]) -> LoadedRepla
         return _load_stored(file, number, options)
     if holds_games(file):
         return LoadedReplay(*embed_from_file(file, size_in(options), number))
-    verdict, recording = verify_dat(file, options), read_recording(file, options)
+    recording, verdict = find_recording(file, number, options)
     replay = embed_film(film_of(recording), 0, file.name, ("P1", "P2"))
     return LoadedReplay(FightDrawing(), replay, _caveat(verdict), recording)
 
