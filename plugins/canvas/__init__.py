@@ -50,13 +50,14 @@ class Canvas:
     def __init__(self, drawing: Drawing, size: tuple[int, int], scale: float = 1) -> None:
         """`size` is in pixels, of which one of the script's units takes `scale`."""
         self._name, self._scale = drawing.script.name, scale
-        self._renderer = RendererAgg(*size, dpi=72)  # at which a point is a pixel
+        # At 72 dots an inch, a point is a pixel.
+        self._renderer = RendererAgg(*size, dpi=72)  # type: ignore[no-untyped-call]
         self._queue: list[_Painted] = []
         self._cap_and_join: list[Any] = ["butt", "miter"]
         # With a single value for `antialiaseds`, a lone shape would be drawn as a marker.
-        self._batch = Collection(antialiaseds=[True, True], snap=False)
+        self._batch: Any = Collection(antialiaseds=[True, True], snap=False)
         self._batch.set_transform(Affine2D().scale(1, -1).translate(0, size[1]))
-        self._pixels: Picture = np.asarray(self._renderer.buffer_rgba())
+        self._pixels = np.asarray(self._renderer.buffer_rgba())  # type: ignore[no-untyped-call]
         self._backdrop = self._pixels.copy()
         self._script = quickjs.Context()
         self._script.eval(Path(__file__).with_name("recorder.js").read_text(encoding="utf-8"))
@@ -187,7 +188,7 @@ def _text_shape(
         return Shape(np.empty((0, 2)))
     size = float(match[1]) if (match := re.search(r"([\d.]+)px", css_font)) else 10
     weight = "bold" if re.search(r"bold|[6-9]00 ", css_font) else "normal"
-    font = FontProperties(["DejaVu Sans"], weight=weight)
+    font = FontProperties(family="DejaVu Sans", weight=weight)
     with warnings.catch_warnings(action="ignore"):  # a letter that it lacks is drawn as a box
         # A pair of dollar signs would start a formula.
         outline = TextPath((0, 0), text.replace("$", r"\$"), size, font, usetex=False)

@@ -73,7 +73,7 @@ def _write_league(results: Path, out: Path) -> str:
         drawing, listing = drawing_if_any(store.event.game), list_games(store)
         (out / REPLAYS).mkdir(parents=True, exist_ok=True)
         written = _write_replays(store, drawing, listing.labels, out / REPLAYS) if drawing else ()
-        values = {"drawing": drawing, "listing": listing, "replays": [], "site": REPLAYS}
+        values = {"drawing": drawing, "listing": listing, "replays": (), "site": REPLAYS}
         # Only the run knew its league's rules or its verdict, so its own report is reused.
         if around := _around_games(results / REPORT, listing.total):
             page = render("games", listing.labels, **values).strip().join(around)
