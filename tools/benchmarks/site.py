@@ -42,7 +42,7 @@ def _browse(chromium: str, address: str) -> Iterator[Figure]:
     numbers = random.Random(0).sample(range(GAMES), 2 * TRIES)
     seconds: dict[str, list[float]] = {}
     with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
+        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         for first, second in zip(numbers[::2], numbers[1::2], strict=True):
             with browser.new_page() as page:
                 for name, number in ("opened at a game", first), ("another game shown", second):
