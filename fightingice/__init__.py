@@ -1,5 +1,6 @@
 """All that a fighting bot needs. The built-in bots import nothing else of the simulator."""
 
+from sparring.fightingice.bot_api.blind_view import BlindBot, BlindView, blindfold
 from sparring.fightingice.bot_api.macros import (
     AIR_ACTIONS,
     GROUND_ACTIONS,
@@ -40,10 +41,12 @@ from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.characters.variants import vary
 from sparring.fightingice.positions import FighterPosition, FightPosition, ProjectilePosition
 from sparring.fightingice.rules.actions import Action, AttackKind, Key, State
-from sparring.fightingice.rules.geometry import centre, overlap, place, slide
-from sparring.fightingice.rules.motions import may_act
+from sparring.fightingice.rules.commands import press
+from sparring.fightingice.rules.geometry import centre, overlap, place, shift, slide
+from sparring.fightingice.rules.motions import can_start, may_act
+from sparring.fightingice.rules.motions import start as start_action
 from sparring.fightingice.rules.state import Fight, Fighter, Pad, Projectile, copy_fight
-from sparring.fightingice.rules.step import round_over, step, step_as
+from sparring.fightingice.rules.step import round_over, start_round, step, step_as
 from sparring.fightingice.rules.style import STYLE_COMBO_HITS, STYLE_DISTANCE, STYLE_PROJECTILES
 from sparring.fightingice.rules.tables import (
     FAILURE_SECONDS,
@@ -58,6 +61,9 @@ from sparring.fightingice.rules.tables import (
     Rules,
 )
 from sparring.fightingice.rules.validation import check_fight, check_rules
+from sparring.fightingice.sound.music import compose_music
+from sparring.fightingice.sound.sets import find_sounds, sounds_of
+from sparring.fightingice.sound.sound_set import SoundSet
 
 __all__ = [
     "AIR_ACTIONS",
@@ -79,6 +85,8 @@ __all__ = [
     "Action",
     "Asking",
     "AttackKind",
+    "BlindBot",
+    "BlindView",
     "Box",
     "Character",
     "CompiledBot",
@@ -97,6 +105,7 @@ __all__ = [
     "RoundState",
     "Rules",
     "Simulation",
+    "SoundSet",
     "State",
     "Tables",
     "Terms",
@@ -104,14 +113,18 @@ __all__ = [
     "add_to_plan",
     "advance",
     "answer",
+    "blindfold",
+    "can_start",
     "centre",
     "check_fight",
     "check_rules",
     "check_view",
+    "compose_music",
     "copy_fight",
     "count_legal",
     "distance_in",
     "estimate_present",
+    "find_sounds",
     "find_tables",
     "keys_after",
     "may_act",
@@ -121,12 +134,17 @@ __all__ = [
     "place",
     "plain_keys",
     "plan_of",
+    "press",
     "random_action",
     "rollout",
     "round_over",
     "rules_of",
+    "shift",
     "show",
     "slide",
+    "sounds_of",
+    "start_action",
+    "start_round",
     "step",
     "step_as",
     "vary",

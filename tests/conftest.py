@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -15,6 +16,7 @@ from sparring.core.registry import installed
 from sparring.tools.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
+QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 
 # Each of xdist's workers has a core. More threads for numpy and torch would only spin.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -48,6 +50,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("../shared, with the official tables and recordings, is absent")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. Playwright keeps an event loop running, which other modules' tests must not see."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET.split())
 
 
 @pytest.fixture

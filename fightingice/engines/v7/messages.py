@@ -69,6 +69,7 @@ FrameData = _message(
     current_round=(3, "int"),
     projectile_data=(4, "AttackData[]"),
     empty_flag=(5, "bool"),
+    front=(6, "bool[]"),
 )
 RoundResult = _message(
     "RoundResult", current_round=(1, "int"), remaining_hps=(2, "int[]"), elapsed_frame=(3, "int")
@@ -83,6 +84,7 @@ PlayerGameState = _message(
 )
 GrpcKey = _message("GrpcKey", **{key: (number, "bool") for number, key in enumerate("ABCURDL", 1)})
 InitializeRequest = _message("InitializeRequest", player_number=(1, "bool"), player_name=(2, "str"))
+SpectateRequest = _message("SpectateRequest")
 RunGameRequest = _message(
     "RunGameRequest",
     character_1=(1, "str"),
