@@ -46,6 +46,9 @@ class Result(NamedTuple):
     p2_missed: int = 0
     p1_shares: str = ""
     p2_shares: str = ""
+    started: str = ""
+    ended: str = ""
+    """For a game against a person: the times of their first move and of the end, in ISO 8601."""
     files: tuple[FileRead, ...] = ()
     """The files that its bots were first seen to read. The database keeps them with the event."""
     notes: tuple[Note, ...] = ()

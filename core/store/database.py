@@ -5,6 +5,7 @@ import shlex
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from sqlite3 import SQLITE_DENY, SQLITE_TRANSACTION
 from typing import Any
@@ -37,8 +38,16 @@ def _add_withdrawn_games(connection: sqlite3.Connection) -> sqlite3.Connection:
     return connection
 
 
+def _add_clock_times(connection: sqlite3.Connection) -> sqlite3.Connection:
+    for table, column in product(("games", "withdrawn_games"), ("started", "ended")):
+        connection.execute(f"ALTER TABLE {table} ADD COLUMN {column} DEFAULT ''")
+    return connection
+
+
 DATABASE = "results.sqlite"
-FORMAT = FileFormat("results database", 3, {2: _add_shares, 3: _add_withdrawn_games})
+FORMAT = FileFormat(
+    "results database", 4, {2: _add_shares, 3: _add_withdrawn_games, 4: _add_clock_times}
+)
 """A migration gets the connection and returns it. It runs in a transaction that it cannot end.
 
 A new column goes into both `games` and `withdrawn_games`.

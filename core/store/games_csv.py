@@ -1,4 +1,4 @@
-"""games.csv: a row for each game, in schedule order."""
+"""games.csv and its companions: a row for each game, in schedule order."""
 
 import csv
 from functools import lru_cache
@@ -9,6 +9,7 @@ from sparring.core.store.database import Store, decode_rounds
 
 GAMES_CSV = "games.csv"
 WITHDRAWN_CSV = "withdrawn.csv"
+TIMES_CSV = "times.csv"
 _STORED = "number, p1, p2, seed, p1_score, p2_score, steps, ending, culprit, repeatable"
 _PER_ROUND = ["p1_round_points", "p2_round_points", "round_steps"]
 
@@ -31,6 +32,15 @@ def write_games_csv(store: Store, path: Path, table: str = "games") -> None:
             (number, as_text(p1), as_text(p2), *middle, as_text(culprit), repeats, *_cells(rounds))
             for number, p1, p2, *middle, culprit, repeats, rounds in rows
         )
+
+
+def write_times_csv(store: Store, path: Path) -> None:
+    """Write the order of a person's games, and when each was played."""
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["order", "number", "started", "ended"])
+        rows = store.query("SELECT number, started, ended FROM games ORDER BY number")
+        writer.writerows((order, *row) for order, row in enumerate(rows, 1))
 
 
 @lru_cache(maxsize=2048)

@@ -44,6 +44,8 @@ _AIR = {
     **_with_a_and_b({"AIR_D_DF_F": "236", "AIR_F_D_DF": "623", "AIR_D_DB_B": "214"}),
 }
 
+SPELLINGS = {Action[name]: keys for name, keys in (_GROUND | _AIR).items()}
+"""The keys of each action, for a fighter who faces right."""
 GROUND_ACTIONS = tuple(Action[name] for name in _GROUND)
 """The actions that a bot may ask for on the ground."""
 AIR_ACTIONS = tuple(Action[name] for name in _AIR)

@@ -1,130 +1,138 @@
 """The page's server. It listens on loopback, and answers only its own page."""
 
-import sys
+import asyncio
+import logging
+import mimetypes
+import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from importlib.resources import files
-from typing import Any, Literal
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
 
 import msgspec
+from websockets import CloseCode, ConnectionClosed, Headers, Request, Response
+from websockets.asyncio.server import ServerConnection, broadcast, serve
 
 from sparring.core import InputError
-from sparring.tools.play.page_state import PageState, Refused
+from sparring.tools.play.commands import Command, Stop, decode_command
 
 HOST = "127.0.0.1"
-MAX_BODY = 1024
-POLL_SECONDS = 20
-FILES = {
-    "/": ("page.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-}
-HEADERS = {
+PAGES = Path(__file__).with_name("pages")
+MAX_MESSAGE = 1024
+_SOCKET = "/socket"
+_HEADERS = {
     "Cache-Control": "no-store",
+    "Connection": "close",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+_TYPES = mimetypes.MimeTypes().types_map[True]  # Python's own, as Windows may call a script text
+_CLOSING_SECONDS = 2
+_NAP_SECONDS = 0.25
+"""Windows lets Ctrl-C through only between waits."""
+_SILENT = logging.Logger("websockets")
+_SILENT.addHandler(logging.NullHandler())  # it would report every tab that closes
 
 
-class _Poll(msgspec.Struct):
-    seen: int = -1
-
-
-class _Move(msgspec.Struct):
-    action: int
-    game: int
-    ply: int
-
-
-class _Restart(msgspec.Struct):
-    colour: Literal["black", "white"]
-
-
-@contextmanager
-def serving(page: PageState, port: int) -> Iterator[str]:
-    """Serve in the background, and give the page's address."""
+def listen(port: int | None, preferred: int = 0) -> socket.socket:
+    """A socket on `port`. Without that, it is on the preferred port if possible, or else on any."""
     try:
-        server = _Server((HOST, port), _Handler)
+        return socket.create_server((HOST, preferred if port is None else port))
     except OSError as error:
+        if port is None:
+            return listen(0)
         raise InputError(f"Port {port} cannot be used: {error.strerror}. Try another.") from None
-    server.page = page
-    with server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+
+
+class PageServer:
+    """Shows one state in every open tab, and queues their commands. No tab can hold a game up."""
+
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        """`files` adds to those in PAGES, by their paths in the address."""
+        self._files = {f"/{file.name}": file for file in PAGES.iterdir()} | dict(files)
+        self._commands: SimpleQueue[Command | Stop] = SimpleQueue()
+        # Only the server's thread uses these two.
+        self._state: dict[str, object] = {}
+        self._tabs: set[ServerConnection] = set()
+
+    @contextmanager
+    def serving(self, listener: socket.socket) -> Iterator[str]:
+        """Serve in the background, and give the page's address."""
+        self._port = listener.getsockname()[1]
+        self._loop, closing = asyncio.new_event_loop(), asyncio.Event()
+        thread = threading.Thread(target=self._run, args=[listener, closing], daemon=True)
+        thread.start()
         try:
-            yield f"http://{HOST}:{server.server_port}/"
+            yield f"http://{HOST}:{self._port}/"
         finally:
-            server.shutdown()
+            self._loop.call_soon_threadsafe(closing.set)
+            thread.join(_CLOSING_SECONDS)
 
+    def show(self, **parts: object) -> None:
+        """Replace some parts of the state. They must be fit for JSON, and not change afterwards."""
+        self._loop.call_soon_threadsafe(self._update, parts)
 
-class _Server(ThreadingHTTPServer):
-    page: PageState
-    allow_reuse_address = sys.platform != "win32"  # there it lets two servers share a port
+    def next_command(self) -> Command | Stop:
+        """Wait for what a tab, or `stop`, asks for next."""
+        while True:
+            with suppress(Empty):
+                return self._commands.get(timeout=_NAP_SECONDS)
 
+    def stop(self) -> None:
+        """Queue a Stop. A signal handler may call this."""
+        self._commands.put(Stop())
 
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    timeout = 2 * POLL_SECONDS
+    def _run(self, listener: socket.socket, closing: asyncio.Event) -> None:
+        async def until_closed() -> None:
+            async with serve(
+                self._attend,
+                sock=listener,
+                process_request=self._respond,
+                compression=None,
+                max_size=MAX_MESSAGE,
+                logger=_SILENT,
+            ):
+                await closing.wait()
 
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # the tab was closed
-            super().handle()
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(until_closed())
 
-    def log_message(self, format: str, *args: Any) -> None:
-        """The terminal is the user's."""
+    def _respond(self, connection: ServerConnection, request: Request) -> Response | None:
+        """Answer a request for a file. None lets a socket open."""
+        # Other sites can aim a browser here, by a script or a name that resolves to loopback.
+        own = [name + f":{self._port}" * (self._port != 80) for name in (HOST, "localhost")]
+        sender = request.headers.get_all("Host"), request.headers.get_all("Origin")
+        if not any(sender in [([host], []), ([host], [f"http://{host}"])] for host in own):
+            advice = "Open the address that `sparring play` printed.\n"
+            return connection.respond(HTTPStatus.FORBIDDEN, advice)
+        if request.path == _SOCKET:
+            return None
+        if not (file := self._files.get(request.path.partition("?")[0])):
+            return connection.respond(HTTPStatus.NOT_FOUND, "There is no such page.\n")
+        body, kind = file.read_bytes(), f"{_TYPES[file.suffix]}; charset=utf-8"
+        headers = Headers(_HEADERS | {"Content-Type": kind, "Content-Length": str(len(body))})
+        return Response(HTTPStatus.OK, HTTPStatus.OK.phrase, headers, body)
 
-    def parse_request(self) -> bool:
-        """Other sites can aim a browser here, by a form or a name that resolves to loopback."""
-        if not super().parse_request():
-            return False
-        host, port = self.headers["Host"], self.server.server_port
-        own = {name + f":{port}" * (port != 80) for name in (HOST, "localhost")}
-        if host in own and self.headers["Origin"] in {None, f"http://{host}"}:
-            return True
-        self._refuse(HTTPStatus.FORBIDDEN, "Open the address that `sparring play` printed.")
-        return False
-
-    def do_GET(self) -> None:
-        if self.path in FILES:
-            name, kind = FILES[self.path]
-            self._send(HTTPStatus.OK, files(__package__).joinpath(name).read_bytes(), kind)
-        else:
-            self._refuse(HTTPStatus.NOT_FOUND, "There is no such page.")
-
-    def do_POST(self) -> None:
+    async def _attend(self, tab: ServerConnection) -> None:
+        self._tabs.add(tab)
+        broadcast([tab], _json(self._state))
         try:
-            self._send(HTTPStatus.OK, msgspec.json.encode(self._answer()))
-        except Refused as refusal:
-            self._refuse(HTTPStatus.CONFLICT, str(refusal))
-        except (msgspec.DecodeError, ValueError) as error:
-            self._refuse(HTTPStatus.BAD_REQUEST, str(error))
+            async for message in tab:
+                self._commands.put(decode_command(message))
+        except msgspec.DecodeError:
+            await tab.close(CloseCode.INVALID_DATA, "This is no command of the page.")
+        except ConnectionClosed:
+            pass
+        finally:
+            self._tabs.remove(tab)
 
-    def _answer(self) -> dict[str, Any]:
-        length, page = int(self.headers["Content-Length"] or 0), self.server.page
-        if not 0 <= length <= MAX_BODY:
-            raise ValueError(f"A request has {MAX_BODY} bytes at most.")
-        body = self.rfile.read(length)
-        match self.path:
-            case "/state":
-                return page.state(msgspec.json.decode(body, type=_Poll).seen, POLL_SECONDS)
-            case "/move":
-                move = msgspec.json.decode(body, type=_Move)
-                page.move(move.action, move.game, move.ply)
-            case "/new":
-                page.restart(msgspec.json.decode(body, type=_Restart).colour)
-            case _:
-                raise ValueError("There is no such request.")
-        return {}
+    def _update(self, parts: dict[str, object]) -> None:
+        self._state |= parts
+        broadcast(self._tabs, _json(parts))
 
-    def _refuse(self, status: HTTPStatus, reason: str) -> None:
-        self._send(status, msgspec.json.encode({"error": reason}))
 
-    def _send(self, status: HTTPStatus, body: bytes, kind: str = "application/json") -> None:
-        self.send_response(status)
-        described = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        for name, value in (HEADERS | described).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -2,166 +2,149 @@
 
 import secrets
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
-from numbers import Integral
 from pathlib import Path
-from typing import Any, NoReturn, cast
+from typing import Any
 
 from msgspec import structs
 
-from sparring.core import Bot, BotEntry, Fault, InputError, Outcome, Player, Seat, hookimpl
+from sparring.core import Bot, BotEntry, Fault, InputError, Seat, hookimpl
 from sparring.core.contracts.result import Result
-from sparring.core.contracts.schedule import Fixture
+from sparring.core.contracts.schedule import Fixture, derive_seed
 from sparring.core.event import Entrant
 from sparring.core.pool.host import Host, Job
 from sparring.core.registry import Registry
 from sparring.core.store import Store, read_store, write_store
 from sparring.core.store.database import DATABASE
-from sparring.core.store.games_csv import GAMES_CSV, write_games_csv
+from sparring.core.store.games_csv import GAMES_CSV, TIMES_CSV, write_games_csv, write_times_csv
 from sparring.core.tournaments import Tournament, plan_tournament
-from sparring.plugins.reversi import GAME
-from sparring.plugins.reversi.game import Reversi
-from sparring.plugins.reversi.rules import Board
-from sparring.tools.play.page_state import PageState, Resigned
+from sparring.plugins import fightingice, reversi
+from sparring.tools.play.commands import NewGame, Stop
+from sparring.tools.play.fight import FightSeat
+from sparring.tools.play.page_seat import PageSeat, time_now
+from sparring.tools.play.reversi import ReversiSeat
+from sparring.tools.play.server import PageServer
 from sparring.tools.runs import REPORT, check_results_folder, new_results_folder, write_stage_report
 
+SEAT_CLASSES: dict[str, type[PageSeat]] = {reversi.GAME: ReversiSeat, fightingice.GAME: FightSeat}
 PERSON = "a person"
 MAX_NAME = 100
+_PORTS = range(20_000, 30_000)
 
 
 class Person(Bot):
-    """Someone at the page."""
+    """Stands for the person among the event's entrants."""
 
-    def __init__(self, page: Any = None) -> None:
-        self._page: PageState = page
-
-    def act(self, view: Board) -> int:
-        """Wait for the move that the person clicks."""
-        return self._page.ask(view)
+    def act(self, view: Any) -> Any:
+        """Only a PageSeat can answer for a person."""
+        raise InputError("A person plays only through `sparring play`.")
 
 
 @hookimpl
 def sparring_bots() -> list[BotEntry]:
     """This module is a plugin for its own sessions alone."""
-    return [BotEntry(PERSON, Person, GAME)]
+    return [BotEntry(PERSON, Person, game) for game in SEAT_CLASSES]
 
 
 class PlaySession:
     """A person's games against one bot. Its arguments are checked when it is made."""
 
     def __init__(
-        self, name: str, bot: str, options: Mapping[str, Any], folder: Path | None, seed: int | None
+        self,
+        game: str,
+        name: str,
+        bot: str,
+        options: Mapping[str, Any],
+        folder: Path | None,
+        seed: int | None,
     ) -> None:
         if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME):
             raise InputError(f"A name is 1 to {MAX_NAME} printable characters.")
+        if bot.startswith(fightingice.JAVA):
+            raise InputError(f"{bot} needs a Java engine, and people play on the simulator.")
         games = 1
         if folder and (folder / DATABASE).exists():
             with read_store(folder) as earlier:
                 games, seed = earlier.event.games, earlier.event.seed if seed is None else seed
         seed = secrets.randbits(32) if seed is None else seed
+        self._name, self._folder, self._seat_class = name, folder, SEAT_CLASSES[game]
         registry = Registry([sys.modules[__name__]])
-        bots = Entrant(name, PERSON), bot
-        plan = Tournament(GAME, bots=bots, options=dict(options), games=games, seed=seed)
+        bots, options = (Entrant(name, PERSON), bot), {**options, **self._seat_class.options}
+        plan = Tournament(game, bots=bots, options=options, games=games, seed=seed)
         (self._stage,) = plan_tournament(plan, registry)
         self._host = Host(Job(self._stage.event), registry)
-        opponent = self._stage.event.entrants[1]
+        self.server = PageServer({"/": self._seat_class.page, **self._seat_class.files})
+        self.usual_port = _PORTS[derive_seed(seed) % len(_PORTS)]
+        """It is the same for each run on one folder, so that an open page finds the next run."""
+
+    def try_bot(self) -> None:
+        """Load and make the bot, so that a broken one is named before the page opens."""
+        fixture, bot = self._stage.event.fixture(0), self._stage.event.entrants[1]
+        rules, _ = self._host.game.sample() or (None, None)
         try:
-            self._try_opponent()
+            seat = self._host.remote_seat(fixture, fixture.entrants.index(bot))
+            seat.start(rules)
+            seat.dismiss()
         except Fault as fault:
-            raise InputError(f"{bot} cannot start:\n{fault.detail}") from None
-        self._name, self._folder = name, folder
-        self._seats: list[_PageSeat] = []
-        self.page = PageState(name, opponent.label)
+            raise InputError(f"{bot.label} cannot start:\n{fault.detail}") from None
 
     @contextmanager
     def storing(self) -> Iterator[Store]:
         """Open the results, for `host`."""
         folder = self._folder or new_results_folder()
         check_results_folder(folder)
-        with write_store(folder, self._stage.event, outputs=[GAMES_CSV, REPORT]) as store:
+        with write_store(folder, self._stage.event, [GAMES_CSV, TIMES_CSV, REPORT]) as store:
             yield store
 
-    def host(self, store: Store, seat: int) -> NoReturn:
-        """Play and store games until Ctrl-C. `seat` is the person's in the first."""
-        while True:
-            self._seats.clear()
-            self.page.begin(seat, cast(Reversi, self._host.game).rules.first)
-            result = self._host.play_fixture(self._free_fixture(store, seat), self._page_seat)
-            # A game left before the person's first move never began.
-            left = result.culprit == self._name
-            if not left or any(each.moves for each in self._seats if each.label == self._name):
-                self._keep(store, result)
-            if any(each.interrupted for each in self._seats):
-                raise KeyboardInterrupt
-            seat = self.page.end(result.culprit, result.detail)
+    def host(self, store: Store, seat: int) -> None:
+        """Play and store games until the server is stopped. `seat` is the person's in the first."""
+        while isinstance(wish := self._play(store, seat), NewGame):
+            seat = wish.seat
 
-    def _try_opponent(self) -> None:
-        """Load and make the bot, so that a broken one is named before the page opens."""
-        fixture = self._stage.event.fixture(0)
-        seat = self._bot_seat(fixture, fixture.entrants.index(self._stage.event.entrants[1]))
-        seat.start(cast(Reversi, self._host.game).rules)
-        seat.dismiss()
+    def close(self) -> None:
+        """End the bot's process."""
+        self._host.close()
 
-    def _bot_seat(self, fixture: Fixture, index: int) -> Seat:
-        apart = fixture.entrants[index].own_code
-        return (self._host.remote_seat if apart else self._host.local_seat)(fixture, index)
+    def _play(self, store: Store, index: int) -> NewGame | Stop:
+        fixture = self._next_fixture(store, index)
+        person = self._seat_class(index, self._name, self.server)
+        labels = fixture.entrants[0].label, fixture.entrants[1].label
+        person.open_page(self._host.game, labels, self._record(store))
 
-    def _page_seat(self, fixture: Fixture, index: int) -> Seat:
-        label = fixture.entrants[index].label
-        bot = None if label == self._name else self._bot_seat(fixture, index)
-        self._seats.append(_PageSeat(index, label, bot, self.page))
-        return self._seats[-1]
+        def seating(fixture: Fixture, seat: int) -> Seat:
+            # In a process of its own, a bot that is thinking does not hold the page up.
+            return person if seat == index else self._host.remote_seat(fixture, seat)
 
-    def _free_fixture(self, store: Store, seat: int) -> Fixture:
-        """The first game of the schedule that is yet to be played with the person in this seat."""
-        taken = {number for (number,) in store.query("SELECT number FROM games")}
-        free = (store.event.fixture(number) for number in count() if number not in taken)
-        return next(it for it in free if it.entrants[seat].label == self._name)
+        result, ended = self._host.play_fixture(fixture, seating), time_now()
+        # A game left before the person's first move never began.
+        if person.started or result.culprit != self._name:
+            self._keep(store, result._replace(started=person.started or ended, ended=ended))
+        return person.wait_to_leave()
+
+    def _next_fixture(self, store: Store, index: int) -> Fixture:
+        """The next game with the person in this seat. Numbers rise in the order of play."""
+        ((first,),) = store.query("SELECT ifnull(max(number) + 1, 0) FROM games")
+        fixtures = map(store.event.fixture, count(first))
+        return next(it for it in fixtures if it.entrants[index].label == self._name)
+
+    def _record(self, store: Store) -> Counter[str]:
+        """How many of the stored games the person has won, lost, drawn and left unfinished."""
+        record: Counter[str] = Counter()
+        for p1, lead, culprit in store.query("SELECT p1, p1_score - p2_score, culprit FROM games"):
+            own = lead if p1 == self._name else -lead
+            verdict = "won" if own > 0 else "lost" if own < 0 else "drawn"
+            record["left unfinished" if culprit == self._name else verdict] += 1
+        return record
 
     def _keep(self, store: Store, result: Result) -> None:
         games = max(store.event.games, result.number + 1)
         store.continue_as(structs.replace(store.event, games=games))
         store.add([result])
+        scores = result.p1_score, result.p2_score
+        self.server.show(ending={"scores": scores, "culprit": result.culprit, "why": result.detail})
         write_games_csv(store, store.path.parent / GAMES_CSV)
+        write_times_csv(store, store.path.parent / TIMES_CSV)
         write_stage_report(self._stage, store, self._host.game)
-
-
-class _PageSeat(Seat):
-    """Shows each move on the page. A person who leaves forfeits, so that the game is kept."""
-
-    moves = 0
-    interrupted = False
-
-    def __init__(self, index: int, label: str, bot: Seat | None, page: PageState) -> None:
-        """Wrap a bot's seat. If `bot` is None, this is the person's seat."""
-        super().__init__(index, label, Player(Person, {"page": page}), 0)
-        self._seat, self._page = bot or _PersonSeat(index, label, self.player, 0), page
-        self.think_times, self.notes = self._seat.think_times, self._seat.notes
-
-    def start(self, rules: Any) -> None:
-        self._seat.start(rules)
-
-    def act(self, view: Board) -> Any:
-        self._seat.clock = self.clock
-        try:
-            action = self._seat.act(view)
-        except (KeyboardInterrupt, Resigned) as error:
-            self.interrupted = isinstance(error, KeyboardInterrupt)
-            raise Fault(self._page.seat, "exit", "The game was left unfinished.") from None
-        if isinstance(action, Integral) and action in view.legal_actions:
-            self.moves += 1
-            self._page.show(view.after(int(action)), int(action))
-        return action
-
-    def finish(self, outcome: Outcome) -> None:
-        self._seat.finish(outcome)
-
-    def dismiss(self) -> None:
-        self._seat.dismiss()
-
-
-class _PersonSeat(Seat):
-    def blame(self, error: BaseException) -> BaseException:
-        return error

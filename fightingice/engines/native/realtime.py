@@ -2,30 +2,50 @@
 
 import threading
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from queue import SimpleQueue
 
 from sparring.core import Round, Seat
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import entry_point
-from sparring.fightingice.bot_api.round_loop import RoundLoop, RoundState, answer
+from sparring.fightingice.bot_api.round_loop import (
+    RoundLoop,
+    RoundState,
+    answer,
+    compile_extra_calls,
+)
 from sparring.fightingice.bot_api.view import DELAY, View
 from sparring.fightingice.characters.terms import Terms
 from sparring.fightingice.engines.base import Engine
 from sparring.fightingice.engines.bot_driver import FRAME_NS, BotDriver, compile_driver
 from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.actions import Key
+from sparring.fightingice.rules.state import Fight
 from sparring.fightingice.rules.tables import RULE_SETS
 
 ALLOWANCE_NS = 14_500_000
 """How long after a frame's arrival the bot's deadline falls."""
 
 
+class PersonSeat(Seat, ABC):
+    """A person's seat. It sees the true state, and paces the game in place of the clock."""
+
+    @abstractmethod
+    def keys_after(self, fight: Fight) -> int:
+        """Show a frame, wait until the next is due, and return the keys for that one."""
+
+    @abstractmethod
+    def see_result(self, fight: Fight, rounds: Sequence[Round]) -> None:
+        """Show a round's last frame. `rounds` has the results so far, with this round's."""
+
+
 class _BotThread:
     """A bot's own thread, as in the Java engines. It misses frames that come while it thinks."""
 
     def __init__(self, driver: BotDriver) -> None:
-        self.driver, self.key = driver, 0
+        self.driver, self.key, self._deadline = driver, 0, 0
         self.failure: Exception | None = None
         self.idle = threading.Event()
         self.idle.set()
@@ -37,7 +57,13 @@ class _BotThread:
             raise self.failure
         if self.idle.is_set():
             self.idle.clear()
+            self._deadline = now + ALLOWANCE_NS
             self._frames.put((view, now))
+
+    def key_by_deadline(self) -> int:
+        """The keys that it holds. A person's frames come unevenly, so one may be due early."""
+        self.idle.wait(min(self._deadline - clock_ns(), ALLOWANCE_NS) / 1e9)
+        return self.key
 
     def end_round(self, number: int, result: Round) -> None:
         """Wait for any late answer and drop it, as the engines' pause between rounds does."""
@@ -60,6 +86,18 @@ class _BotThread:
             self.idle.set()
 
 
+class _Clock:
+    """Paces a round between two bots."""
+
+    def __init__(self) -> None:
+        self._due = time.perf_counter_ns()
+
+    def wait(self) -> None:
+        time.sleep(max(self._due + FRAME_NS - time.perf_counter_ns(), 0) / 1e9)
+        # As in the engines, a frame that is itself late does not shorten the next.
+        self._due = max(self._due + FRAME_NS, time.perf_counter_ns() - FRAME_NS // 20)
+
+
 class RealtimeEngine(Engine):
     """Our simulator at 60 frames a second. It does not wait for a bot that is late."""
 
@@ -68,38 +106,53 @@ class RealtimeEngine(Engine):
     def warm_up(self) -> None:
         """Compile what the frames call."""
         compile_driver()
+        compile_extra_calls()
         entry_point(answer, RoundState, int, int)
 
     def play(self, terms: Terms, seats: tuple[Seat, Seat], logs: list[RoundLog]) -> None:
-        """Play a game."""
+        """Play a game. One of the seats may be a PersonSeat."""
         loop = RoundLoop(terms.rules())
         log = loop.start_log()
+        person = next((seat for seat in seats if isinstance(seat, PersonSeat)), None)
         with ExitStack() as stack:
-            threads = []
-            for seat in seats:
+            threads = {}
+            for seat in (seat for seat in seats if seat is not person):
                 driver = BotDriver(seat, terms.rules(), ALLOWANCE_NS)
                 stack.callback(driver.count_missed, logs)
-                threads.append(stack.enter_context(closing(_BotThread(driver))))
+                threads[seat.index] = stack.enter_context(closing(_BotThread(driver)))
             for number in range(1, terms.rounds + 1):
                 try:
-                    _play_round(loop, threads)
+                    _play_round(loop, threads, person)
                 finally:
                     logs.append(log.frames.written())
                 result = loop.end_round()
-                for thread in threads:
+                for thread in threads.values():
                     thread.end_round(number, result)
+                if person:
+                    person.see_result(loop.state.fight, loop.rounds)
 
 
-def _play_round(loop: RoundLoop, threads: list[_BotThread]) -> None:
+def _play_round(loop: RoundLoop, threads: dict[int, _BotThread], person: PersonSeat | None) -> None:
+    clock = _Clock()
+
+    def next_keys() -> list[int]:
+        """Wait until the next frame is due, and return the keys that each seat then holds."""
+        keys = [0, 0]
+        if person:
+            keys[person.index] = person.keys_after(loop.state.fight)
+        else:
+            clock.wait()
+        for seat, thread in threads.items():
+            keys[seat] = thread.key_by_deadline()
+        return keys
+
     loop.start_round()
-    # The loop does not pause on the frames before the first view.
-    time.sleep(DELAY * FRAME_NS / 1e9)
-    due = time.perf_counter_ns()
+    loop.play_early_frame(0, 0)
+    while loop.state.fight.frame < DELAY and not loop.state.over:
+        loop.play_early_frame(*next_keys())
     while loop.run():
-        # As in the engines, a frame that is itself late does not shorten the next.
-        due, now = max(due, time.perf_counter_ns() - FRAME_NS // 20) + FRAME_NS, clock_ns()
-        for seat, view in loop.views().items():
-            threads[seat].offer(view, now)
-        time.sleep(max(due - time.perf_counter_ns(), 0) / 1e9)
-        for seat, thread in enumerate(threads):
-            loop.answer(seat, Key(thread.key))
+        now, views = clock_ns(), loop.views()
+        for seat, thread in threads.items():
+            thread.offer(views[seat], now)
+        for seat, key in enumerate(next_keys()):
+            loop.answer(seat, Key(key))

@@ -57,8 +57,11 @@ def closeness_in(
             players |= dict.fromkeys(entrant.label for entrant in store.event.entrants)
             results = store.results()
             while batch := list(islice(results, _BATCH)):
-                _count(batch, size, reviewed, forfeits)
-                _time(batch, labels or players, times)
+                finished = [result for result in batch if result.ending == "normal"]
+                _review(finished, size, reviewed)
+                _time(finished, labels or players, times)
+                unfinished = (result for result in batch if result.ending != "normal")
+                forfeits.update(side for it in unfinished for side in ((it.p1, 0), (it.p2, 1)))
     for label in labels:
         if label not in players:
             raise unknown("player", label, players)
@@ -94,14 +97,10 @@ def print_closeness(lines: Iterable[PlayerCloseness]) -> None:
     print_table(headers, rows, text_columns=2)
 
 
-def _count(
-    results: list[Result], size: int, reviewed: _Reviews, forfeits: Counter[tuple[str, int]]
-) -> None:
-    finished = [result for result in results if result.ending == "normal"]
+def _review(finished: list[Result], size: int, reviewed: _Reviews) -> None:
     for seat, reviews in enumerate(review(size, _actions(finished)).tolist()):
         for result, counts in zip(finished, reviews, strict=True):
             reviewed[(result.p1, result.p2)[seat], seat][tuple(counts)] += 1
-        forfeits.update(((it.p1, it.p2)[seat], seat) for it in results if it.ending != "normal")
 
 
 def _time(
