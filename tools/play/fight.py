@@ -14,7 +14,6 @@ from sparring.plugins.fightingice.drawing.film import FightDrawing, setting_of, 
 from sparring.plugins.fightingice.game import Fighting
 from sparring.tools.play.commands import Keys, NextRound
 from sparring.tools.play.page_seat import PageSeat
-from sparring.tools.play.server import PAGES
 
 _KINDS = {kind.value: kind.name.lower() for kind in AttackKind if kind}
 
@@ -22,8 +21,8 @@ _KINDS = {kind.value: kind.name.lower() for kind in AttackKind if kind}
 class FightSeat(PageSeat, PersonSeat):
     """The page gets each frame as soon as it is played."""
 
-    page = PAGES / "fight.html"
-    files = {"/drawing.js": FightDrawing.script}
+    page = "fight.html"
+    drawing = FightDrawing().source()
     options = {"realtime": True}
 
     def prepare(self, game: Fighting, labels: tuple[str, str]) -> dict[str, Any]:
@@ -52,16 +51,12 @@ class FightSeat(PageSeat, PersonSeat):
             self._number += 1
 
     def _show(self, fight: Fight, final_hp: tuple[int, int] | None = None) -> None:
-        me = fight.fighters[self.index]
         position = {
             "round": self._number,
             "frame": fight.frame,
             "wins": self._wins,
             "final_hp": final_hp,
             "snapshot": snapshot_of(fight),
-            "keys": me.pad.held,
-            "action": me.action,
-            "facing_right": me.facing_right,
         }
         self._server.show(position=position)
 

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable
 from datetime import datetime
-from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from sparring.core import Fault, Player, Seat
@@ -16,9 +15,9 @@ C = TypeVar("C", bound=Command)
 class PageSeat(Seat):
     """A seat with no bot. A person who leaves forfeits, so that the game is kept."""
 
-    page: ClassVar[Path]
-    files: ClassVar[dict[str, Path]] = {}
-    """What the page loads from outside its own folder, by the path in the address."""
+    page: ClassVar[str]
+    drawing: ClassVar[str] = ""
+    """These two are as `PageServer` takes them."""
     options: ClassVar[dict[str, Any]] = {}
     """The game's options that playing a person needs."""
 
@@ -32,7 +31,7 @@ class PageSeat(Seat):
     def open_page(self, game: Any, labels: tuple[str, str], record: dict[str, int]) -> None:
         """Show the page a new game. `record` counts the earlier ones by how they ended."""
         about = {"id": self._id, "seat": self.index, "labels": labels, "record": record}
-        about |= {"page": self.page.stem, **self.prepare(game, labels)}
+        about |= {"page": self.page, **self.prepare(game, labels)}
         self._server.show(game=about, position=None, ending=None)
 
     def prepare(self, game: Any, labels: tuple[str, str]) -> dict[str, Any]:

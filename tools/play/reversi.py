@@ -7,13 +7,12 @@ from sparring.core.turns import TurnRules, unpack_replay
 from sparring.plugins.reversi.rules import PASS, Board
 from sparring.tools.play.commands import Move
 from sparring.tools.play.page_seat import PageSeat
-from sparring.tools.play.server import PAGES
 
 
 class ReversiSeat(PageSeat):
     """The page gets every board so far, and shows them one by one."""
 
-    page = PAGES / "reversi.html"
+    page = "reversi.html"
 
     def start(self, rules: TurnRules) -> None:
         """Show the first board."""

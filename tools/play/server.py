@@ -2,15 +2,13 @@
 
 import asyncio
 import logging
-import mimetypes
 import socket
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
 
 import msgspec
 from websockets import CloseCode, ConnectionClosed, Headers, Request, Response
@@ -29,7 +27,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
-_TYPES = mimetypes.MimeTypes().types_map[True]  # Python's own, as Windows may call a script text
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _CLOSING_SECONDS = 2
 _NAP_SECONDS = 0.25
 """Windows lets Ctrl-C through only between waits."""
@@ -50,9 +48,10 @@ def listen(port: int | None, preferred: int = 0) -> socket.socket:
 class PageServer:
     """Shows one state in every open tab, and queues their commands. No tab can hold a game up."""
 
-    def __init__(self, files: Mapping[str, Path]) -> None:
-        """`files` adds to those in PAGES, by their paths in the address."""
-        self._files = {f"/{file.name}": file for file in PAGES.iterdir()} | dict(files)
+    def __init__(self, page: str, drawing: str = "") -> None:
+        """`page` is the name of an HTML file in PAGES. It may load `drawing` as drawing.js."""
+        self._files = {file.name: file.read_bytes() for file in PAGES.iterdir()}
+        self._page, self._files["drawing.js"] = page, drawing.encode()
         self._commands: SimpleQueue[Command | Stop] = SimpleQueue()
         # Only the server's thread uses these two.
         self._state: dict[str, object] = {}
@@ -110,9 +109,10 @@ class PageServer:
             return connection.respond(HTTPStatus.FORBIDDEN, advice)
         if request.path == _SOCKET:
             return None
-        if not (file := self._files.get(request.path.partition("?")[0])):
+        name = request.path.partition("?")[0].removeprefix("/") or self._page
+        if name not in self._files:
             return connection.respond(HTTPStatus.NOT_FOUND, "There is no such page.\n")
-        body, kind = file.read_bytes(), f"{_TYPES[file.suffix]}; charset=utf-8"
+        body, kind = self._files[name], f"{_TYPES[Path(name).suffix]}; charset=utf-8"
         headers = Headers(_HEADERS | {"Content-Type": kind, "Content-Length": str(len(body))})
         return Response(HTTPStatus.OK, HTTPStatus.OK.phrase, headers, body)
 
@@ -134,5 +134,5 @@ class PageServer:
         broadcast(self._tabs, _json(parts))
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()

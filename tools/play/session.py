@@ -76,7 +76,7 @@ class PlaySession:
         plan = Tournament(game, bots=bots, options=options, games=games, seed=seed)
         (self._stage,) = plan_tournament(plan, registry)
         self._host = Host(Job(self._stage.event), registry)
-        self.server = PageServer({"/": self._seat_class.page, **self._seat_class.files})
+        self.server = PageServer(self._seat_class.page, self._seat_class.drawing)
         self.usual_port = _PORTS[derive_seed(seed) % len(_PORTS)]
         """It is the same for each run on one folder, so that an open page finds the next run."""
 

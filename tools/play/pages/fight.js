@@ -7,7 +7,7 @@ import { byId, connectionNotice, follow, send, state, verdict, write } from "./p
 const FRAME_MS = 1000 / 60;
 const MAX_AHEAD = 3; // frames asked for and not yet received
 const READY_MS = 900, RESULT_MS = 2500, SILENCE_MS = 1000;
-const FIGHT_BANNER_FRAMES = 24;
+const FIGHT_BANNER_FRAMES = 24, TRAIL_FRAMES = 30;
 const COMPACT_WIDTH = 600;
 
 const [canvas, pad, moves, toggle] = ["stage", "pad", "moves", "toggle"].map(byId);
@@ -17,6 +17,10 @@ let paint = null, compact = false, changed = false, drawnPhase = null;
 let running = false; // whether this tab drives the fight
 let waitsUntil = 0; // the end of the "Ready" or of a round's result
 let due = 0, heard = 0, asked = 0, shownRound = null;
+
+let trail = []; // the HP on the last few frames, for the red ends of the bars
+
+const me = () => state.position.snapshot.fighters[state.game.seat];
 
 function phase() {
   if (state.ending) return "over";
@@ -59,7 +63,7 @@ function tick(now) {
     send("NextRound", { round: state.position.round });
     waitsUntil = Infinity;
   }
-  const lit = current === "playing" ? state.position.keys : keys;
+  const lit = current === "playing" ? me().keys : keys;
   for (const light of lights) light.classList.toggle("lit", Boolean(lit & light.dataset.key));
   if (changed || current !== drawnPhase) draw(current);
   [changed, drawnPhase] = [false, current];
@@ -82,8 +86,8 @@ function describe(current) {
   const side = `You start on the ${seat ? "right" : "left"}`;
   if (current === "paused" && frame) return [["Paused", "Press Enter to go on"], "Paused."];
   if (current === "paused") return [[`Round ${round}`, "Press Enter or Start"], `${side}.`];
-  if (current === "ready") return [frame ? ["Ready…", ""] : [`Round ${round}`, side], "Get ready."];
-  return [frame < FIGHT_BANNER_FRAMES ? ["Fight!", ""] : null, `Round ${round}.`];
+  if (current === "ready") return [frame ? ["Ready…"] : [`Round ${round}`, side], "Get ready."];
+  return [frame < FIGHT_BANNER_FRAMES ? ["Fight!"] : null, `Round ${round}.`];
 }
 
 function draw(current) {
@@ -94,10 +98,10 @@ function draw(current) {
   write(toggle, current === "over" ? "Play again" : running ? "Pause" : resting);
   canvas.dataset.phase = current;
   if (!state.position) return;
-  const { snapshot, round, wins, frame, keys, action, facing_right } = state.position;
+  const { snapshot, round, wins, frame } = state.position, { keys, action, facing_right } = me();
   const scale = canvas.width / state.game.size[0];
   context.setTransform(scale, 0, 0, scale, 0, 0);
-  paint(context, snapshot, { round, wins, banner, compact, boxes: byId("boxes").checked });
+  paint(context, snapshot, { round, wins, banner, compact, earlierHp: trail[0], boxes: byId("boxes").checked });
   Object.assign(canvas.dataset, { round, frame, keys });
   moves.classList.toggle("facing-left", !facing_right);
   const row = moves.querySelector(`[data-action="${action}"]:not(.latest)`);
@@ -129,9 +133,10 @@ function onChange() {
   const round = connected && position && `${state.game.id} ${position.round} ${!position.final_hp}`;
   heard = performance.now();
   if (round !== shownRound) {
-    asked = 0;
+    [asked, trail] = [0, []];
     waitsUntil = heard + (position?.final_hp ? RESULT_MS : READY_MS);
   }
+  if (position) trail = [...trail.slice(-TRAIL_FRAMES), position.snapshot.fighters.map(({ hp }) => hp)];
   [shownRound, changed] = [round, true];
   if (!connected || ending) run(false);
 }
