@@ -145,7 +145,7 @@ class Host:
     def play_fixture(self, fixture: Fixture, seating: Seating) -> Result:
         """Play one game."""
         seats: list[Seat] = []
-        end: Outcome | Fault
+        end: Outcome | Fault | None = None
         self._game_number = fixture.number
         try:
             with ExitStack() as stack:
@@ -154,9 +154,13 @@ class Host:
                     seats.append(seating(fixture, index))
                     stack.callback(seats[-1].dismiss)
                 seed_globals(fixture.global_seed(int(seats[1].link is not None)))
-                end = self.play_out((seats[0], seats[1]), fixture.seed)
+                try:
+                    end = self.play_out((seats[0], seats[1]), fixture.seed)
+                except Fault as fault:
+                    end = fault
         except Fault as fault:
-            end = fault
+            # The first fault decides. It has the replay, which one from dismissing a bot lacks.
+            end = end if isinstance(end, Fault) else fault
         result = result_of(fixture, end, self.game.full_score)
         if len(seats) < 2:
             return result

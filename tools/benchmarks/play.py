@@ -66,6 +66,8 @@ def measure() -> Iterator[Figure]:
         if shows.any() or later.sum() > 3:  # otherwise the round ended first
             delays.append(min(times[shows], default=np.inf) - pressed)
     yield Figure(f"frames drawn on time, of {timed:,}", "%", 100 * float(on_time.sum()) / timed)
+    gaps = np.diff(times)[(np.diff(rounds) == 0) & (frames[:-1] > 0)]
+    yield Figure("pace of the fight", "frames/s", 1000 * timed / float(gaps.sum()))
     for name, part in ("median", np.median(delays)), ("worst", max(delays)):
         name = f"from a key's press to its frame drawn, {name} of {len(delays)}"
         yield Figure(name, "frames", float(part) / FRAME_MS)
@@ -79,7 +81,7 @@ def _fight(chromium: str, address: str) -> dict[str, Any]:
 
     rng, key = random.Random(0), ""
     with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page()
+        page = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"]).new_page()
         page.goto(address)
         page.wait_for_selector("[data-phase=paused]")
         page.evaluate(_WATCH)

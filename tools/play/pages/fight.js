@@ -1,12 +1,12 @@
 // The page is the fight's clock: 60 times a second it sends the keys, and the server plays a frame.
 // The fight therefore stops whenever the page does. drawing.js has defined `fightPainter`.
 import { watchControls } from "./controls.js";
-import { moveTables } from "./moves.js";
+import { markMoves, moveTables } from "./moves.js";
 import { byId, connectionNotice, follow, send, state, verdict, write } from "./page.js";
 
 const FRAME_MS = 1000 / 60;
 const MAX_AHEAD = 3; // frames asked for and not yet received
-const READY_MS = 900, RESULT_MS = 2500, SILENCE_MS = 1000;
+const READY_MS = 900, RESULT_MS = 2500, SILENCE_MS = 1000, WATCHING_MS = 200;
 const FIGHT_BANNER_FRAMES = 24, TRAIL_FRAMES = 30;
 const COMPACT_WIDTH = 600;
 
@@ -16,8 +16,9 @@ const lights = [...pad.querySelectorAll("[data-key]")];
 let paint = null, compact = false, changed = false, drawnPhase = null;
 let running = false; // whether this tab drives the fight
 let waitsUntil = 0; // the end of the "Ready" or of a round's result
-let due = 0, heard = 0, asked = 0, shownRound = null;
-
+let watchesUntil = 0; // while another tab drives it
+let due = 0, lastTick = 0, heard = 0; // the times of the next frame, the last refresh and the last message
+let asked = 0, shownRound = null;
 let trail = []; // the HP on the last few frames, for the red ends of the bars
 
 const me = () => state.position.snapshot.fighters[state.game.seat];
@@ -26,7 +27,7 @@ function phase() {
   if (state.ending) return "over";
   if (!state.connected) return "offline";
   if (!state.position) return "loading";
-  if (!running) return "paused";
+  if (!running) return performance.now() < watchesUntil ? "watching" : "paused";
   if (state.position.final_hp) return "result";
   return performance.now() < waitsUntil ? "ready" : "playing";
 }
@@ -42,13 +43,14 @@ function startOrPause() {
   else run(!running);
 }
 
-// Asks for the frames that are due. Half a frame's grace keeps a 60 Hz screen to one a refresh.
+// Asks for the frames that are due.
 function ask(now, keys) {
   const { round, frame } = state.position;
   if (now - Math.max(heard, waitsUntil) > SILENCE_MS) return run(false);
-  if (now - due > 2 * FRAME_MS) due = now; // lost time is not made up
+  // A screen of about 60 Hz gets one frame on each refresh. Time lost in a stall is not made up.
+  if (Math.abs(now - lastTick - FRAME_MS) < 1 || now - due > 2 * FRAME_MS) due = now;
   asked = Math.max(asked, frame);
-  for (; due <= now + FRAME_MS / 2 && asked < frame + MAX_AHEAD; due += FRAME_MS) {
+  for (; due <= now + FRAME_MS / 4 && asked < frame + MAX_AHEAD; due += FRAME_MS) {
     send("Keys", { round, frame: ++asked, keys });
     controls.forgetTaps();
   }
@@ -66,7 +68,7 @@ function tick(now) {
   const lit = current === "playing" ? me().keys : keys;
   for (const light of lights) light.classList.toggle("lit", Boolean(lit & light.dataset.key));
   if (changed || current !== drawnPhase) draw(current);
-  [changed, drawnPhase] = [false, current];
+  [changed, drawnPhase, lastTick] = [false, current, now];
 }
 
 // The banner on the stage, and the status line.
@@ -77,14 +79,16 @@ function describe(current) {
   }
   if (current === "offline") return [["Paused", "No connection"], "Paused."];
   if (current === "loading") return [null, "Starting…"];
-  const { round, frame, final_hp: hp } = state.position, { seat } = state.game;
+  const { round, frame, final_hp: hp } = state.position, { seat, setting } = state.game;
   if (hp) {
     const lead = hp[seat] - hp[1 - seat];
     const result = lead ? `You ${lead > 0 ? "win" : "lose"} round ${round}` : `Round ${round} is drawn`;
-    return [[hp.includes(0) ? "K.O." : "Time", result], `${result}, with ${hp[seat]} HP to ${hp[1 - seat]}.`];
+    const ending = setting.hp[seat] && hp.includes(0) ? "K.O." : "Time";
+    return [[ending, result], `${result}, with ${hp[seat]} HP to ${hp[1 - seat]}.`];
   }
   const side = `You start on the ${seat ? "right" : "left"}`;
-  if (current === "paused" && frame) return [["Paused", "Press Enter to go on"], "Paused."];
+  if (current === "watching") return [null, "Another tab is playing."];
+  if (current === "paused" && frame) return [["Paused", "Press Enter or Resume"], "Paused."];
   if (current === "paused") return [[`Round ${round}`, "Press Enter or Start"], `${side}.`];
   if (current === "ready") return [frame ? ["Ready…"] : [`Round ${round}`, side], "Get ready."];
   return [frame < FIGHT_BANNER_FRAMES ? ["Fight!"] : null, `Round ${round}.`];
@@ -98,14 +102,12 @@ function draw(current) {
   write(toggle, current === "over" ? "Play again" : running ? "Pause" : resting);
   canvas.dataset.phase = current;
   if (!state.position) return;
-  const { snapshot, round, wins, frame } = state.position, { keys, action, facing_right } = me();
+  const { snapshot, round, wins, frame } = state.position;
   const scale = canvas.width / state.game.size[0];
   context.setTransform(scale, 0, 0, scale, 0, 0);
   paint(context, snapshot, { round, wins, banner, compact, earlierHp: trail[0], boxes: byId("boxes").checked });
-  Object.assign(canvas.dataset, { round, frame, keys });
-  moves.classList.toggle("facing-left", !facing_right);
-  const row = moves.querySelector(`[data-action="${action}"]:not(.latest)`);
-  if (row) for (const each of [moves.querySelector(".latest"), row]) each?.classList.toggle("latest");
+  Object.assign(canvas.dataset, { round, frame, keys: me().keys });
+  markMoves(moves, me());
 }
 
 function fitCanvas() {
@@ -135,7 +137,7 @@ function onChange() {
   if (round !== shownRound) {
     [asked, trail] = [0, []];
     waitsUntil = heard + (position?.final_hp ? RESULT_MS : READY_MS);
-  }
+  } else if (position?.frame > asked) watchesUntil = heard + WATCHING_MS;
   if (position) trail = [...trail.slice(-TRAIL_FRAMES), position.snapshot.fighters.map(({ hp }) => hp)];
   [shownRound, changed] = [round, true];
   if (!connected || ending) run(false);

@@ -10,7 +10,7 @@ const MOVEMENT = [
   ["6", "Walk forward"], ["66", "Dash"], ["44", "Step back"], ["8", "Jump"], ["2", "Crouch"],
   ["4", "Guard high and overhead attacks"], ["1", "Guard high and low attacks"],
 ];
-const COLUMNS = { damage: "Damage", startup: "Frames to hit", cost: "Energy" };
+const COLUMNS = { damage: "Damage", startup: "Start-up", cost: "Energy" };
 
 function keysCell(spelling) {
   const keys = [...spelling.replace("5", "")].map((key) => {
@@ -29,9 +29,9 @@ function table(title, headings, rows) {
 
 function attackRow(attack) {
   const name = element("td", "move", attack.kind, element("small", "", attack.name));
-  const figures = Object.keys(COLUMNS).map((column) => element("td", "", attack[column] || "–"));
+  const figures = Object.keys(COLUMNS).map((column) => element("td", column, attack[column] || "–"));
   const row = element("tr", "", keysCell(attack.keys), name, ...figures);
-  row.dataset.action = attack.action;
+  Object.assign(row.dataset, { action: attack.action, cost: attack.cost });
   return row;
 }
 
@@ -48,4 +48,15 @@ export function moveTables(attacks) {
     table("Moving and guarding", ["Keys", "Move"], movement),
     ...Object.entries(groups).map(([title, members]) => table(title, headings, members.map(attackRow))),
   ];
+}
+
+// Marks the attack that the fighter made last, and those for which it lacks the energy.
+export function markMoves(list, { action, energy, facing_right }) {
+  const rows = [...list.querySelectorAll("[data-action]")];
+  const latest = rows.find((row) => Number(row.dataset.action) === action);
+  list.classList.toggle("facing-left", !facing_right);
+  for (const row of rows) {
+    if (latest) row.classList.toggle("latest", row === latest);
+    row.classList.toggle("too-costly", row.dataset.cost > energy);
+  }
 }

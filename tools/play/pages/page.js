@@ -41,9 +41,11 @@ export function follow({ onGame, onChange, hasBegun }) {
       state.connected = false;
       stopped ||= code === GOING_AWAY;
       onChange();
-      setTimeout(connect, RETRY_MS);
+      retry();
     };
   }
+  // Browsers delay a socket by up to a minute after some have failed, so a request goes first.
+  const retry = () => setTimeout(() => fetch("/").then(connect, retry), RETRY_MS);
   for (const button of document.querySelectorAll("[data-seat]")) {
     button.onclick = () => {
       const running = state.connected && !state.ending && hasBegun();
