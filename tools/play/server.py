@@ -117,6 +117,8 @@ class PageServer:
         return Response(HTTPStatus.OK, HTTPStatus.OK.phrase, headers, body)
 
     async def _attend(self, tab: ServerConnection) -> None:
+        # Otherwise one late frame makes each of the following wait for an acknowledgement.
+        tab.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._tabs.add(tab)
         broadcast([tab], _json(self._state))
         try:

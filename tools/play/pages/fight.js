@@ -17,7 +17,8 @@ let paint = null, compact = false, changed = false, drawnPhase = null;
 let running = false; // whether this tab drives the fight
 let waitsUntil = 0; // the end of the "Ready" or of a round's result
 let watchesUntil = 0; // while another tab drives it
-let due = 0, lastTick = 0, heard = 0; // the times of the next frame, the last refresh and the last message
+let due = 0, lastTick = 0; // the times of the next frame and of the screen's last refresh
+let nextTick = 0, silence = 0; // the handles of a request and of a timer
 let asked = 0, shownRound = null;
 let trail = []; // the HP on the last few frames, for the red ends of the bars
 
@@ -36,6 +37,12 @@ function run(on) {
   running = on && state.connected;
   waitsUntil = performance.now() + READY_MS;
   changed = true;
+  requestTick();
+}
+
+function requestTick() {
+  clearTimeout(silence);
+  nextTick ||= requestAnimationFrame(tick);
 }
 
 function startOrPause() {
@@ -46,7 +53,6 @@ function startOrPause() {
 // Asks for the frames that are due.
 function ask(now, keys) {
   const { round, frame } = state.position;
-  if (now - Math.max(heard, waitsUntil) > SILENCE_MS) return run(false);
   // A screen of about 60 Hz gets one frame on each refresh. Time lost in a stall is not made up.
   if (Math.abs(now - lastTick - FRAME_MS) < 1 || now - due > 2 * FRAME_MS) due = now;
   asked = Math.max(asked, frame);
@@ -57,7 +63,6 @@ function ask(now, keys) {
 }
 
 function tick(now) {
-  requestAnimationFrame(tick);
   const keys = controls.read(), current = phase();
   if (current === "playing") ask(now, keys);
   else controls.forgetTaps();
@@ -68,7 +73,11 @@ function tick(now) {
   const lit = current === "playing" ? me().keys : keys;
   for (const light of lights) light.classList.toggle("lit", Boolean(lit & light.dataset.key));
   if (changed || current !== drawnPhase) draw(current);
-  [changed, drawnPhase, lastTick] = [false, current, now];
+  [changed, drawnPhase, lastTick, nextTick] = [false, current, now, 0];
+  // After a key's press, Chromium holds messages back until any tick that has been requested.
+  // So while a frame is on its way, it is left to that frame's arrival to request one.
+  if (current === "playing" && asked > state.position.frame) silence = setTimeout(run, SILENCE_MS, false);
+  else requestTick();
 }
 
 // The banner on the stage, and the status line.
@@ -133,14 +142,15 @@ function onGame() {
 function onChange() {
   const { position, connected, ending } = state;
   const round = connected && position && `${state.game.id} ${position.round} ${!position.final_hp}`;
-  heard = performance.now();
+  const now = performance.now();
   if (round !== shownRound) {
     [asked, trail] = [0, []];
-    waitsUntil = heard + (position?.final_hp ? RESULT_MS : READY_MS);
-  } else if (position?.frame > asked) watchesUntil = heard + WATCHING_MS;
+    waitsUntil = now + (position?.final_hp ? RESULT_MS : READY_MS);
+  } else if (position?.frame > asked) watchesUntil = now + WATCHING_MS;
   if (position) trail = [...trail.slice(-TRAIL_FRAMES), position.snapshot.fighters.map(({ hp }) => hp)];
   [shownRound, changed] = [round, true];
   if (!connected || ending) run(false);
+  requestTick();
 }
 
 const controls = watchControls(pad, { isPlaying: () => running, onStart: startOrPause });
@@ -154,4 +164,4 @@ addEventListener("blur", () => run(false));
 document.addEventListener("visibilitychange", () => run(false));
 addEventListener("resize", fitCanvas);
 follow({ onGame, onChange, hasBegun: () => state.position?.frame > 0 || state.position?.round > 1 });
-requestAnimationFrame(tick);
+requestTick();
