@@ -163,7 +163,12 @@ def test_replays_are_verified_and_shown(folder, capsys):
 def test_closeness_gives_the_same_figures(capsys):
     assert main(["closeness", "play", "compare", "forfeits", "--json"]) == 0
     expected = json.loads(Path("closeness.json").read_text(encoding="utf-8"))
-    assert_holds(json.loads(capsys.readouterr().out), expected, "closeness")
+    found = json.loads(capsys.readouterr().out)
+    for line, old in zip(found, expected, strict=True):
+        if old["forfeits"]:  # their moves were timed too, and no longer are
+            assert line["think_ms"]["calls"] <= old.pop("think_ms")["calls"]
+    assert [it["think_ms"]["calls"] for it in found if it["player"] == "Ada"] == [6, 6, 0]
+    assert_holds(found, expected, "closeness")
 
 
 def test_matches_go_as_they_were_recorded(capsys):

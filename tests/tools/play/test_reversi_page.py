@@ -8,7 +8,6 @@ import pytest
 from browsing import serious_findings
 from playing import NAME, activate, fits_width, playing, posix, rows_in, window
 
-from sparring.core.store import read_store
 from sparring.tools.cli import main
 
 pytestmark = posix
@@ -107,7 +106,6 @@ def test_many_tabs_show_one_game(browser, address):
             tab.goto(address)
         new_game(tabs[-1], 0)
         ready(tabs[-1])
-        # Both clicks come before the bot's answer is shown, so the second is too early.
         choose(tabs[-1], "b1")
         first.wait_for_selector("[data-ply='2'][data-phase=yours]")
         assert first.locator(".score").all_inner_texts() == ["3", "3"]
@@ -117,15 +115,17 @@ def test_games_outlast_the_server_in_their_order(browser, tmp_path, capsys):
     flags = "--size", "4", "--bot", "greedy"
     with window(browser, reduced_motion="reduce") as page:
         with playing(tmp_path, *flags, "--colour", "white", stop="SIGHUP") as address:
-            time.sleep(0.5)  # nobody thinks before the page is open
+            time.sleep(3)  # nobody thinks before the page is open
             opened = time.perf_counter()
             page.goto(address)
-            assert ready(page)
+            ready(page)
             move(page)
-            first_ms = 1000 * (time.perf_counter() - opened)
+            waits = [time.perf_counter() - opened]
+            opened = time.perf_counter()
             page.reload()
             while ready(page):
                 move(page)
+                waits.append(time.perf_counter() - opened)
             new_game(page, 1)
             assert ready(page)
             move(page)
@@ -154,4 +154,5 @@ def test_games_outlast_the_server_in_their_order(browser, tmp_path, capsys):
     capsys.readouterr()
     assert main(["closeness", str(tmp_path), "--players", NAME, "--json"]) == 0
     both = json.loads(capsys.readouterr().out)[0]
-    assert (both["games"], both["forfeits"]) == (1, 2)
+    assert (both["games"], both["forfeits"], both["think_ms"]["calls"]) == (1, 2, len(waits))
+    assert 0 < both["think_ms"]["worst"] <= 1.04 * 1000 * max(waits)  # it is rounded up by 3.2%

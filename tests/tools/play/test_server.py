@@ -100,6 +100,7 @@ def test_bad_input(served, tmp_path, monkeypatch, capsys):
         "--hp 100": "hp",
         "--bot entertaner": "Did you mean 'entertainer'",
         "--name=": "1 to 100 printable",
+        "--bot random --name random": "have the label 'random'",
         "--port 70000": "0 to 65535",
         f"--bot random --port {served[1].split(':')[1]}": "cannot be used",
         "--game fightingice --bot java:MctsAi": "people play on the simulator",

@@ -15,6 +15,7 @@ const context = canvas.getContext("2d", { alpha: false });
 const lights = [...pad.querySelectorAll("[data-key]")];
 let paint = null, compact = false, changed = false, drawnPhase = null;
 let running = false; // whether this tab drives the fight
+let stalled = false; // whether it was paused for want of an answer
 let waitsUntil = 0; // the end of the "Ready" or of a round's result
 let watchesUntil = 0; // while another tab drives it
 let due = 0, lastTick = 0; // the times of the next frame and of the screen's last refresh
@@ -34,10 +35,15 @@ function phase() {
 }
 
 function run(on) {
-  running = on && state.connected;
+  [running, stalled] = [on && state.connected, false];
   waitsUntil = performance.now() + READY_MS;
   changed = true;
   requestTick();
+}
+
+function stall() {
+  run(false);
+  stalled = true;
 }
 
 function requestTick() {
@@ -76,7 +82,7 @@ function tick(now) {
   [changed, drawnPhase, lastTick, nextTick] = [false, current, now, 0];
   // After a key's press, Chromium holds messages back until any tick that has been requested.
   // So while a frame is on its way, it is left to that frame's arrival to request one.
-  if (current === "playing" && asked > state.position.frame) silence = setTimeout(run, SILENCE_MS, false);
+  if (current === "playing" && asked > state.position.frame) silence = setTimeout(stall, SILENCE_MS);
   else requestTick();
 }
 
@@ -106,7 +112,7 @@ function describe(current) {
 function draw(current) {
   const [banner, status] = describe(current);
   write(byId("status"), status);
-  write(byId("notice"), connectionNotice());
+  write(byId("notice"), connectionNotice() || (stalled ? "The server was slow to answer, so the fight has paused." : ""));
   const resting = state.position?.frame ? "Resume" : "Start";
   write(toggle, current === "over" ? "Play again" : running ? "Pause" : resting);
   canvas.dataset.phase = current;
