@@ -4,12 +4,13 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from queue import SimpleQueue
 
 from sparring.core import Round, Seat
 from sparring.core.intrinsics import clock_ns
 from sparring.core.jit import entry_point
+from sparring.fightingice.bot_api.blind_view import listens
 from sparring.fightingice.bot_api.round_loop import (
     RoundLoop,
     RoundState,
@@ -24,6 +25,7 @@ from sparring.fightingice.replays.log import RoundLog
 from sparring.fightingice.rules.actions import Key
 from sparring.fightingice.rules.state import Fight
 from sparring.fightingice.rules.tables import RULE_SETS
+from sparring.fightingice.sound.wire import Floats
 
 ALLOWANCE_NS = 14_500_000
 """How long after a frame's arrival the bot's deadline falls."""
@@ -44,8 +46,13 @@ class PersonSeat(Seat, ABC):
 class _BotThread:
     """A bot's own thread, as in the Java engines. It misses frames that come while it thinks."""
 
-    def __init__(self, driver: BotDriver) -> None:
-        self.driver, self.key, self._deadline = driver, 0, 0
+    _stereo: Floats
+    """The audio that came with the last frame, if the bot listens."""
+
+    def __init__(self, seat: Seat, loop: RoundLoop) -> None:
+        self._hearing = loop.listen(seat.index) if listens(seat) else None
+        self.driver = BotDriver(seat, loop.rules.copy(), ALLOWANCE_NS, lambda *_: self._stereo)
+        self.key = self._deadline = 0
         self.failure: Exception | None = None
         self.idle = threading.Event()
         self.idle.set()
@@ -58,6 +65,8 @@ class _BotThread:
         if self.idle.is_set():
             self.idle.clear()
             self._deadline = now + ALLOWANCE_NS
+            if self._hearing:
+                self._stereo = self._hearing.heard.stereo.copy()
             self._frames.put((view, now))
 
     def key_by_deadline(self) -> int:
@@ -117,9 +126,9 @@ class RealtimeEngine(Engine):
         with ExitStack() as stack:
             threads = {}
             for seat in (seat for seat in seats if seat is not person):
-                driver = BotDriver(seat, terms.rules(), ALLOWANCE_NS)
-                stack.callback(driver.count_missed, logs)
-                threads[seat.index] = stack.enter_context(closing(_BotThread(driver)))
+                thread = threads[seat.index] = _BotThread(seat, loop)
+                stack.callback(thread.driver.count_missed, logs)
+                stack.callback(thread.close)
             for number in range(1, terms.rounds + 1):
                 try:
                     _play_round(loop, threads, person)
