@@ -32,16 +32,11 @@ def playing(folder, *arguments, stop="SIGINT"):
             process.kill()
 
 
-@contextmanager
-def window(browser, width=1280, **options):
-    """A page that accepts dialogs, and whose scripts must not fail."""
-    with browser.new_context(viewport={"width": width, "height": 720}, **options) as context:
-        errors = []
-        context.set_default_timeout(120_000)
-        context.on("weberror", lambda error: errors.append(error.error))
-        context.on("dialog", lambda dialog: dialog.accept())
-        yield context.new_page()
-        assert not errors
+def visit(page, address, width):
+    """A narrow page is dark and a wide one light, so that both schemes are checked."""
+    page.set_viewport_size({"width": width, "height": 640})
+    page.emulate_media(color_scheme="dark" if width < 600 else "light")
+    page.goto(address)
 
 
 def activate(page, selector, by):

@@ -19,6 +19,7 @@ from sparring.core import InputError
 from sparring.tools.common import arguments
 
 MAX_PORT = 65_535
+_FIGHT_OPTIONS = "character", "data", "rules", "hp", "rounds", "sounds", "music"
 _ENDING_SIGNALS = {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"}
 log = logging.getLogger(__name__)
 
@@ -41,9 +42,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="P", help=usage)
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     arguments.add_game_arguments(parser, "reversi")
-    arguments.add_game_arguments(
-        parser, "fightingice", ["character", "data", "rules", "hp", "rounds"]
-    )
+    arguments.add_game_arguments(parser, "fightingice", _FIGHT_OPTIONS)
 
 
 def run(args: Namespace) -> int:
@@ -53,10 +52,10 @@ def run(args: Namespace) -> int:
 
     if not 0 <= (args.port or 0) <= MAX_PORT:
         raise InputError(f"A port is 0 to {MAX_PORT}, not {args.port}.")
-    log.info("Loading %s. The first time, it may have to compile for a minute.", args.bot)
     options = arguments.game_options(args)
     session = PlaySession(args.game, args.name, args.bot, options, args.out, args.seed)
     with closing(session), listen(args.port, session.usual_port) as listener:
+        log.info("Loading %s. The first time, it may have to compile for a minute.", args.bot)
         session.try_bot()
         with (
             session.storing() as store,

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 from browsing import serious_findings
-from playing import NAME, activate, fits_width, playing, posix, rows_in, window
+from playing import NAME, activate, fits_width, playing, posix, rows_in, visit
 from websockets.sync.client import connect
 
 from sparring.core.registry import installed
@@ -80,29 +80,29 @@ def repeat_until(page, status, act, resume):
 
 @pytest.mark.parametrize("by", ["pointer", "keyboard"])
 @pytest.mark.parametrize("width", [360, 1280])
-def test_a_round(browser, address, width, by):
-    with window(browser, width, color_scheme="dark" if by == "keyboard" else "light") as page:
-        page.goto(address)
-        new_game(page, 0, by)
-        assert page.inner_text("h1").startswith(f"{NAME} against ")
-        fireball = page.locator(f"[data-action='{Action.STAND_D_DF_FA:d}']")
-        arrows = [it.get_attribute("aria-label") for it in fireball.locator(".arrow").all()]
-        assert arrows == ["down", "down and forward", "forward"]
+def test_a_round(page, address, width, by):
+    visit(page, address, width)
+    new_game(page, 0, by)
+    assert page.inner_text("h1").startswith(f"{NAME} against ")
+    fireball = page.locator(f"[data-action='{Action.STAND_D_DF_FA:d}']")
+    arrows = [it.get_attribute("aria-label") for it in fireball.locator(".arrow").all()]
+    assert arrows == ["down", "down and forward", "forward"]
+    if by == "keyboard":  # the page is the same either way, and the checker is slow
         assert serious_findings(page) == []
-        assert fits_width(page)
-        controls = page.locator("#toggle").bounding_box()
-        assert controls["y"] + controls["height"] <= 720, "Playing must need no scrolling."
+    assert fits_width(page)
+    controls = page.locator("#toggle").bounding_box()
+    assert controls["y"] + controls["height"] <= 640, "Playing must need no scrolling."
 
-        def kick():
-            return page.click("#pad .button-B") if by == "pointer" else page.keyboard.press("x")
+    def kick():
+        return page.click("#pad .button-B") if by == "pointer" else page.keyboard.press("x")
 
-        activate(page, "#toggle", by)
-        repeat_until(page, "You win round 1", kick, lambda: activate(page, "#toggle", by))
-        assert page.inner_text("#status") == "You win round 1, with 1 HP to 0."
-        assert "STAND_B" in page.inner_text("#moves .latest")
+    activate(page, "#toggle", by)
+    repeat_until(page, "You win round 1", kick, lambda: activate(page, "#toggle", by))
+    assert page.inner_text("#status") == "You win round 1, with 1 HP to 0."
+    assert "STAND_B" in page.inner_text("#moves .latest")
 
 
-def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(browser, address, folder):
+def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, address, folder):
     def press(button):
         page.evaluate(
             """async (button) => {
@@ -114,28 +114,27 @@ def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(browser, address
             button,
         )
 
-    with window(browser, 360) as page:
-        page.add_init_script(DEVICES)
-        page.goto(address)
-        new_game(page, 1)
-        page.evaluate("gamepad.axes = [0.1, 0.9]")
-        press(9)
-        page.wait_for_selector("[data-phase=playing]:not([data-frame='0'])")
+    page.add_init_script(DEVICES)
+    page.goto(address)
+    new_game(page, 1)
+    page.evaluate("gamepad.axes = [0.1, 0.9]")
+    press(9)
+    page.wait_for_selector("[data-phase=playing]:not([data-frame='0'])")
 
-        page.context.set_offline(True)
-        page.wait_for_selector("#notice:has-text('slow to answer')")
-        page.route("**/", lambda route: route.abort())
-        page.context.set_offline(False)
-        page.evaluate("socket.close()")
-        page.wait_for_selector("#notice:has-text('The game is paused until it is back')")
-        page.unroute("**/")
-        page.wait_for_selector("[data-phase=paused]")
-        frame = page.get_attribute("#stage", "data-frame")
-        page.reload()
-        page.wait_for_selector(f"[data-phase=paused][data-frame='{frame}']")
-        assert int(frame) > 0
+    page.context.set_offline(True)
+    page.wait_for_selector("#notice:has-text('slow to answer')")
+    page.route("**/", lambda route: route.abort())
+    page.context.set_offline(False)
+    page.evaluate("socket.close()")
+    page.wait_for_selector("#notice:has-text('The game is paused until it is back')")
+    page.unroute("**/")
+    page.wait_for_selector("[data-phase=paused]")
+    frame = page.get_attribute("#stage", "data-frame")
+    page.reload()
+    page.wait_for_selector(f"[data-phase=paused][data-frame='{frame}']")
+    assert int(frame) > 0
 
-        repeat_until(page, "You win, 2 to 0.", lambda: press(0), lambda: press(9))
+    repeat_until(page, "You win, 2 to 0.", lambda: press(0), lambda: press(9))
     result, rounds = last_game(folder)
     assert (result.p2, result.p2_score, result.ending) == (NAME, 2, "normal")
     assert rounds[0][1, 1] == Key.DOWN

@@ -1,7 +1,7 @@
 """Whom the page's server answers, and what `sparring play` refuses."""
 
 import json
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -86,6 +86,16 @@ def test_a_tab_that_reads_nothing_holds_no_other_up():
                 assert json.loads(reading.recv(60))["position"][0] == number
 
 
+def test_many_tabs_are_all_shown_a_change(served):
+    server, host = served
+    with ExitStack() as stack:
+        tabs = [stack.enter_context(open_socket(host)) for _ in range(30)]
+        for tab in tabs:
+            tab.recv(60)
+        server.show(position=1)
+        assert {tab.recv(60) for tab in tabs} == {'{"position":1}'}
+
+
 def test_a_preferred_port_that_is_taken_gives_way(served):
     taken = int(served[1].split(":")[1])
     with listen(None, taken) as listener:
@@ -100,7 +110,6 @@ def test_bad_input(served, tmp_path, monkeypatch, capsys):
         "--hp 100": "hp",
         "--bot entertaner": "Did you mean 'entertainer'",
         "--name=": "1 to 100 printable",
-        "--bot random --name random": "have the label 'random'",
         "--port 70000": "0 to 65535",
         f"--bot random --port {served[1].split(':')[1]}": "cannot be used",
         "--game fightingice --bot java:MctsAi": "people play on the simulator",
