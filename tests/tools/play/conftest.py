@@ -19,5 +19,4 @@ def page(window):
     window.set_viewport_size({"width": 360, "height": 640})
     window.emulate_media(reduced_motion="reduce")
     yield window
-    window.goto("about:blank")
     assert not errors

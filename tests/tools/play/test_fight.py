@@ -64,83 +64,6 @@ def last_game(folder):
             return result, [it.keys for it in game.recording(result.replay).rounds]
 
 
-def new_game(page, seat, by="pointer"):
-    old = page.wait_for_selector("#tables table")
-    activate(page, f"[data-seat='{seat}']", by)
-    old.wait_for_element_state("hidden")
-    page.wait_for_selector("[data-phase=paused]")
-
-
-def repeat_until(page, status, act, resume):
-    """A busy machine may stall the fight, and then the page pauses it."""
-    while status not in page.inner_text("#status"):
-        (resume if page.inner_text("#toggle") == "Resume" else act)()
-        page.wait_for_timeout(100)
-
-
-@pytest.mark.parametrize("by", ["pointer", "keyboard"])
-@pytest.mark.parametrize("width", [360, 1280])
-def test_a_round(page, address, width, by):
-    visit(page, address, width)
-    new_game(page, 0, by)
-    assert page.inner_text("h1").startswith(f"{NAME} against ")
-    fireball = page.locator(f"[data-action='{Action.STAND_D_DF_FA:d}']")
-    arrows = [it.get_attribute("aria-label") for it in fireball.locator(".arrow").all()]
-    assert arrows == ["down", "down and forward", "forward"]
-    if by == "keyboard":  # the page is the same either way, and the checker is slow
-        assert serious_findings(page) == []
-    assert fits_width(page)
-    controls = page.locator("#toggle").bounding_box()
-    assert controls["y"] + controls["height"] <= 640, "Playing must need no scrolling."
-
-    def kick():
-        return page.click("#pad .button-B") if by == "pointer" else page.keyboard.press("x")
-
-    activate(page, "#toggle", by)
-    repeat_until(page, "You win round 1", kick, lambda: activate(page, "#toggle", by))
-    assert page.inner_text("#status") == "You win round 1, with 1 HP to 0."
-    assert "STAND_B" in page.inner_text("#moves .latest")
-
-
-def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, address, folder):
-    def press(button):
-        page.evaluate(
-            """async (button) => {
-              for (const pressed of [true, false]) {
-                gamepad.buttons[button].pressed = pressed;
-                for (let wait = 0; wait < 2; wait++) await new Promise(requestAnimationFrame);
-              }
-            }""",
-            button,
-        )
-
-    page.add_init_script(DEVICES)
-    page.goto(address)
-    new_game(page, 1)
-    page.evaluate("gamepad.axes = [0.1, 0.9]")
-    press(9)
-    page.wait_for_selector("[data-phase=playing]:not([data-frame='0'])")
-
-    page.context.set_offline(True)
-    page.wait_for_selector("#notice:has-text('slow to answer')")
-    page.route("**/", lambda route: route.abort())
-    page.context.set_offline(False)
-    page.evaluate("socket.close()")
-    page.wait_for_selector("#notice:has-text('The game is paused until it is back')")
-    page.unroute("**/")
-    page.wait_for_selector("[data-phase=paused]")
-    frame = page.get_attribute("#stage", "data-frame")
-    page.reload()
-    page.wait_for_selector(f"[data-phase=paused][data-frame='{frame}']")
-    assert int(frame) > 0
-
-    repeat_until(page, "You win, 2 to 0.", lambda: press(0), lambda: press(9))
-    result, rounds = last_game(folder)
-    assert (result.p2, result.p2_score, result.ending) == (NAME, 2, "normal")
-    assert rounds[0][1, 1] == Key.DOWN
-    assert Key.A in rounds[1][:, 1]
-
-
 class Tab:
     """What a page does, without a browser."""
 
@@ -198,24 +121,87 @@ def test_each_key_is_stored_even_if_the_system_shuts_down(tmp_path, capsys):
     assert "No game has been played to its end." in capsys.readouterr().out
 
 
-def test_closeness_and_analyse_read_a_persons_fights(address, folder, capsys):
-    with tab_at(address) as tab:
-        first = tab.state["game"]["id"]
-        tab.send("NewGame", seat=0)
-        tab.wait_for(lambda: tab.state["game"]["id"] != first and tab.state["position"])
-        for number in 1, 2:
-            tab.wait_for(lambda number=number: tab.state["position"]["round"] == number)
-            while not tab.state["position"]["final_hp"]:
-                tab.play(Key.B * (tab.state["position"]["frame"] % 2))
-            tab.send("NextRound", round=number)
-        tab.wait_for(lambda: tab.state["ending"])
-    with read_store(folder / "out") as store:
-        finished, games = len([*store.results("ending = 'normal'")]), len(store)
+def new_game(page, seat, by="pointer"):
+    old = page.wait_for_selector("#tables table")
+    activate(page, f"[data-seat='{seat}']", by)
+    old.wait_for_element_state("hidden")
+    page.wait_for_selector("[data-phase=paused]")
 
+
+def repeat_until(page, status, act, resume):
+    """A busy machine may stall the fight, and then the page pauses it."""
+    while status not in page.inner_text("#status"):
+        (resume if page.inner_text("#toggle") == "Resume" else act)()
+        page.wait_for_timeout(100)
+
+
+@pytest.mark.parametrize("by", ["pointer", "keyboard"])
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_round(page, address, width, by):
+    visit(page, address, width)
+    new_game(page, 0, by)
+    assert page.inner_text("h1").startswith(f"{NAME} against ")
+    fireball = page.locator(f"[data-action='{Action.STAND_D_DF_FA:d}']")
+    arrows = [it.get_attribute("aria-label") for it in fireball.locator(".arrow").all()]
+    assert arrows == ["down", "down and forward", "forward"]
+    if by == "keyboard":  # the page is the same either way, and the checker is slow
+        assert serious_findings(page) == []
+    assert fits_width(page)
+    controls = page.locator("#toggle").bounding_box()
+    assert controls["y"] + controls["height"] <= 640, "Playing must need no scrolling."
+
+    def kick():
+        return page.click("#pad .button-B") if by == "pointer" else page.keyboard.press("x")
+
+    activate(page, "#toggle", by)
+    repeat_until(page, "You win round 1", kick, lambda: activate(page, "#toggle", by))
+    assert page.inner_text("#status") == "You win round 1, with 1 HP to 0."
+    assert "STAND_B" in page.inner_text("#moves .latest")
+
+
+def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, address, folder, capsys):
+    def press(button):
+        page.evaluate(
+            """async (button) => {
+              for (const pressed of [true, false]) {
+                gamepad.buttons[button].pressed = pressed;
+                for (let wait = 0; wait < 2; wait++) await new Promise(requestAnimationFrame);
+              }
+            }""",
+            button,
+        )
+
+    page.add_init_script(DEVICES)
+    page.goto(address)
+    new_game(page, 1)
+    page.evaluate("gamepad.axes = [0.1, 0.9]")
+    press(9)
+    page.wait_for_selector("[data-phase=playing]:not([data-frame='0'])")
+
+    page.context.set_offline(True)
+    page.wait_for_selector("#notice:has-text('slow to answer')")
+    page.route("**/", lambda route: route.abort())
+    page.context.set_offline(False)
+    page.evaluate("socket.close()")
+    page.wait_for_selector("#notice:has-text('The game is paused until it is back')")
+    page.unroute("**/")
+    page.wait_for_selector("[data-phase=paused]")
+    frame = page.get_attribute("#stage", "data-frame")
+    page.reload()
+    page.wait_for_selector(f"[data-phase=paused][data-frame='{frame}']")
+    assert int(frame) > 0
+
+    repeat_until(page, "You win, 2 to 0.", lambda: press(0), lambda: press(9))
+    result, rounds = last_game(folder)
+    assert (result.p2, result.p2_score, result.ending) == (NAME, 2, "normal")
+    assert rounds[0][1, 1] == Key.DOWN
+    assert Key.A in rounds[1][:, 1]
+
+    with read_store(folder / "out") as store:
+        left = len(store) - 1
     assert main(["closeness", str(folder / "out"), "--players", NAME, "--json"]) == 0
     (line,) = json.loads(capsys.readouterr().out)
-    counts = line["games"], line["forfeits"], line["rounds"]
-    assert counts == (finished, games - finished, 2 * finished)
+    assert (line["games"], line["forfeits"], line["rounds"]) == (1, left, 2)
     assert (line["closeness"]["won"], line["closeness"]["mean_lead"]) == (100, 1)
     assert main(["analyse", str(folder / "out"), "--bot", NAME]) == 0
-    assert "STAND_B" in capsys.readouterr().out
+    assert "_A " in capsys.readouterr().out
