@@ -5,31 +5,49 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
+
+from sparring.core.store import read_store
 
 NAME = "<b>Ada</b>"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it stops the server with a signal")
 
 
-@contextmanager
-def playing(folder, *arguments, stop="SIGINT"):
-    """Give the page's address. The server must end well on the signal `stop`."""
-    command = [sys.executable, "-P", "-m", "sparring.tools", "play", "--no-browser", *arguments]
-    stop = signal.Signals[stop]
-    with subprocess.Popen(
-        [*command, "--name", NAME, "--out", folder],
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # a CI may ignore it
-    ) as process:
-        try:
-            yield re.search(r"http\S+", process.stdout.readline())[0]
-            process.send_signal(stop)
-            assert process.wait(120) == 0
-        finally:
-            process.kill()
+class PlayCommand:
+    """`sparring play` on one folder. A module's tests share it, since it is slow to start."""
+
+    def __init__(self, folder, *arguments):
+        self.folder, self._process = folder, None
+        self._arguments = [*arguments, "--no-browser", "--name", NAME, "--out", folder]
+
+    def address(self):
+        """The page's address. The command is started unless it is running."""
+        if not self._process:
+            command = [sys.executable, "-P", "-m", "sparring.tools", "play", *self._arguments]
+            self._process = subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=_listen)
+            self._address = re.search(rb"http\S+", self._process.stdout.readline())[0].decode()
+        return self._address
+
+    def close(self, by="SIGINT"):
+        """Send a signal, on which the command must end well."""
+        process, self._process = self._process, None
+        if process:
+            with process:
+                try:
+                    process.send_signal(signal.Signals[by])
+                    assert process.wait(120) == 0
+                finally:
+                    process.kill()
+
+    def results(self):
+        with read_store(self.folder) as store:
+            return [*store.results()]
+
+
+def _listen():
+    for each in signal.SIGINT, signal.SIGHUP:  # a CI may ignore them
+        signal.signal(each, signal.SIG_DFL)
 
 
 def visit(page, address, width):

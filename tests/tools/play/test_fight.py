@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 from browsing import serious_findings
-from playing import NAME, activate, fits_width, playing, posix, rows_in, visit
+from playing import NAME, PlayCommand, activate, fits_width, posix, visit
 from websockets.sync.client import connect
 
 from sparring.core.registry import installed
@@ -36,89 +36,25 @@ window.WebSocket = class extends WebSocket {
 """
 
 
-def fight_in(folder, *arguments, **options):
-    (folder / "walker.py").write_text(BOT)
-    flags = "--game", "fightingice", "--bot", f"{folder / 'walker.py'}:Walker", *arguments
-    return playing(folder / "out", *flags, **options)
-
-
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("fight")
-
-
-@pytest.fixture(scope="module")
-def address(folder):
+def command(tmp_path_factory):
     """Any hit wins a round."""
-    with fight_in(folder, "--hp", "1", "--rounds", "2") as address:
-        yield address
+    folder = tmp_path_factory.mktemp("fight")
+    (folder / "walker.py").write_text(BOT)
+    flags = "--game", "fightingice", "--hp", "1", "--rounds", "2"
+    bot = f"{folder / 'walker.py'}:Walker"
+    with closing(PlayCommand(folder / "out", *flags, "--bot", bot)) as command:
+        yield command
 
 
-def last_game(folder):
-    """The newest stored game, with the keys of each round."""
-    with read_store(folder / "out") as store:
+def last_game(command):
+    """The newest stored game, which must verify, and the keys of each round."""
+    with read_store(command.folder) as store:
         *_, result = store.results()
         with closing(installed().game("fightingice", store.event.settings)) as game:
             verdict = game.verify(result.replay)
             assert (verdict.steps, verdict.difference) == (result.steps, None)
             return result, [it.keys for it in game.recording(result.replay).rounds]
-
-
-class Tab:
-    """What a page does, without a browser."""
-
-    def __init__(self, socket):
-        self.socket, self.state = socket, {}
-        self.wait_for(lambda: self.state.get("position"))
-
-    def wait_for(self, condition):
-        while not condition():
-            self.state |= json.loads(self.socket.recv(120))
-
-    def send(self, kind, **fields):
-        self.socket.send(json.dumps({"type": kind, "game": self.state["game"]["id"], **fields}))
-
-    def play(self, keys):
-        before = self.state["position"]
-        self.send("Keys", round=before["round"], frame=before["frame"] + 1, keys=keys)
-        self.wait_for(lambda: self.state["position"] != before)
-
-
-@contextmanager
-def tab_at(address):
-    with connect(f"ws{address.removeprefix('http')}socket", proxy=None) as socket:
-        yield Tab(socket)
-
-
-def test_each_key_is_stored_even_if_the_system_shuts_down(tmp_path, capsys):
-    rng = random.Random(0)
-    pressed = [rng.randrange(128) for _ in range(60)]
-    with fight_in(tmp_path, stop="SIGTERM") as address:
-        for keys in pressed[:30], pressed[30:]:
-            with tab_at(address) as tab:
-                for key in keys:
-                    tab.send("Keys", round=1, frame=0, keys=127)  # from a tab that lags behind
-                    tab.play(key)
-                    assert tab.state["position"]["snapshot"]["fighters"][0]["keys"] == key
-        with tab_at(address) as tab:
-            first = tab.state["game"]["id"]
-            tab.send("NewGame", seat=1)
-            tab.wait_for(lambda: tab.state["game"]["id"] != first and tab.state["position"])
-            tab.play(Key.UP)
-        given_up, rounds = last_game(tmp_path)
-        assert rounds[0][1:, 0].tolist() == pressed
-        assert {it.time.step - int(it.text.split()[0]) for it in given_up.notes} == {DELAY}
-        # A shutdown signals every process, the bot's too.
-        bot = psutil.Process(int(given_up.notes[0].text.split()[1]))
-        assert bot in psutil.Process().children(recursive=True)
-        bot.terminate()
-
-    result, rounds = last_game(tmp_path)
-    assert (result.ending, result.culprit) == ("exit", NAME)
-    assert rounds[0][1:, 1].tolist() == [Key.UP]
-    assert [it["order"] for it in rows_in(tmp_path / "out" / "times.csv")] == ["1", "2"]
-    assert main(["closeness", str(tmp_path / "out")]) == 0
-    assert "No game has been played to its end." in capsys.readouterr().out
 
 
 def new_game(page, seat, by="pointer"):
@@ -137,8 +73,8 @@ def repeat_until(page, status, act, resume):
 
 @pytest.mark.parametrize("by", ["pointer", "keyboard"])
 @pytest.mark.parametrize("width", [360, 1280])
-def test_a_round(page, address, width, by):
-    visit(page, address, width)
+def test_a_round(page, command, width, by):
+    visit(page, command.address(), width)
     new_game(page, 0, by)
     assert page.inner_text("h1").startswith(f"{NAME} against ")
     fireball = page.locator(f"[data-action='{Action.STAND_D_DF_FA:d}']")
@@ -159,7 +95,7 @@ def test_a_round(page, address, width, by):
     assert "STAND_B" in page.inner_text("#moves .latest")
 
 
-def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, address, folder, capsys):
+def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, command, capsys):
     def press(button):
         page.evaluate(
             """async (button) => {
@@ -172,7 +108,7 @@ def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, address, f
         )
 
     page.add_init_script(DEVICES)
-    page.goto(address)
+    page.goto(command.address())
     new_game(page, 1)
     page.evaluate("gamepad.axes = [0.1, 0.9]")
     press(9)
@@ -192,16 +128,70 @@ def test_a_gamepad_plays_a_game_that_outlasts_a_lost_connection(page, address, f
     assert int(frame) > 0
 
     repeat_until(page, "You win, 2 to 0.", lambda: press(0), lambda: press(9))
-    result, rounds = last_game(folder)
+    result, rounds = last_game(command)
     assert (result.p2, result.p2_score, result.ending) == (NAME, 2, "normal")
     assert rounds[0][1, 1] == Key.DOWN
     assert Key.A in rounds[1][:, 1]
 
-    with read_store(folder / "out") as store:
-        left = len(store) - 1
-    assert main(["closeness", str(folder / "out"), "--players", NAME, "--json"]) == 0
+    assert main(["closeness", str(command.folder), "--players", NAME, "--json"]) == 0
     (line,) = json.loads(capsys.readouterr().out)
-    assert (line["games"], line["forfeits"], line["rounds"]) == (1, left, 2)
+    assert (line["games"], line["forfeits"], line["rounds"]) == (1, len(command.results()) - 1, 2)
     assert (line["closeness"]["won"], line["closeness"]["mean_lead"]) == (100, 1)
-    assert main(["analyse", str(folder / "out"), "--bot", NAME]) == 0
+    assert main(["analyse", str(command.folder), "--bot", NAME]) == 0
     assert "_A " in capsys.readouterr().out
+
+
+class Tab:
+    """What a page does, without a browser."""
+
+    def __init__(self, socket):
+        self.socket, self.state = socket, {}
+        self.wait_for(lambda: self.state.get("position"))
+
+    def wait_for(self, condition):
+        while not condition():
+            self.state |= json.loads(self.socket.recv(120))
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, "game": self.state["game"]["id"], **fields}))
+
+    def new_game(self, seat):
+        before = self.state["game"]["id"]
+        self.send("NewGame", seat=seat)
+        self.wait_for(lambda: self.state["game"]["id"] != before and self.state["position"])
+
+    def play(self, keys):
+        before = self.state["position"]
+        self.send("Keys", round=before["round"], frame=before["frame"] + 1, keys=keys)
+        self.wait_for(lambda: self.state["position"] != before)
+
+
+@contextmanager
+def tab_at(address):
+    with connect(f"ws{address.removeprefix('http')}socket", proxy=None) as socket:
+        yield Tab(socket)
+
+
+def test_each_key_is_stored_even_if_the_system_shuts_down(command):
+    rng = random.Random(0)
+    pressed = [rng.randrange(128) for _ in range(2 * DELAY)]  # too few for anyone to be hit
+    with tab_at(command.address()) as tab:
+        tab.new_game(0)
+        for key in pressed:
+            tab.send("Keys", round=1, frame=0, keys=127)  # from a tab that lags behind
+            tab.play(key)
+            assert tab.state["position"]["snapshot"]["fighters"][0]["keys"] == key
+        tab.new_game(1)
+        tab.play(Key.UP)
+    given_up, rounds = last_game(command)
+    assert rounds[0][1:, 0].tolist() == pressed
+    assert {it.time.step - int(it.text.split()[0]) for it in given_up.notes} == {DELAY}
+
+    # A shutdown signals every process, the bot's too.
+    bot = psutil.Process(int(given_up.notes[0].text.split()[1]))
+    assert bot in psutil.Process().children(recursive=True)
+    bot.terminate()
+    command.close("SIGTERM")
+    result, rounds = last_game(command)
+    assert (result.ending, result.culprit) == ("exit", NAME)
+    assert rounds[0][1:, 1].tolist() == [Key.UP]

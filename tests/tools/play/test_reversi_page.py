@@ -1,13 +1,14 @@
 """Reversi in `sparring play`, as a person uses it: in a real browser."""
 
-import json
 import time
+from contextlib import closing
 from datetime import datetime
 
 import pytest
 from browsing import serious_findings
-from playing import NAME, activate, fits_width, playing, posix, rows_in, visit
+from playing import NAME, PlayCommand, activate, fits_width, posix, rows_in, visit
 
+from sparring.core.stats.timing import TimeHistogram
 from sparring.tools.cli import main
 
 pytestmark = posix
@@ -22,12 +23,12 @@ class First(Bot):
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
+def command(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reversi")
     (folder / "first.py").write_text(BOT)
-    bot = f"{folder / 'first.py'}:First"
-    with playing(folder / "out", "--size", "4", "--bot", bot) as address:
-        yield address
+    flags = "--size", "4", "--bot", f"{folder / 'first.py'}:First"
+    with closing(PlayCommand(folder / "out", *flags)) as command:
+        yield command
 
 
 def ready(page):
@@ -61,8 +62,8 @@ def move(page, square=None, by="pointer"):
 
 @pytest.mark.parametrize("by", ["pointer", "keyboard"])
 @pytest.mark.parametrize("width", [360, 1280])
-def test_a_whole_game(page, address, width, by):
-    visit(page, address, width)
+def test_a_whole_game(page, command, width, by):
+    visit(page, command.address(), width)
     new_game(page, 0, by)
     assert ready(page)
     marked = [square.get_attribute("id") for square in page.locator("#board .legal").all()]
@@ -85,16 +86,16 @@ def test_a_whole_game(page, address, width, by):
     assert [page.locator(f"#board .disc.{it}").count() for it in ("black", "white")] == [7, 9]
 
 
-def test_a_bots_illegal_move_is_shown(page, address):
-    page.goto(address)
+def test_a_bots_illegal_move_is_shown(page, command):
+    page.goto(command.address())
     new_game(page, 1)
     assert not ready(page)
     assert "forfeits. act returned 0: a1 is not legal" in page.inner_text("#status")
 
 
-def test_not_your_turn_is_said_only_until_it_is(page, address):
+def test_not_your_turn_is_said_only_until_it_is(page, command):
     page.emulate_media(reduced_motion="no-preference")  # so the page pauses before the bot's move
-    page.goto(address)
+    page.goto(command.address())
     new_game(page, 0)
     ready(page)
     objection = page.evaluate(
@@ -111,47 +112,43 @@ def test_not_your_turn_is_said_only_until_it_is(page, address):
     assert page.inner_text("#notice") == ""
 
 
-def test_games_outlast_the_server_in_their_order(page, tmp_path, capsys):
-    flags = "--size", "4", "--bot", "greedy"
-    with playing(tmp_path, *flags, "--colour", "white", stop="SIGHUP") as address:
-        time.sleep(3)  # nobody thinks before the page is open
-        opened = time.perf_counter()
-        page.goto(address)
-        ready(page)
-        move(page)
-        waits = [time.perf_counter() - opened]
-        opened = time.perf_counter()
-        page.reload()
-        while ready(page):
-            move(page)
-            waits.append(time.perf_counter() - opened)
-        new_game(page, 1)
-        assert ready(page)
-        move(page)
+def test_games_outlast_the_server_in_their_order(page, command):
+    page.goto(address := command.address())
+    new_game(page, 0)
+    before = len(command.results())
+    page.goto(f"{address}nothing")
+    time.sleep(3)  # nobody thinks while the page is closed
+    opened = time.perf_counter()
+    page.goto(address)
+    ready(page)
+    move(page)
+    open_ms = 1000 * (time.perf_counter() - opened)
+    command.close("SIGHUP")
     page.wait_for_selector("#notice:has-text('The server has stopped')")
     page.wait_for_selector("#status:has-text('stored as your forfeit')")
+    times = TimeHistogram()
+    times.add(command.results()[before].p1_times)
+    assert 0 < times.summary().worst <= 1.04 * open_ms  # it is rounded up by 3.2%
 
-    with playing(tmp_path, *flags, stop="SIGTERM") as again:
-        assert again == address
-        page.wait_for_selector("#record:has-text('Game 3')")
-        assert "1 left unfinished" in page.inner_text("#record")
-        assert ready(page)
-        assert page.inner_text("#notice") == ""
-        move(page)
-        new_game(page, 0)  # this one is left before any move, and is not stored
+    assert command.address() == address
+    page.wait_for_selector(f"#record:has-text('Game {before + 2} ')")
+    assert "left unfinished" in page.inner_text("#record")
+    assert ready(page)
+    assert page.inner_text("#notice") == ""
+    move(page)
+    new_game(page, 0)
+    command.close()  # this game is left before any move, and is not stored
 
-    games, times = rows_in(tmp_path / "games.csv"), rows_in(tmp_path / "times.csv")
-    endings = [(it["p1"], it["ending"]) for it in games]
-    assert endings == [("greedy", "normal"), ("greedy", "exit"), (NAME, "exit")]
-    assert [it["number"] for it in times] == [it["number"] for it in games]
-    moments = [datetime.fromisoformat(it[key]) for it in times for key in ("started", "ended")]
+    left = [(it.p1, it.ending, it.steps, it.detail) for it in command.results()[before:]]
+    assert left == [
+        (NAME, "exit", 2, "The game was cut short when the server stopped."),
+        (NAME, "exit", 2, "The game was given up."),
+    ]
+    games, rows = (rows_in(command.folder / name) for name in ("games.csv", "times.csv"))
+    numbered = [(str(order), it["number"]) for order, it in enumerate(games, 1)]
+    assert [(it["order"], it["number"]) for it in rows] == numbered
+    moments = [datetime.fromisoformat(it[key]) for it in rows for key in ("started", "ended")]
     assert moments == sorted(moments)
     assert 0 <= time.time() - moments[-1].timestamp() < 600
-    assert (tmp_path / "report.html").exists()
-    assert main(["replay", "verify", str(tmp_path)]) == 0
-
-    capsys.readouterr()
-    assert main(["closeness", str(tmp_path), "--players", NAME, "--json"]) == 0
-    both = json.loads(capsys.readouterr().out)[0]
-    assert (both["games"], both["forfeits"], both["think_ms"]["calls"]) == (1, 2, len(waits))
-    assert 0 < both["think_ms"]["worst"] <= 1.04 * 1000 * max(waits)  # it is rounded up by 3.2%
+    assert (command.folder / "report.html").exists()
+    assert main(["replay", "verify", str(command.folder)]) == 0
