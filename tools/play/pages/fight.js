@@ -18,7 +18,7 @@ let running = false; // whether this tab drives the fight
 let stalled = false; // whether it was paused for want of an answer
 let waitsUntil = 0; // the end of the "Ready" or of a round's result
 let watchesUntil = 0; // while another tab drives it
-let due = 0, lastTick = 0; // the times of the next frame and of the screen's last refresh
+let due = 0, ticks = [0, 0]; // the times of the next frame and of the last two ticks
 let nextTick = 0, silence = 0; // the handles of a request and of a timer
 let asked = 0, shownRound = null;
 let trail = []; // the HP on the last few frames, for the red ends of the bars
@@ -59,8 +59,11 @@ function startOrPause() {
 // Asks for the frames that are due.
 function ask(now, keys) {
   const { round, frame } = state.position;
-  // A screen of about 60 Hz gets one frame on each refresh. Time lost in a stall is not made up.
-  if (Math.abs(now - lastTick - FRAME_MS) < 1 || now - due > 2 * FRAME_MS) due = now;
+  // A screen of about 60 Hz gets one frame on each refresh. As in the engines, time lost to a late
+  // frame is not made up, since that would skip the next. A slower screen needs several at once.
+  const [before, last] = ticks, isOneFrame = (gap) => Math.abs(gap - FRAME_MS) < 1;
+  if (isOneFrame(now - last)) due = now;
+  else if (isOneFrame(last - before) || now - due > 2 * FRAME_MS) due = Math.max(due, now);
   asked = Math.max(asked, frame);
   for (; due <= now + FRAME_MS / 4 && asked < frame + MAX_AHEAD; due += FRAME_MS) {
     send("Keys", { round, frame: ++asked, keys });
@@ -79,7 +82,7 @@ function tick(now) {
   const lit = current === "playing" ? me().keys : keys;
   for (const light of lights) light.classList.toggle("lit", Boolean(lit & light.dataset.key));
   if (changed || current !== drawnPhase) draw(current);
-  [changed, drawnPhase, lastTick, nextTick] = [false, current, now, 0];
+  [changed, drawnPhase, ticks, nextTick] = [false, current, [ticks[1], now], 0];
   // After a key's press, Chromium holds messages back until any tick that has been requested.
   // So while a frame is on its way, it is left to that frame's arrival to request one.
   if (current === "playing" && asked > state.position.frame) silence = setTimeout(stall, SILENCE_MS);
