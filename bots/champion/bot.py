@@ -8,10 +8,11 @@ from msgspec import Meta
 from sparring.bots.champion.opponent_model import new_model
 from sparring.bots.champion.policy import new_actor
 from sparring.bots.champion.search import Ablation, ChampionMemory, decide
-from sparring.bots.champion.shortlist import MOST_GUESSES
 from sparring.bots.champion.styles import REWARDS, Style, StyleName
 from sparring.bots.champion.weights import load_weights, weights_file
 from sparring.fightingice import CompiledBot
+
+MOST_GUESSES = 10_000
 
 
 class Champion(CompiledBot):
@@ -33,12 +34,10 @@ class Champion(CompiledBot):
             new_actor(self._weights, style, self.rng.getrandbits(64)),
             self._weights.packed_value.perceptron,
             REWARDS[Style[style.upper()]],
-            min(guesses, MOST_GUESSES),
+            guesses,
             part,
             new_model(self._weights, learns=part != Ablation.MODEL),
         )
-        shortlist = self.memory.shortlist
-        shortlist.value_weight, shortlist.caution, shortlist.min_prob = 100.0, 0.0, 1e-3
 
     @classmethod
     def check_game(cls, game: Any, **options: Any) -> None:

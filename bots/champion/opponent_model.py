@@ -44,7 +44,7 @@ HYPOTHESES = len(Hypothesis)
 _EMBEDDING = HIDDEN[-1]
 _FIRST_TRUST, _FIRST_EVIDENCE = 0.5, (0.0, 0.0, -3.0)
 _TRUST_RATE, _BIAS_RATE, _WEIGHT_RATE = 0.01, 0.03, 1.2
-_LEAST_EVIDENCE = (-10.0, -10.0, -10.0)
+_LEAST_EVIDENCE = -10.0
 _PENALTIES = (0.0, 0.0, 0.7)
 """In nats for each choice. The correction's noise costs rounds against a strong opponent, and even
 against the policy itself it gains about half of its penalty."""
@@ -60,7 +60,7 @@ class Prediction(Record):
     probs: Annotated[list[Float32], CHOICES]
     logits: Annotated[list[Float32], CHOICES]
     embedding: Annotated[list[Float32], _EMBEDDING]
-    """Only for HABITS: the policy's logits, and its last hidden layer at unit length."""
+    """The policy's last hidden layer, scaled to unit length. Only HABITS sets it."""
 
 
 @record
@@ -70,8 +70,6 @@ class OpponentModel(Record):
     networks: Annotated[list[Perceptron], HYPOTHESES]
     evidence: Annotated[list[float], HYPOTHESES]
     """The log-odds of each hypothesis against the likeliest."""
-    least: Annotated[list[float], HYPOTHESES]
-    temperature: float
     trust: float
     """The weight of the policy's logits in the corrected prediction."""
     correction: Annotated[list[Float32], (_EMBEDDING + 1) * CHOICES]
@@ -93,7 +91,7 @@ def new_model(weights: Weights, learns: bool) -> OpponentModel:
     policy = weights.packed_policy.perceptron
     networks = policy, weights.packed_exploiter.perceptron, policy
     evidence = _FIRST_EVIDENCE if learns else (0.0, -math.inf, -math.inf)
-    return OpponentModel(networks, evidence, _LEAST_EVIDENCE, 1.0, _FIRST_TRUST)
+    return OpponentModel(networks, evidence, _FIRST_TRUST)
 
 
 @inlined
@@ -116,7 +114,7 @@ def predict(
     encode_view(rules, model.their_view, out.inputs, now, Style.STANDARD.value, obs)
     logits = forward(model.networks[hypothesis], obs, scratch)
     for choice in range(CHOICES):
-        out.logits[choice], out.probs[choice] = logits[choice], logits[choice] / model.temperature
+        out.logits[choice] = out.probs[choice] = logits[choice]
     if hypothesis == Hypothesis.HABITS:
         _correct(model, last_hidden(model.networks[hypothesis], scratch), out)
     probs: Any = out.probs
@@ -162,7 +160,7 @@ def _weigh(model: OpponentModel, made: int) -> None:
         evidence[each] += math.log(model.pending[each].probs[made] + _MIN_PROB) - _PENALTIES[each]
         best = max(best, evidence[each])
     for each in range(HYPOTHESES):
-        evidence[each] = max(evidence[each] - best, model.least[each])
+        evidence[each] = max(evidence[each] - best, _LEAST_EVIDENCE)
 
 
 @inlined

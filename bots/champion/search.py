@@ -5,7 +5,7 @@ from now; until then the opponent cannot see this choice. The simulator plays ea
 likeliest choices against those keys, and the value network scores the result.
 
 An exact search for combos won no more rounds, nor did dropping guesses that contradict the
-control flag.
+control flag, or giving more weight to the guesses in which the choice goes most wrong.
 """
 
 from enum import IntEnum
@@ -20,7 +20,7 @@ from sparring.bots.champion.opponent_model import (
     update_model,
 )
 from sparring.bots.champion.policy import Actor, run_policy, value_of
-from sparring.bots.champion.shortlist import Shortlist, fill_shortlist, prune, solve
+from sparring.bots.champion.shortlist import Shortlist, fill_shortlist, prune, write_probabilities
 from sparring.bots.champion.styles import (
     DISCOUNT,
     Rewards,
@@ -84,7 +84,6 @@ class ChampionMemory(Record):
     guesses: int
     without: Ablation
     model: OpponentModel
-    shortlist: Shortlist
     choice: int
     """The choice made on the latest frame, or -1 if there was none to make."""
     now: Fight
@@ -119,35 +118,24 @@ def press(rules: Rules, view: View, memory: ChampionMemory) -> int:
 @compiled
 def _search(rules: Rules, view: View, memory: ChampionMemory) -> None:
     """Replace the policy's action probabilities with those that the search finds."""
-    shortlist, guess, next_pruning = memory.shortlist, uninitialised(Guess), _PRUNE_EVERY
+    shortlist, guess = blank(Shortlist), uninitialised(Guess)
     fill_shortlist(shortlist, memory.actor.probs)
     guess.certain = False
     while shortlist.guesses < memory.guesses and shortlist.count > 1:
         if view.deadline_ns and clock_ns() > view.deadline_ns - _MARGIN_NS:
             break
-        _add_guess(rules, view, memory, guess)
-        if shortlist.guesses == next_pruning:
+        repeats = guess.certain  # then every guess is the same
+        if not repeats:
+            _make_guess(rules, view, memory, guess)
+        for place in range(shortlist.count):
+            candidate = shortlist.candidates[place]
+            if not repeats:
+                candidate.latest = _action_value(rules, view, memory, guess, candidate.choice)
+            candidate.total += candidate.latest
+        shortlist.guesses += 1
+        if shortlist.guesses % _PRUNE_EVERY == 0:
             prune(shortlist)
-            next_pruning += max(_PRUNE_EVERY, next_pruning // 4)
-    solve(shortlist)
-    for place in range(shortlist.count):
-        memory.actor.probs[shortlist.candidates[place].choice] = shortlist.candidates[place].prob
-
-
-@inlined
-def _add_guess(rules: Rules, view: View, memory: ChampionMemory, guess: Guess) -> None:
-    """Add a row of the candidates' values. After a certain guess, every row is the same."""
-    shortlist, repeats = memory.shortlist, guess.certain
-    if not repeats:
-        _make_guess(rules, view, memory, guess)
-    for place in range(shortlist.count):
-        candidate = shortlist.candidates[place]
-        shortlist.values[shortlist.guesses, candidate.column] = (  # type: ignore[call-overload]
-            shortlist.values[0, candidate.column]  # type: ignore[call-overload]
-            if repeats
-            else _action_value(rules, view, memory, guess, candidate.choice)
-        )
-    shortlist.guesses += 1
+    write_probabilities(shortlist, memory.actor.probs)
 
 
 @compiled
