@@ -142,7 +142,8 @@ def _propose_repairs(beam: Beam) -> None:
     for repair in range(Repair.MOVE_ME.value, Repair.MOVE_BOTH.value + 1):
         for distance in _DISTANCES:
             _propose(beam, 0, action, repair, distance, _MOVE_COST + math.log(abs(distance)))
-    _propose(beam, 0, action, Repair.STALL.value, 0, _SOUND_COST)
+    if not beam.known.has_view:
+        _propose(beam, 0, action, Repair.STALL.value, 0, _SOUND_COST)
     for source in range(2 * SOURCES):
         if source_of(best, source).sound:
             _propose(beam, 0, action, Repair.SILENCE.value, source, _SOUND_COST)

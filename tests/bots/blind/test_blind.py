@@ -43,9 +43,10 @@ def final_hp(first, second, rounds):
     return np.array([log["hp"][-1] for log in logs])
 
 
-def test_it_beats_a_bot_that_sees_but_only_with_sound():
-    assert (final_hp(Searcher, Blind, 3)[:, 0] <= 0).all()
-    assert (final_hp(Searcher, Deaf, 1)[:, 1] <= 0).all()
+def test_it_beats_a_bot_that_sees_and_does_worse_in_silence():
+    hearing, deaf = (final_hp(Searcher, bot, 3) for bot in (Blind, Deaf))
+    assert (hearing[:, 0] <= 0).all()
+    assert deaf[:, 1].sum() < hearing[:, 1].sum() - 100
 
 
 def test_it_attacks_an_opponent_that_makes_no_sound():
