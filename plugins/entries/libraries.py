@@ -81,7 +81,7 @@ def _make(folder: Path, requirements: Path) -> None:
     (supplied := folder / "supplied.txt").write_text("\n".join(SUPPLIED))
     (bounds := folder / "bounds.txt").write_text(_numbas_numpy())
     within = "--quiet", f"--constraints={bounds.as_uri()}"
-    flags = *within, "--no-editable", f"--excludes={supplied.as_uri()}"
+    flags = [*within, "--no-editable", f"--excludes={supplied.as_uri()}"]
     flags += f"--only-binary={_SLOW_TO_BUILD}", f"--overrides={(folder / _REPLACED).as_uri()}"
     replaced: dict[str, str] = {}
     while True:
@@ -91,8 +91,9 @@ def _make(folder: Path, requirements: Path) -> None:
             break
         except UvError as error:
             pin = _OLD_PIN.search(" ".join(str(error).split()))
-            later = pin and pin[1] not in replaced and _next_built(*pin.groups(), folder, *within)
-            if not (pin and later):
+            if not pin or pin[1] in replaced:
+                raise
+            if not (later := _next_built(pin[1], pin[2], folder, *within)):
                 raise
             replaced[pin[1]] = later
     (folder / _READY).write_text(str(environment.packages.resolve().relative_to(folder)))

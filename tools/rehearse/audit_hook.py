@@ -2,7 +2,7 @@
 
 It runs in the entry's environment, so it imports only the standard library.
 """
-# ruff: noqa: PTH  (importing pathlib would change what the entry finds loaded)
+# Importing pathlib would change what the entry finds loaded.
 
 import json
 import os
