@@ -97,10 +97,10 @@ def new_model(weights: Weights, learns: bool) -> OpponentModel:
 @inlined
 def draw_hypothesis(model: OpponentModel, rng: Rng) -> int:
     """Sample a hypothesis by its evidence."""
-    odds = uninitialised(_Odds).each
+    odds: Any = uninitialised(_Odds).each
     for hypothesis in range(HYPOTHESES):
         odds[hypothesis] = math.exp(model.evidence[hypothesis])
-    return sample_index(odds, rng)  # type: ignore[arg-type]
+    return sample_index(odds, rng)
 
 
 @compiled

@@ -172,7 +172,7 @@ def _hits(states: NDArray[np.void]) -> Iterator[Hit]:
     """An attack is gone once it lands, so its box is taken from the frame before."""
     damages = -np.diff(states["fighters"]["hp"], axis=0)
     for index, victim in np.argwhere(damages > 0).tolist():
-        before, seat = Fight.from_buffer(states[index : index + 1].view(np.uint8)), 1 - victim
+        before, seat = Fight.from_buffer(states[index : index + 1].view(np.uint8).data), 1 - victim
         attacker, body = before.fighters[seat], before.fighters[victim].body
         flying = (before.projectiles[it] for it in range(before.projectile_count))
         attacks = [(it.action, it.box) for it in flying if it.owner == seat]
