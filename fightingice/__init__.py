@@ -31,6 +31,7 @@ from sparring.fightingice.bot_api.view import (
     View,
     check_view,
     estimate_present,
+    predict_view,
     rules_of,
     show,
 )
@@ -121,6 +122,7 @@ __all__ = [
     "place",
     "plain_keys",
     "plan_of",
+    "predict_view",
     "random_action",
     "rollout",
     "round_over",

@@ -1,5 +1,6 @@
 """The champion's networks, for other bots and tools to consult."""
 
+from ctypes import addressof
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from sparring.bots.champion.policy import Actor, new_actor, probabilities_of, run_policy, value_of
 from sparring.bots.champion.styles import HP, WIN, StyleName
 from sparring.bots.champion.weights import load_weights, weights_file
-from sparring.bots.common.action_space import InputState, find_decision
+from sparring.bots.common.action_space import CHOICES, InputState, find_decision
 from sparring.bots.common.perceptron import Perceptron
-from sparring.core.intrinsics import assign, blank, uninitialised
-from sparring.core.jit import compiled, entry_point
+from sparring.bots.common.teacher import CompiledTeacher, Label
+from sparring.core.intrinsics import assign, blank, clone, uninitialised
+from sparring.core.jit import address_of, compiled, entry_point
 from sparring.fightingice import (
     Action,
     Fight,
@@ -56,6 +58,23 @@ class Advisor:
             return lead + WIN / HP * float(np.sign(lead))
         network = self._weights.packed_value.perceptron
         return lead + self._value(now.rules, now.fight, now.seat, self._actor.style, network) / HP
+
+    def teacher(self) -> CompiledTeacher:
+        """The policy as a teacher that compiled code can ask, for as long as this advisor lives."""
+        function = address_of(_teach, Rules, View, InputState, Fight, Label, Actor)
+        return CompiledTeacher(function, addressof(self._actor))
+
+
+@compiled
+def _teach(
+    rules: Rules, view: View, inputs: InputState, now: Fight, label: Label, shared: Actor
+) -> int:
+    actor = clone(shared)  # several threads may ask at once
+    assign(actor.inputs, inputs)
+    run_policy(rules, view, actor, now)
+    for choice in range(CHOICES):
+        label.probs[choice] = actor.probs[choice]
+    return 0
 
 
 @compiled

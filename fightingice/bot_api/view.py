@@ -155,6 +155,20 @@ def estimate_present(rules: Rules, view: View, fight: Fight) -> None:
 
 
 @compiled
+def predict_view(rules: Rules, view: View, key: int) -> None:
+    """Move a copy of a view on to the one expected a frame later, if this seat sends `key`.
+
+    The opponent is taken to act as in `estimate_present`. `control` is left as it is.
+    """
+    delayed = uninitialised(Fight)
+    copy_fight(delayed, view.fight)
+    theirs = int(_HELD_KEYS[view.opponent.action, int(view.opponent.facing_right)])
+    step_as(rules, delayed, view.seat, view.keys[0], theirs)
+    record_key(view, key)
+    show(view, delayed, view.control)
+
+
+@compiled
 def legal_bits(rules: Rules, view: View) -> int:
     """The legal actions: bit n stands for action n."""
     check_view(view)

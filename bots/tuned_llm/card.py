@@ -1,0 +1,81 @@
+"""A tuned model's folder, and the card in it that says what the model is. This loads no torch."""
+
+from pathlib import Path
+
+import msgspec
+
+from sparring.core import InputError, checked_file, read_once, replacing
+from sparring.core.store import FileFormat
+
+CARD = "sparring.json"
+DIFFERENCE = "difference.safetensors"
+"""What training changed in the base model. A folder without this file holds a whole model."""
+SHIPPED = Path(__file__).with_name("shipped")
+FORMAT = FileFormat("tuned model", 1)
+MAX_LATENCY = 60
+_MOST = {"layers": 1000, "lora": 1024, "latency": MAX_LATENCY, "prune": 1 << 20}
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    """Which model is tuned, and for what."""
+
+    base: str
+    """A name on Hugging Face, or a folder."""
+    roles: tuple[str, ...]
+    """What it plays, each as CHARACTER:style."""
+    layers: int = 0
+    """How many of the base's layers are kept, or 0 for all."""
+    lora: int = 0
+    """The rank of its LoRA adapters, or 0 if the layers themselves are trained."""
+    latency: int = 1
+    prune: int = 0
+    """If not 0, each MLP keeps this many units, and only the first layer keeps its attention."""
+
+    def __post_init__(self) -> None:
+        for name, most in _MOST.items():
+            if not 0 <= (value := getattr(self, name)) <= most:
+                raise InputError(f"{name} must be from 0 to {most:,}, not {value:,}.")
+        if self.lora and self.prune:
+            raise InputError("--prune needs the layers themselves to be trained: leave out --lora.")
+
+
+class Card(msgspec.Struct, frozen=True):
+    """What `sparring.json` holds."""
+
+    version: int
+    recipe: Recipe
+    parameters: int
+    base_digest: str
+    """Identifies the base's weights, since a difference from any others would be nonsense."""
+    answer_ids: list[int]
+    """The token of each answer, which a server needs in order to keep to the legal ones."""
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+def save_card(folder: Path, card: Card) -> None:
+    """Write a folder's card."""
+    with replacing(folder / CARD) as draft:
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")
+
+
+def card_in(folder: Path) -> Card:
+    """Read a folder's card. Raises InputError if it has none, or a damaged one."""
+    if not (folder / CARD).is_file():
+        raise InputError(
+            f"There is no tuned model at {folder}: give a folder that `sparring train llm` wrote,"
+            f" which has a {CARD}."
+        )
+    return _read_card(folder / CARD)
+
+
+@read_once
+def _read_card(path: Path) -> Card:
+    try:
+        text = checked_file(path, ".json", 1 << 20).read_text("utf-8-sig")
+        FORMAT.check(msgspec.json.decode(text, type=_Versioned).version, path)
+        return msgspec.json.decode(text, type=Card)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None

@@ -1,0 +1,1 @@
+"""Teaching a language model to fight, by DAgger: it plays, and a teacher labels its states."""
