@@ -9,7 +9,7 @@ from sparring.core.store import FileFormat
 
 CARD = "sparring.json"
 DIFFERENCE = "difference.safetensors"
-"""What training changed in the base model. A folder without this file holds a whole model."""
+"""What training changed in the base model."""
 SHIPPED = Path(__file__).with_name("shipped")
 FORMAT = FileFormat("tuned model", 1)
 MAX_LATENCY = 60
@@ -45,8 +45,8 @@ class Card(msgspec.Struct, frozen=True):
     version: int
     recipe: Recipe
     parameters: int
-    base_digest: str
-    """Identifies the base's weights, since a difference from any others would be nonsense."""
+    base_digest: str | None
+    """Identifies the weights that the difference is from. It is None in a whole model."""
     answer_ids: list[int]
     """The token of each answer, which a server needs in order to keep to the legal ones."""
 

@@ -1,5 +1,6 @@
 """A language model with the prompt's words in its vocabulary, and the files that store one."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
@@ -22,6 +24,7 @@ Tensors = dict[str, torch.Tensor]
 _TRAINING_BYTES = 20
 """For each trained parameter: its first and present values, its gradient and two moments."""
 _SCALE = ".scale"
+_SPELLING_WEIGHT, _ANSWER_WEIGHT, _FIELD_WEIGHT = 0.15, 0.05, 0.4
 
 
 class FightingModel:
@@ -30,67 +33,70 @@ class FightingModel:
     The other rows could not change an answer, and would cost most of the time and memory.
     """
 
-    def __init__(self, recipe: Recipe, device: str, training: bool = False) -> None:
-        self.dtype = quickest_dtype(device)
-        dtype = torch.float32 if training and not recipe.lora else self.dtype
+    def __init__(
+        self, recipe: Recipe, device: str, training: bool = False, is_tuned: bool = False
+    ) -> None:
+        """If the base `is_tuned` already, it has the words, and any pruning is done."""
+        self.device, self._lora = device, None
+        self.dtype = torch.float32 if recipe.prune else quickest_dtype(device)
+        trains_layers = training and not recipe.lora
+        dtype = torch.float32 if trains_layers else self.dtype
         config = checked_config(recipe.base, recipe.layers)
-        bytes_each = _TRAINING_BYTES if training and not recipe.lora else dtype.itemsize
-        check_size(recipe.base, config, bytes_each, device)
         if recipe.prune:
             check_prunable(recipe.base, config, recipe.prune)
+        bytes_each = _TRAINING_BYTES if trains_layers else dtype.itemsize
+        check_size(recipe.base, config, bytes_each, device)
         self.network, self.tokenizer = load_base(recipe.base, config, dtype)
-        if recipe.prune:
+        if recipe.prune and not is_tuned:
             prune(self.network, recipe.prune)
-        self.device, self._lora = device, None
-        embedding, head = self.network.get_input_embeddings(), self.network.get_output_embeddings()
-        self._whole = embedding.weight, head.weight, head.bias
-        prefix, words = self.tokenizer(PREFIX).input_ids, vocabulary(recipe.roles)
-        inputs = torch.cat([self._first_rows(embedding, words), embedding.weight[prefix].float()])
-        outputs = self._first_rows(head, ANSWERS)
-        if not self.tokenizer.get_vocab().keys() >= set(words):
-            inputs[: len(words)] += inputs.std() * _value_codes(len(words), inputs.shape[1])
-        digest, count = _digest(self.network, *self._whole), self.network.num_parameters()
-        self.tokenizer.add_tokens([AddedToken(it, normalized=False) for it in (*words, *ANSWERS)])
-        self._input_ids = self.tokenizer.convert_tokens_to_ids(words) + prefix
-        answer_ids = self.tokenizer.convert_tokens_to_ids(list(ANSWERS))
-        added = max(len(self.tokenizer) - len(embedding.weight), 0) * inputs.shape[1]
-        count += added if head.weight is embedding.weight else 2 * added
-        self.card = Card(FORMAT.version, recipe, count, digest, answer_ids)
+        self.card = self._narrow(recipe, is_tuned)
         if recipe.lora:
             from peft import LoraConfig, get_peft_model
 
-            adapters = LoraConfig(
-                r=recipe.lora, lora_alpha=recipe.lora, target_modules="all-linear"
-            )
+            rank = recipe.lora
+            adapters = LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
             self._lora = get_peft_model(self.network, adapters)
-        embedding.weight, embedding.padding_idx = torch.nn.Parameter(inputs.detach()), None
-        head.weight, head.bias = torch.nn.Parameter(outputs.detach()), None
-        self.tables = embedding.weight, head.weight
+            for table in self._tables():
+                table.weight.requires_grad_()
         self._base = {
             name: weight.detach().clone()
             for name, weight in self.trained().items()
-            if not (recipe.lora or any(weight is table for table in self.tables))
+            if not (is_tuned or recipe.lora or any(weight is it.weight for it in self._tables()))
         }
         self.network.to(device).eval()
-        self.prefix = torch.arange(len(words), len(inputs), device=device)[None]
-        places = [len(prefix) + place for place in places_of(recipe.roles)]
-        self._places = torch.tensor([*places, *range(len(prefix))], device=device)
 
     def trained(self) -> Tensors:
         """The parameters that training changes, by name."""
         return {name: it for name, it in self.network.named_parameters() if it.requires_grad}
 
     def logits(self, words: torch.Tensor) -> torch.Tensor:
-        """Return the logit of each answer, for a batch of prompts."""
-        tokens = torch.cat([self.prefix.expand(len(words), -1), words], 1)
-        with torch.autocast(self.device, torch.bfloat16, self.dtype == torch.bfloat16):
-            if self.card.recipe.prune:
-                cache = attention_cache(self.network, self._places)
-                return last_logits(self.network, cache, tokens).float()
-            return self.network(tokens, use_cache=False, logits_to_keep=1).logits[:, -1].float()
+        """Return the logit of each answer, with gradients, for a batch of prompts."""
+        tokens = self._with_prefix(words)
+        if self.card.recipe.prune:
+            return last_logits(self.network, attention_cache(self.network, self._places), tokens)
+        return self._run(tokens, use_cache=False).logits[:, -1].float()
+
+    @torch.inference_mode()
+    def answerer(self) -> Callable[[Words], NDArray[np.float32]]:
+        """Return `logits` for the present weights, with all that prompts share computed once."""
+        if pruned := self.card.recipe.prune:
+            cache: Any = attention_cache(self.network, self._places)
+        else:
+            cache = self._run(self._prefix, use_cache=True).past_key_values
+
+        @torch.inference_mode()
+        def logits(words: Words) -> Any:
+            tokens = torch.from_numpy(words).to(self.device)
+            if pruned:
+                return last_logits(self.network, cache, self._with_prefix(tokens)).cpu().numpy()
+            past = deepcopy(cache)
+            past.batch_repeat_interleave(len(words))
+            return self._run(tokens, past_key_values=past).logits[:, -1].float().cpu().numpy()
+
+        return logits  # type: ignore[no-any-return]
 
     def save_difference(self, folder: Path) -> None:
-        """Write what differs from the base. Each matrix takes a byte a number, and a scale a row."""
+        """Write what differs from the base. A matrix takes a byte a number, and a scale a row."""
         stored = {}
         for name, weight in self.trained().items():
             stored[name] = change = weight.detach().float().cpu() - self._base.get(name, 0)
@@ -108,60 +114,76 @@ class FightingModel:
             change = stored[name] * stored.get(name + _SCALE, 1) if name in stored else None
             if change is None or change.shape != weight.shape or not change.isfinite().all():
                 raise InputError(f"{path} is damaged: {name} is missing, misshapen or not finite.")
-            weight.copy_(change + self._base.get(name, 0))
-        self._base = {}
+            weight.copy_(change + self._base.pop(name, 0))
         if self._lora:
             self._lora.merge_and_unload()
 
     @torch.no_grad()
     def save_whole(self, folder: Path) -> None:
         """Write an ordinary Hugging Face model. This one cannot be used afterwards."""
-        network = self.network.cpu()
-        embedding, head = network.get_input_embeddings(), network.get_output_embeddings()
+        network, (embedding, head) = self.network.cpu(), self._tables()
         inputs, outputs = embedding.weight, head.weight
-        embedding.weight, head.weight, head.bias = self._whole
+        embedding.weight, head.weight, head.bias = self._whole_tables
         if len(self.tokenizer) > len(embedding.weight):
             network.resize_token_embeddings(len(self.tokenizer), mean_resizing=False)
-        embedding, head = network.get_input_embeddings(), network.get_output_embeddings()
+        embedding, head = self._tables()
         embedding.weight[self._input_ids] = inputs.to(embedding.weight)
         head.weight[self.card.answer_ids] = outputs.to(head.weight)
         if head.bias is not None:
             head.bias[self.card.answer_ids] = 0
         network.to(torch.bfloat16).save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        save_card(folder, self.card)
-
-    def _first_rows(self, table: Any, words: Any) -> torch.Tensor:
-        """Each word starts as the mean of the tokens that spell it."""
-        spellings = self.tokenizer(list(words), add_special_tokens=False).input_ids
-        with torch.no_grad():
-            return torch.stack([table.weight[each].float().mean(0) for each in spellings])
-
-
-class LocalModel:
-    """Answers one prompt at a time, with the prefix's keys and values computed once."""
+        # The whole name of a base that is a folder would give away a path of this machine.
+        recipe = replace(self.card.recipe, base=Path(self.card.recipe.base).name)
+        save_card(folder, replace(self.card, recipe=recipe, base_digest=None))
 
     @torch.no_grad()
-    def __init__(self, model: FightingModel) -> None:
-        self._device = model.device
-        self._network = model.network.to(model.dtype)
-        self._prefix = self._network(model.prefix, use_cache=True).past_key_values
+    def _narrow(self, recipe: Recipe, is_tuned: bool) -> Card:
+        """Add the words and answers to the tokenizer, and keep only the rows that are used."""
+        tokenizer, (embedding, head) = self.tokenizer, self._tables()
+        self._whole_tables = embedding.weight, head.weight, head.bias
+        prefix, words = tokenizer(PREFIX).input_ids, vocabulary(recipe.roles)
+        inputs, outputs = self._spelt(embedding, words), self._spelt(head, ANSWERS)
+        if not is_tuned:
+            # Words of one field are spelt almost alike, so codes must tell their values apart.
+            codes = embedding.weight[prefix].float().std() * _value_codes(*inputs.shape)
+            inputs, outputs = _SPELLING_WEIGHT * inputs + codes, _ANSWER_WEIGHT * outputs
+        tokenizer.add_tokens([AddedToken(it, normalized=False) for it in (*words, *ANSWERS)])
+        added = max(len(tokenizer) - len(embedding.weight), 0) * inputs.shape[1]
+        count = self.network.num_parameters() + added * (1 + (head.weight is not embedding.weight))
+        digest = _digest(self.network, *self._whole_tables)
+        inputs = torch.cat([inputs, embedding.weight[prefix].float()])
+        embedding.weight, embedding.padding_idx = torch.nn.Parameter(inputs), None
+        head.weight, head.bias = torch.nn.Parameter(outputs), None
+        self._input_ids = tokenizer.convert_tokens_to_ids(words) + prefix
+        self._prefix = torch.arange(len(words), len(inputs), device=self.device)[None]
+        places = [len(prefix) + place for place in places_of(recipe.roles)]
+        self._places = torch.tensor([*places, *range(len(prefix))], device=self.device)
+        answer_ids = tokenizer.convert_tokens_to_ids(list(ANSWERS))
+        return Card(FORMAT.version, recipe, count, digest, answer_ids)
 
-    @torch.inference_mode()
-    def logits(self, words: Words) -> NDArray[np.float32]:
-        """Return the logit of each answer."""
-        tokens = torch.from_numpy(words)[None].to(self._device)
-        output = self._network(tokens, past_key_values=deepcopy(self._prefix), logits_to_keep=1)
-        return output.logits[0, -1].float().cpu().numpy()  # type: ignore[no-any-return]
+    def _tables(self) -> tuple[Any, Any]:
+        return self.network.get_input_embeddings(), self.network.get_output_embeddings()
+
+    def _spelt(self, table: Any, words: Any) -> torch.Tensor:
+        """For each word, the mean row of the tokens that spell it."""
+        spellings = self.tokenizer(list(words), add_special_tokens=False).input_ids
+        return torch.stack([table.weight[each].float().mean(0) for each in spellings])
+
+    def _with_prefix(self, words: torch.Tensor) -> torch.Tensor:
+        return torch.cat([self._prefix.expand(len(words), -1), words], 1)
+
+    def _run(self, tokens: torch.Tensor, **options: Any) -> Any:
+        with torch.autocast(self.device, torch.bfloat16, self.dtype == torch.bfloat16):
+            return self.network(tokens, logits_to_keep=1, **options)
 
 
 def load_tuned(folder: Path, device: str) -> FightingModel:
     """Load a whole tuned model, or a difference together with its base."""
     card = card_in(folder)
-    if not (folder / DIFFERENCE).exists():
-        return FightingModel(
-            Recipe(str(folder), card.recipe.roles, latency=card.recipe.latency), device
-        )
+    if card.base_digest is None:
+        recipe = replace(card.recipe, base=str(folder), layers=0, lora=0)
+        return FightingModel(recipe, device, is_tuned=True)
     model = FightingModel(card.recipe, device)
     if model.card.base_digest != card.base_digest:
         raise InputError(f"{card.recipe.base} has changed since {folder} was trained from it.")
@@ -179,25 +201,23 @@ def load_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
     """Read a safetensors file and its header. Raises InputError if it is damaged."""
     try:
         with safe_open(path, "pt") as file:
-            return {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
     except (SafetensorError, OSError) as error:
-        raise InputError(f"{path} is damaged: {error}.") from None
+        raise InputError(f"{path} cannot be read: {error}.") from None
 
 
 def _value_codes(count: int, width: int) -> torch.Tensor:
-    """Random vectors that tell the words apart. Those of one field, and near amounts, are alike."""
-    rng = np.random.default_rng(0)
-    codes = rng.normal(size=(count, width))
-    first = count - sum(len(field.values) for field in FIELDS)
+    """A random vector for each word but the roles. One field's, and near amounts', are alike."""
+    rng, codes = np.random.default_rng(0), []
     for field in FIELDS:
         size = len(field.values)
-        if not field.labels:
-            pace = np.exp(rng.uniform(np.log(1 / size), np.log(1.5), width))
-            waves = np.cos(np.arange(size)[:, None] * pace + rng.uniform(0, 2 * np.pi, width))
-            codes[first : first + size] = np.sqrt(2) * waves
-        codes[first : first + size] += rng.normal(size=width)
-        first += size
-    return torch.from_numpy(codes).float()
+        pace = np.exp(rng.uniform(np.log(1 / size), np.log(1.5), width))
+        waves = np.cos(np.arange(size)[:, None] * pace + rng.uniform(0, 2 * np.pi, width))
+        own = rng.normal(size=waves.shape) if field.labels else np.sqrt(2) * waves
+        codes.append(own - own.mean(0) + _FIELD_WEIGHT * rng.normal(size=width))
+    roles = np.zeros((count - sum(map(len, codes)), width))
+    return torch.from_numpy(np.concatenate([roles, *codes])).float()
 
 
 def _digest(network: Any, *tables: Any) -> str:

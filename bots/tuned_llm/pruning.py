@@ -13,6 +13,8 @@ from transformers.models.llama.modeling_llama import rotate_half
 from sparring.core import InputError
 
 MODEL_TYPES = "llama", "mistral", "qwen2"
+_QUERY_SCALE = 0.25
+"""It spreads the attention that is left, which must now gather every fact."""
 
 
 class AttentionCache(NamedTuple):
@@ -43,6 +45,7 @@ def prune(network: Any, units: int) -> None:
             into.weight = torch.nn.Parameter(into.weight[:units].clone())
         out = layer.mlp.down_proj
         out.weight = torch.nn.Parameter(out.weight[:, :units].clone())
+    network.model.layers[0].self_attn.q_proj.weight *= _QUERY_SCALE
     for layer in network.model.layers[1:]:
         for weight in (*layer.self_attn.parameters(), *layer.input_layernorm.parameters()):
             weight.zero_().requires_grad_(False)

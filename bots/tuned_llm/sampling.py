@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 TEMPERATURE = 0.5
-"""Training explores at temperature 1. Play is greedier."""
 
 
 def sample_legal(

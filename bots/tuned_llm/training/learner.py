@@ -7,8 +7,10 @@ from sparring.bots.tuned_llm.model import FightingModel, Tensors
 from sparring.bots.tuned_llm.prompt import ANSWERS, FIELDS
 from sparring.bots.tuned_llm.training.games import Questions
 from sparring.bots.tuned_llm.training.settings import TrainingSettings
+from sparring.bots.tuned_llm.training.soap import soap_direction
+from sparring.core import InputError
 
-KEPT_BATCHES = 256
+KEPT_BATCHES = 100
 """The replay buffer's size. A game's states come in order, so it spans whole rounds."""
 _LEAST_SCALE = 0.02
 
@@ -22,11 +24,12 @@ class Learner:
         self._words = torch.zeros(size, 1 + len(FIELDS), dtype=torch.int64, device=device)
         self._probs = torch.zeros(size, len(ANSWERS), device=device)
         # Models differ tenfold in the size of their weights, so each weight has a rate to match.
-        groups = [
-            {"params": [it], "scale": max(it.detach().square().mean().sqrt().item(), _LEAST_SCALE)}
-            for it in model.trained().values()
-        ]
-        self._optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+        self._weights = model.trained()
+        self._rates = {
+            name: settings.rate * max(weight.detach().square().mean().sqrt().item(), _LEAST_SCALE)
+            for name, weight in self._weights.items()
+        }
+        self._states: dict[str, Tensors] = {name: {} for name in self._weights}
 
     def remember(self, questions: Questions) -> None:
         """Add labelled states, in place of the oldest."""
@@ -36,7 +39,7 @@ class Learner:
         self._probs[places] = torch.from_numpy(questions.probs).to(device)
         self._added += count
 
-    def step(self, share_of_rate: float, rng: np.random.Generator) -> torch.Tensor:
+    def step(self, number: int, share_of_rate: float, rng: np.random.Generator) -> torch.Tensor:
         """Learn from one batch, and return its divergence from the teacher, in nats."""
         drawn = rng.integers(min(self._added, len(self._words)), size=self._settings.batch)
         rows = torch.from_numpy(drawn).to(self._model.device)
@@ -44,28 +47,27 @@ class Learner:
         logprobs = self._model.logits(self._words[rows]).log_softmax(-1)
         loss = torch.nn.functional.kl_div(logprobs, self._probs[rows], reduction="batchmean")
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._model.trained().values(), 1.0)
-        for group in self._optimiser.param_groups:
-            group["lr"] = self._settings.rate * share_of_rate * group["scale"]
-        self._optimiser.step()
-        self._optimiser.zero_grad()
+        if not torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0).isfinite():
+            raise InputError("Training diverged: lower --rate. What was last saved is whole.")
+        for name, weight in self._weights.items():
+            if weight.grad is not None:
+                direction = soap_direction(weight.grad, self._states[name], number)
+                weight.detach().sub_(direction, alpha=share_of_rate * self._rates[name])
+                weight.grad = None
         return loss.detach()
 
     def state(self) -> Tensors:
-        """The trained weights and the optimiser's moments, by name."""
-        tensors = {f"weight {name}": it.detach() for name, it in self._model.trained().items()}
-        for place, moments in self._optimiser.state_dict()["state"].items():
-            tensors |= {f"moment {place} {name}": it for name, it in moments.items()}
-        return tensors
+        """The trained weights and the optimiser's state, by name."""
+        return {
+            f"{name} {part}": tensor
+            for name, weight in self._weights.items()
+            for part, tensor in {"weight": weight.detach(), **self._states[name]}.items()
+        }
 
-    @torch.no_grad()
     def restore(self, tensors: Tensors) -> None:
         """Go back to a `state`."""
-        for name, weight in self._model.trained().items():
-            weight.copy_(tensors[f"weight {name}"])
-        state = self._optimiser.state_dict()
-        for key, moment in tensors.items():
-            if key.startswith("moment "):
-                _, place, name = key.split()
-                state["state"].setdefault(int(place), {})[name] = moment
-        self._optimiser.load_state_dict(state)
+        for key, tensor in tensors.items():
+            name, part = key.split()
+            self._states[name][part] = tensor.to(self._model.device)
+        for name, weight in self._weights.items():
+            weight.detach().copy_(self._states[name].pop("weight"))

@@ -1,10 +1,12 @@
 """The training loop. It scores the student by play as it goes, and keeps the best one."""
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -13,12 +15,11 @@ from typing import Any
 import msgspec
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from sparring.bots.tuned_llm.card import FORMAT
 from sparring.bots.tuned_llm.model import FightingModel, load_tensors, save_tensors
 from sparring.bots.tuned_llm.sampling import TEMPERATURE, sample_legal
-from sparring.bots.tuned_llm.training.games import Games, Questions, Role
+from sparring.bots.tuned_llm.training.games import Games, Role
 from sparring.bots.tuned_llm.training.learner import Learner
 from sparring.bots.tuned_llm.training.settings import TrainingSettings
 from sparring.core import InputError, Player
@@ -26,8 +27,10 @@ from sparring.core import InputError, Player
 log = logging.getLogger(__name__)
 
 CHECKPOINT = "checkpoint.safetensors"
-WARM_UP, ANNEAL = 0.02, 0.7
-TEACHER_PLAYS = 0.2
+WARM_UP, ANNEAL = 0.01, 0.6
+EXPLORATION = 0.8
+"""The temperature at which the student plays the games that it learns from."""
+TEACHER_PLAYS = 0.1
 """Over this share of the run, the student takes the answering over from the teacher."""
 SCORED_AT = 0.25, 0.5, 0.75, 0.9, 1.0
 SAVE_SECONDS = 120
@@ -94,6 +97,7 @@ class Training:
     def run(self, workers: int, on_step: Callable[[], None], on_save: Callable[[], None]) -> None:
         """Train to the end. The games play on in threads while the model learns."""
         torch.set_num_threads(workers if self._model.device == "cpu" else 1)
+        torch.set_float32_matmul_precision("highest" if self._model.device == "cpu" else "high")
         with ThreadPoolExecutor(workers) as threads:
             if self.share_done < 1:
                 self._train(threads, on_step, on_save)
@@ -106,48 +110,39 @@ class Training:
     ) -> None:
         settings, progress = self._settings, self.progress
         rng = np.random.default_rng([settings.seed, progress.step])
-        games = Games(settings.batch // settings.reuse, *self._lineup, Random(rng.random()))
+        count = math.ceil(settings.batch / settings.reuse)
+        games = Games(count, *self._lineup, Random(rng.random()))
         questions = games.play(threads)()
         saved = ticked = time.monotonic()
         while (done := self.share_done) < 1:
             self._learner.remember(questions)
             if rng.random() < done / TEACHER_PLAYS:
-                games.answer(self._choices(questions, 1.0, rng))
+                logits = self._model.answerer()(questions.words)
+                games.answer(sample_legal(logits, questions.legal, EXPLORATION, rng))
             else:
                 games.answer(questions.teachers_choices(rng))
             next_questions = games.play(threads)
             rate = min(done / WARM_UP + 0.01, 1, (1 - done) / ANNEAL)
-            self._losses.append(self._learner.step(rate, rng))
+            self._losses.append(self._learner.step(progress.step, rate, rng))
             questions = next_questions()
             now = time.monotonic()
-            progress.step, progress.seconds, ticked = (
-                progress.step + 1,
-                progress.seconds + now - ticked,
-                now,
-            )
+            progress.step += 1
+            progress.seconds, ticked = progress.seconds + now - ticked, now
             on_step()
             if scored := any(done < share <= self.share_done for share in SCORED_AT):
                 self._score(threads)
             if scored or now - saved >= SAVE_SECONDS:
                 self._save(on_save)
-                saved = now
-
-    @torch.no_grad()
-    def _choices(
-        self, questions: Questions, temperature: float, rng: np.random.Generator
-    ) -> NDArray[np.intp]:
-        logits = self._model.logits(torch.from_numpy(questions.words).to(self._model.device))
-        if not np.isfinite(logits := logits.cpu().numpy()).all():
-            raise InputError("Training diverged: lower --rate. What was last saved is whole.")
-        return sample_legal(logits, questions.legal, temperature, rng)
+                saved = ticked = time.monotonic()
 
     def _score(self, threads: Executor) -> None:
         """Play the same rounds as at every score, and save the model if it is the best so far."""
         settings, progress = self._settings, self.progress
         rng = np.random.default_rng(settings.seed)
         games = Games(settings.rounds, *self._lineup, Random(settings.seed), scored=True)
+        logits = self._model.answerer()
         while len((questions := games.play(threads)()).words):
-            games.answer(self._choices(questions, TEMPERATURE, rng))
+            games.answer(sample_legal(logits(questions.words), questions.legal, TEMPERATURE, rng))
         points = defaultdict(list)
         for role, opponent, lead, _ in games.results:
             points[f"{role} against {opponent}"].append((1 + np.sign(lead)) / 2)
@@ -156,13 +151,8 @@ class Training:
         score = Score(progress.step, divergence, wins, fmean(it.lead for it in games.results))
         progress.scores.append(score)
         self._losses.clear()
-        log.info(
-            "Step %s: a mean lead of %.0f HP. %s %s",
-            f"{score.step:,}",
-            score.lead,
-            divergence,
-            wins,
-        )
+        message = "Step %s: it won %.0f%% of the rounds, with a mean lead of %.0f HP."
+        log.info(message, f"{score.step:,}", 100 * fmean(chain(*points.values())), score.lead)
         if progress.best is score:
             self._model.save_difference(self._out)
 

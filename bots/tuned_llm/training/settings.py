@@ -16,7 +16,7 @@ POOL = (
 _RANGES = {
     "steps": (0, 10**9),
     "minutes": (0, 10**6),
-    "batch": (64, 1 << 16),
+    "batch": (1, 1 << 16),
     "reuse": (1, 64),
     "rate": (1e-6, 1),
     "rounds": (1, 1 << 14),
@@ -27,12 +27,12 @@ _RANGES = {
 class TrainingSettings(msgspec.Struct, frozen=True):
     """Each is a flag of `sparring train llm`."""
 
-    steps: int = 4000
+    steps: int = 2000
     minutes: float = 0.0
-    batch: int = 64
+    batch: int = 1024
     reuse: int = 2
-    rate: float = 0.005
-    rounds: int = 20
+    rate: float = 0.03
+    rounds: int = 200
     seed: int = 0
     teacher: str = "champion"
     against: tuple[str, ...] = POOL

@@ -4,28 +4,33 @@ from collections.abc import Iterable
 
 import torch
 
-MOMENTUM, DECAY = 0.9, 0.98
+MOMENTUM, DECAY = 0.9, 0.99
 MAX_SIDE = 1024
 """A longer side of a matrix is not rotated, since that would cost more than it gains."""
 _STATISTICS_STEPS, _ROTATION_STEPS = 4, 40
+_EARLY_ROTATIONS = 4, 12, 24
 
 
 @torch.no_grad()
-def soap_direction(gradient: torch.Tensor, state: dict[str, torch.Tensor], step: int) -> torch.Tensor:
+def soap_direction(
+    gradient: torch.Tensor, state: dict[str, torch.Tensor], step: int
+) -> torch.Tensor:
     """Return the direction of a weight's update, and change its `state`, which starts empty."""
     sides = [it for it in (0, 1) if gradient.ndim == 2 and gradient.shape[it] <= MAX_SIDE]
     if not state:
         state |= {"mean": torch.zeros_like(gradient), "square": torch.zeros_like(gradient)}
         for side in sides:
             state[f"basis{side}"] = torch.eye(gradient.shape[side], device=gradient.device)
-            state[f"gram{side}"] = 1e-12 * state[f"basis{side}"]
+            state[f"gram{side}"] = torch.zeros_like(state[f"basis{side}"])
     if step % _STATISTICS_STEPS == 0:
         for side in sides:
             rows = gradient.mT if side else gradient
             state[f"gram{side}"].addmm_(rows, rows.mT, beta=DECAY**_STATISTICS_STEPS)
-    if step % _ROTATION_STEPS == 0 or step in {4, 12, 24}:
+    if step % _ROTATION_STEPS == 0 or step in _EARLY_ROTATIONS:
         for side in sides:
-            basis = torch.linalg.eigh(state[f"gram{side}"]).eigenvectors
+            gram = state[f"gram{side}"] / (state[f"gram{side}"].trace() + 1e-30)
+            gram.diagonal().add_(1e-7)  # or a gram of low rank may not converge
+            basis = torch.linalg.eigh(gram).eigenvectors
             turn, state[f"basis{side}"] = state[f"basis{side}"].mT @ basis, basis
             state["mean"] = _rotated(state["mean"], [(side, turn)])
             state["square"] = _rotated(state["square"], [(side, turn.square())])
