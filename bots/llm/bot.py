@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
+from sparring.bots.common.llm_connection import Connection
 from sparring.bots.llm.action_queue import ActionQueue, affordable
 from sparring.bots.llm.answers import parse_actions, schema_for, without_thoughts
-from sparring.bots.llm.connection import Connection
 from sparring.bots.llm.prompts import default_prompt, load_prompt, prompt_source
 from sparring.bots.llm.server import Answer, ChatClient, Messages
 from sparring.bots.llm.shares import PlayCounts

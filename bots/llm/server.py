@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sparring.bots.llm.connection import CHAT, Connection, Refusal
-from sparring.core import InputError, SetupError
+from sparring.bots.common.llm_connection import CHAT, Connection, Refusal
+from sparring.core import InputError
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +49,6 @@ class _Completion(msgspec.Struct):
     choices: list[_Choice]
 
 
-class _ModelInfo(msgspec.Struct):
-    id: str
-
-
-class _ModelList(msgspec.Struct):
-    data: list[_ModelInfo] | None
-
-
 class _Dialect(NamedTuple):
     """The form of request that a server takes."""
 
@@ -85,7 +77,8 @@ class ChatClient:
     ) -> Answer:
         """Return the model's answer. A server may ignore the schema, so check what it holds."""
         deadline = time.monotonic() + self._connection.timeout
-        self._model = self._model or self._extra.get("model") or self._only_model(deadline)
+        given = self._model or self._extra.get("model")
+        self._model = given or self._connection.only_model(deadline, "model")
         request = {"model": self._model, "messages": messages, **settings}
         if schema:
             named = {"name": "actions", "strict": True, "schema": schema}
@@ -133,14 +126,3 @@ class ChatClient:
             text = "".join(part.text or "" for part in text if part.type == "text")
         thoughts = str(message.reasoning or message.reasoning_content or "")
         return Answer(hide(text), hide(thoughts), choice.finish_reason == "length")
-
-    def _only_model(self, deadline: float) -> str:
-        connection = self._connection
-        models = connection.call("/models", _ModelList, deadline).data
-        names = sorted(model.id for model in models or ())
-        if len(names) != 1:
-            choices = connection.without_key(", ".join(names[:30])) or "none"
-            raise SetupError(
-                f"Choose a model with llm:model=NAME. {connection.url} has: {choices}."
-            )
-        return names[0]

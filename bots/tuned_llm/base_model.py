@@ -33,9 +33,8 @@ def checked_config(name: str, layers: int) -> Any:
     causal = transformers.MODEL_FOR_CAUSAL_LM_MAPPING.get(type(config), None)
     kinds = config.architectures or []
     if not causal or config.is_encoder_decoder or (kinds and causal.__name__ not in kinds):
-        raise InputError(
-            f"{name} is not a causal language model: it is a {', '.join(kinds) or config.model_type}."
-        )
+        kind = ", ".join(kinds) or config.model_type
+        raise InputError(f"{name} is not a causal language model: it is a {kind}.")
     if layers > config.num_hidden_layers:
         raise InputError(f"{name} has only {config.num_hidden_layers} layers, not {layers}.")
     if layers:
@@ -59,7 +58,7 @@ def check_size(name: str, config: Any, bytes_each: int, device: str) -> None:
     if count * bytes_each > free:
         raise InputError(
             f"{name} needs {count * bytes_each / _GB:.1f} GB of {'GPU ' * on_gpu}memory, and"
-            f" {free / _GB:.1f} GB are free: take a smaller model, or train with --layers or --lora."
+            f" {free / _GB:.1f} GB are free: take a smaller model, or use --layers or --lora."
         )
 
 

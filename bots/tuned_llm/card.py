@@ -10,6 +10,7 @@ from sparring.core.store import FileFormat
 CARD = "sparring.json"
 DIFFERENCE = "difference.safetensors"
 """What training changed in the base model."""
+CHECKPOINT = "checkpoint.safetensors"
 SHIPPED = Path(__file__).with_name("shipped")
 FORMAT = FileFormat("tuned model", 1)
 MAX_LATENCY = 60
@@ -50,6 +51,10 @@ class Card(msgspec.Struct, frozen=True):
     answer_ids: list[int]
     """The token of each answer, which a server needs in order to keep to the legal ones."""
 
+    def __post_init__(self) -> None:
+        if not self.recipe.roles:
+            raise ValueError("The recipe has no roles")
+
 
 class _Versioned(msgspec.Struct):
     version: int
@@ -69,6 +74,11 @@ def card_in(folder: Path) -> Card:
             f" which has a {CARD}."
         )
     return _read_card(folder / CARD)
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether a folder holds a whole tuned model, which needs no base."""
+    return (folder / CARD).is_file() and card_in(folder).base_digest is None
 
 
 @read_once

@@ -21,10 +21,20 @@ from sparring.bots.tuned_llm.pruning import attention_cache, check_prunable, las
 from sparring.core import InputError, replacing
 
 Tensors = dict[str, torch.Tensor]
-_TRAINING_BYTES = 20
-"""For each trained parameter: its first and present values, its gradient and two moments."""
+Answerer = Callable[[Words], NDArray[np.float32]]
+_TRAINING_BYTES = 32
+"""For each trained parameter: its first and present values, its gradient and SOAP's state."""
 _SCALE = ".scale"
 _SPELLING_WEIGHT, _ANSWER_WEIGHT, _FIELD_WEIGHT = 0.15, 0.05, 0.4
+_README = """---
+library_name: transformers
+pipeline_tag: text-generation
+---
+
+This is {base}, fine-tuned by `sparring train llm` to play {roles} in FightingICE.
+Given a state in the words that were added to its vocabulary, it answers with one token, which must
+be among the `answer_ids` in `sparring.json`. The licence of the base model applies.
+"""
 
 
 class FightingModel:
@@ -77,7 +87,7 @@ class FightingModel:
         return self._run(tokens, use_cache=False).logits[:, -1].float()
 
     @torch.inference_mode()
-    def answerer(self) -> Callable[[Words], NDArray[np.float32]]:
+    def answerer(self) -> Answerer:
         """Return `logits` for the present weights, with all that prompts share computed once."""
         if pruned := self.card.recipe.prune:
             cache: Any = attention_cache(self.network, self._places)
@@ -136,6 +146,9 @@ class FightingModel:
         # The whole name of a base that is a folder would give away a path of this machine.
         recipe = replace(self.card.recipe, base=Path(self.card.recipe.base).name)
         save_card(folder, replace(self.card, recipe=recipe, base_digest=None))
+        if not (readme := folder / "README.md").exists():
+            text = _README.format(base=recipe.base, roles=" and ".join(recipe.roles))
+            readme.write_text(text, encoding="utf-8")
 
     @torch.no_grad()
     def _narrow(self, recipe: Recipe, is_tuned: bool) -> Card:

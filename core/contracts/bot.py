@@ -76,6 +76,16 @@ class Bot(ABC):
         """Files that decide its play, besides its source and the options that are paths."""
         return ()
 
+    @classmethod
+    def model_size(cls, **options: Any) -> float | None:
+        """`model_parameters`, for a bot whose options choose its model."""
+        return cls.model_parameters
+
+    @classmethod
+    def for_export(cls, folder: Path, **options: Any) -> Mapping[str, Any]:
+        """The options of an exported entry. What it would download may be written to `folder`."""
+        return options
+
     @abstractmethod
     def act(self, view: Any) -> Any:
         """Choose what to do. `view.legal_actions` is never empty."""

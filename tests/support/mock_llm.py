@@ -26,7 +26,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.keys.append(self.headers["Authorization"])
-        if self.path != "/v1/chat/completions":
+        if self.path != ("/v1/completions" if "prompt" in request else "/v1/chat/completions"):
             self.send(404, "Not found")
         elif isinstance(answer := self.server.answer(request), tuple):
             self.send(*answer)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from sparring.core import Bot, InputError
 
@@ -49,12 +49,12 @@ ENTRY_RULES = {
 }
 
 
-def eligibility(bot: type[Bot], imports: Collection[str], version: str) -> str:
+def eligibility(bot: type[Bot], imports: Collection[str], version: str, /, **options: Any) -> str:
     """Say whether a bot may enter with an engine, and why. `imports` are its own source's."""
     rules = ENTRY_RULES[version]
     match rules.plays_by:
         case "language model":
-            verdict, reason = _as_language_model(bot, rules)
+            verdict, reason = _as_language_model(bot, bot.model_size(**options), rules)
         case "sound":
             verdict = "Not eligible"
             reason = "Its bots were given only sound, and this one plays from frames."
@@ -63,9 +63,9 @@ def eligibility(bot: type[Bot], imports: Collection[str], version: str) -> str:
     return f"{verdict} for the competition {rules.years}. {reason}"
 
 
-def _as_language_model(bot: type[Bot], rules: EntryRules) -> tuple[str, str]:
+def _as_language_model(bot: type[Bot], size: float | None, rules: EntryRules) -> tuple[str, str]:
     assert rules.max_parameters
-    name, size = bot.__name__, bot.model_parameters
+    name = bot.__name__
     rule = f"It takes only language models of up to {rules.max_parameters / 1e9:g}B parameters"
     if not bot.is_language_model:
         advice = "If it is one, set is_language_model = True in its class."

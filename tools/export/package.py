@@ -10,6 +10,7 @@ import sys
 import zipfile
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -82,7 +83,8 @@ def export(
         raise InputError(f"--out must be a .zip file in a folder that exists, not {out}.")
     check_out(out, "exported entry", _is_entry, force)
     characters = _characters_to_pack(version, data)
-    bundle = Bundle(player, includes, allowed)
+    options = player.bot.for_export(out.with_name(f"{out.stem}-model"), **player.options)
+    bundle = Bundle(replace(player, options=dict(options)), includes, allowed)
     bundle.files = {
         place: file
         for place, file in bundle.files.items()
@@ -97,7 +99,7 @@ def export(
     python = "{}.{}".format(*sys.version_info)
     engine, rules = VERSIONS[version], ENTRY_RULES[version]
     character = min(characters) if characters and engine.character not in characters else None
-    verdict = eligibility(player.bot, _own_imports(player, bundle), version)
+    verdict = eligibility(player.bot, _own_imports(player, bundle), version, **options)
     manifest = Manifest(version, character or engine.character, verdict)
     facts = {"name": name, "version": version, "engine": engine, "python": python}
     facts |= {"character": manifest.character, "characters": characters}

@@ -108,19 +108,14 @@ class Games:
             role, (name, opponent) = roles[game.role], opponents[turn % len(opponents)]
             game.seat, game.timing.latency = rng.randrange(2), latency
             loop = RoundLoop(role.rules, state=game.state)
-            # `mcts` keeps nothing between searches, so it loses nothing by the frames that it misses.
+            # `mcts` keeps nothing between searches, so it need not see every frame.
             asking = Asking.WHEN_NEARLY_FREE if name.partition(":")[0] == "mcts" else None
             seat = Seat(1 - game.seat, name, opponent, rng.getrandbits(64))
             loop.start_bot(seat, asking, shared_rules=role.rules)
             self._loops.append(loop)
             self._names.append((role.name, name))
-            if scored:
-                pass
-            elif isinstance(role.teacher, Player):
-                seat = Seat(game.seat, "the teacher", role.teacher, rng.getrandbits(64))
-                self._bot_teachers[index] = BotTeacher(seat, role.rules)
-            else:
-                game.teacher = role.teacher
+            if not scored:
+                self._start_teacher(index, role)
             self._start_round(index)
 
     def play(self, threads: Executor) -> Callable[[], Questions]:
@@ -167,6 +162,14 @@ class Games:
                 self._start_round(index)
             loop.run()
             _play_on(self._array[index : index + 1])
+
+    def _start_teacher(self, index: int, role: Role) -> None:
+        game = self._games[index]
+        if isinstance(role.teacher, Player):
+            seat = Seat(game.seat, "the teacher", role.teacher, self._rng.getrandbits(64))
+            self._bot_teachers[index] = BotTeacher(seat, role.rules)
+        else:
+            game.teacher = role.teacher
 
     def _start_round(self, index: int) -> None:
         loop, rng = self._loops[index], self._rng

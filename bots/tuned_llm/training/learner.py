@@ -67,7 +67,7 @@ class Learner:
     def restore(self, tensors: Tensors) -> None:
         """Go back to a `state`."""
         for key, tensor in tensors.items():
-            name, part = key.split()
+            name, _, part = key.partition(" ")
             self._states[name][part] = tensor.to(self._model.device)
         for name, weight in self._weights.items():
             weight.detach().copy_(self._states[name].pop("weight"))

@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 import torch
 
-from sparring.bots.tuned_llm.card import FORMAT
+from sparring.bots.tuned_llm.card import CHECKPOINT, FORMAT
 from sparring.bots.tuned_llm.model import FightingModel, load_tensors, save_tensors
 from sparring.bots.tuned_llm.sampling import TEMPERATURE, sample_legal
 from sparring.bots.tuned_llm.training.games import Games, Role
@@ -26,7 +26,6 @@ from sparring.core import InputError, Player
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT = "checkpoint.safetensors"
 WARM_UP, ANNEAL = 0.01, 0.6
 EXPLORATION = 0.8
 """The temperature at which the student plays the games that it learns from."""
@@ -54,6 +53,8 @@ class Progress(msgspec.Struct):
     version: int
     identity: dict[str, Any]
     """The settings that a run must share in order to go on from here."""
+    scoring: str = ""
+    """What the scores were played against. Other scores cannot be compared with them."""
     step: int = 0
     seconds: float = 0
     scores: list[Score] = []
@@ -77,12 +78,14 @@ class Training:
     ) -> None:
         self._model, self._settings, self._out = model, settings, out
         self._lineup = roles, opponents, model.card.recipe.latency
-        self._learner, self._losses = Learner(model, settings), []
+        self._learner = Learner(model, settings)
+        self._losses: list[torch.Tensor] = []
         identity = msgspec.to_builtins(model.card.recipe) | {
             "base's digest": model.card.base_digest,
             "roles": " ".join(model.card.recipe.roles),
         }
-        self.progress = Progress(FORMAT.version, identity)
+        scoring = f"{settings.rounds} rounds against {settings.against}, seed {settings.seed}"
+        self.progress = Progress(FORMAT.version, identity, scoring)
         if (out / CHECKPOINT).exists():
             self._resume(out / CHECKPOINT)
 
@@ -174,5 +177,10 @@ class Training:
                     f"{path} is the checkpoint of a run whose {name} is {given}, not {wanted}."
                     " Give that run's settings to go on with it, or choose another --out."
                 )
-        self._learner.restore(tensors)
+        try:
+            self._learner.restore(tensors)
+        except (KeyError, RuntimeError) as error:
+            raise InputError(f"{path} is damaged: {error}.") from None
+        if found.scoring != self.progress.scoring:
+            found.scoring, found.scores = self.progress.scoring, []
         self.progress = found

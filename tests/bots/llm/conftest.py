@@ -1,7 +1,7 @@
 import pytest
 from mock_llm import serving
 
-from sparring.bots.llm import connection
+from sparring.bots.common import llm_connection as connection
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import pytest
 from fights import terms_of
 
+from sparring.bots.common.llm_connection import Connection
 from sparring.bots.llm.answers import schema_for
 from sparring.bots.llm.bot import Llm
-from sparring.bots.llm.connection import Connection
 from sparring.bots.llm.server import ChatClient
 from sparring.core import Outcome, Player, Seat, SetupError
 from sparring.core.registry import installed

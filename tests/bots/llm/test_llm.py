@@ -12,10 +12,10 @@ import pytest
 from fights import terms_of
 from mock_llm import MockLlm
 
+from sparring.bots.common.llm_connection import KEY_VARIABLE
 from sparring.bots.llm import bot as bot_module
 from sparring.bots.llm.action_queue import HOLD_FRAMES
 from sparring.bots.llm.bot import Llm
-from sparring.bots.llm.connection import KEY_VARIABLE
 from sparring.core import Bot, Fault, GameInfo, InputError, Outcome, Player, Seat, Share
 from sparring.core.errors import SetupError
 from sparring.core.event import plan_event

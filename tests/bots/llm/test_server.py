@@ -9,8 +9,8 @@ from itertools import product
 import pytest
 from mock_llm import serving
 
-from sparring.bots.llm import connection
-from sparring.bots.llm.connection import MAX_REPLY_BYTES, Connection
+from sparring.bots.common import llm_connection as connection
+from sparring.bots.common.llm_connection import MAX_REPLY_BYTES, Connection
 from sparring.bots.llm.server import Answer, ChatClient
 from sparring.core import SetupError
 

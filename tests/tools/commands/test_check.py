@@ -41,6 +41,8 @@ def test_built_in_games_pass(game):
 def test_built_in_bots_pass(bot, game, request, monkeypatch):
     """All but the limits on time, which a busy machine must not fail."""
     without_isolation(monkeypatch)
+    if bot == "tuned-llm":
+        pytest.importorskip("transformers")
     name = bot + (request.getfixturevalue(f"{bot}_options") if bot in {"llm", "network"} else "")
     untimed = {"limits": PATIENT, "start_seconds": 100, "frame_ms": 100_000}
     report = check_bot(name, game, options=SHORT[game], games=2, **untimed)

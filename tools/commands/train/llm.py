@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
 
-from sparring.bots.tuned_llm.card import CARD, DIFFERENCE, Recipe
+from sparring.bots.tuned_llm.card import CARD, CHECKPOINT, DIFFERENCE, Recipe
 from sparring.bots.tuned_llm.training.settings import TrainingSettings
 from sparring.core import Fault, Player
 from sparring.core.errors import InputError, require
@@ -104,7 +104,7 @@ def _train(
     from sparring.bots.tuned_llm.base_model import best_device
     from sparring.bots.tuned_llm.model import FightingModel
     from sparring.bots.tuned_llm.training.plot import plot_scores
-    from sparring.bots.tuned_llm.training.run import CHECKPOINT, Training
+    from sparring.bots.tuned_llm.training.run import Training
     from sparring.core.pool import checked_workers
 
     if not (out / CHECKPOINT).exists():

@@ -56,16 +56,24 @@ class _ErrorReply(msgspec.Struct):
     error: _ErrorDetail
 
 
+class _ModelInfo(msgspec.Struct):
+    id: str
+
+
+class _ModelList(msgspec.Struct):
+    data: list[_ModelInfo] | None
+
+
 class Connection:
     """One server. Every failure of a request raises SetupError."""
 
-    def __init__(self, url: str, timeout: float) -> None:
-        """Check the address, without connecting."""
+    def __init__(self, url: str, timeout: float, bot: str = "llm") -> None:
+        """Check the address, without connecting. Messages name the options of `bot`."""
         import httpx  # here, so that listing the bots does not load it
 
         if re.search("[@?]", url):
             raise InputError(
-                f"The url of llm is stored with the results, so it takes no password or query."
+                f"The url of {bot} is stored with the results, so it takes no password or query."
                 f" Put an API key in the variable {KEY_VARIABLE}."
             )
         address = httpx.URL()
@@ -73,7 +81,7 @@ class Connection:
             address = httpx.URL(url)
         if not (address.scheme in {"http", "https"} and address.raw_host):
             raise InputError(f"The url '{url}' should be like http://127.0.0.1:8080/v1.")
-        self.url, self.timeout = url, timeout
+        self.url, self.timeout, self._bot = url, timeout, bot
         self.trouble = ""
         """Why the request that is under way is being tried again, if it is."""
         self._root = address.raw_path.decode().rstrip("/").removesuffix(CHAT) or "/v1"
@@ -107,8 +115,8 @@ class Connection:
                     raise error.failure from None
                 if time.monotonic() + pause >= deadline:
                     raise SetupError(
-                        f"Waiting another {round(pause, 1):g} s would pass llm's timeout of"
-                        f" {self.timeout:g} s. {error.failure}"
+                        f"Waiting another {round(pause, 1):g} s would pass {self._bot}'s"
+                        f" timeout of {self.timeout:g} s. {error.failure}"
                     ) from None
                 self.trouble = str(error.failure)
                 if not (self._has_warned or error.few_retries):
@@ -116,6 +124,17 @@ class Connection:
                     log.warning("Trying again, for up to %g s. %s", self.timeout, self.trouble)
                 if self._closed.wait(pause):
                     raise SetupError(self.trouble) from None
+
+    def only_model(self, deadline: float, option: str) -> str:
+        """Return the name of the server's one model. If it has more, ask for the bot's `option`."""
+        models = self.call("/models", _ModelList, deadline).data
+        names = sorted(model.id for model in models or ())
+        if len(names) != 1:
+            choices = self.without_key(", ".join(names[:30])) or "none"
+            raise SetupError(
+                f"Choose a model with {self._bot}:{option}=NAME. {self.url} has: {choices}."
+            )
+        return names[0]
 
     def close(self) -> None:
         """Stop retrying. Any thread may call this."""
@@ -154,7 +173,8 @@ class Connection:
 
         reply, method = bytearray(), "POST" if body else "GET"
         late = (
-            f"gave no answer in {self.timeout:g} s: raise llm's timeout, or take a smaller model."
+            f"gave no answer in {self.timeout:g} s: raise {self._bot}'s timeout, or take a smaller"
+            " model."
         )
         if (seconds := deadline - time.monotonic()) <= 0:
             raise self._failure(late)
@@ -171,7 +191,8 @@ class Connection:
         except httpx.TimeoutException:
             raise self._failure(late) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            problem = f"cannot be reached ({error}): start it, or give its address as llm:url=URL."
+            advice = f"start it, or give its address as {self._bot}:url=URL"
+            problem = f"cannot be reached ({error}): {advice}."
             # A server that was there a moment ago may be restarting.
             raise _TemporaryError(self._failure(problem), not self._was_reached) from None
 
