@@ -11,7 +11,7 @@ import torch
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from transformers import AddedToken
 
 from sparring.bots.tuned_llm.base_model import check_size, checked_config, load_base, quickest_dtype
@@ -207,7 +207,7 @@ def load_tuned(folder: Path, device: str) -> FightingModel:
 def save_tensors(path: Path, tensors: Tensors, header: dict[str, str] | None = None) -> None:
     """Write a safetensors file. A failure keeps the old one."""
     with replacing(path) as draft:
-        save_file({name: it.contiguous() for name, it in tensors.items()}, draft, header)
+        draft.write_bytes(save({name: it.contiguous() for name, it in tensors.items()}, header))
 
 
 def load_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
