@@ -68,9 +68,6 @@ class TunedLlm(Bot):
             self._model = local.LocalModel(model or SHIPPED, threads)
         self._timing = Timing(card.recipe.latency if latency is None else latency)
         self._facts = Facts()
-        self._has_question = entry_point(has_question, Rules, View, Timing)
-        self._describe = entry_point(describe, Rules, Timing, Facts)
-        self._key_to_send = entry_point(key_to_send, Rules, View, Timing)
         self._thread = ThreadPoolExecutor(1)
         self._pending: Future[int | None] | None = None
         self._seconds: list[float] = []
@@ -121,6 +118,9 @@ class TunedLlm(Bot):
 
     def on_game_start(self, info: GameInfo) -> None:
         """Take the first role of this character, or else the first of all."""
+        self._has_question = entry_point(has_question, Rules, View, Timing)
+        self._describe = entry_point(describe, Rules, Timing, Facts)
+        self._key_to_send = entry_point(key_to_send, Rules, View, Timing)
         if self._role is None:
             self._role = self._role_named(info.rules.names[info.seat]) or 0
 

@@ -83,16 +83,17 @@ class FightingModel:
         """Return the logit of each answer, with gradients, for a batch of prompts."""
         tokens = self._with_prefix(words)
         if self.card.recipe.prune:
-            return last_logits(self.network, attention_cache(self.network, self._places), tokens)
+            cache = attention_cache(self.network, self._rows, self._places)
+            return last_logits(self.network, cache, tokens)
         return self._run(tokens, use_cache=False).logits[:, -1].float()
 
     @torch.inference_mode()
     def answerer(self) -> Answerer:
         """Return `logits` for the present weights, with all that prompts share computed once."""
         if pruned := self.card.recipe.prune:
-            cache: Any = attention_cache(self.network, self._places)
+            cache: Any = attention_cache(self.network, self._rows, self._places)
         else:
-            cache = self._run(self._prefix, use_cache=True).past_key_values
+            cache = self._run(self._prefix, use_cache=True).cache
 
         @torch.inference_mode()
         def logits(words: Words) -> Any:
@@ -101,7 +102,7 @@ class FightingModel:
                 return last_logits(self.network, cache, self._with_prefix(tokens)).cpu().numpy()
             past = deepcopy(cache)
             past.batch_repeat_interleave(len(words))
-            return self._run(tokens, past_key_values=past).logits[:, -1].float().cpu().numpy()
+            return self._run(tokens, cache=past).logits[:, -1].float().cpu().numpy()
 
         return logits  # type: ignore[no-any-return]
 
@@ -165,11 +166,15 @@ class FightingModel:
         added = max(len(tokenizer) - len(embedding.weight), 0) * inputs.shape[1]
         count = self.network.num_parameters() + added * (1 + (head.weight is not embedding.weight))
         digest = _digest(self.network, *self._whole_tables)
-        inputs = torch.cat([inputs, embedding.weight[prefix].float()])
+        distinct = list(dict.fromkeys(prefix))
+        inputs = torch.cat([inputs, embedding.weight[distinct].float()])
         embedding.weight, embedding.padding_idx = torch.nn.Parameter(inputs), None
         head.weight, head.bias = torch.nn.Parameter(outputs), None
-        self._input_ids = tokenizer.convert_tokens_to_ids(words) + prefix
-        self._prefix = torch.arange(len(words), len(inputs), device=self.device)[None]
+        self._input_ids = tokenizer.convert_tokens_to_ids(words) + distinct
+        # Prompts are made of entries: the words, and then the prefix, whose tokens may repeat.
+        rows = [*range(len(words)), *(len(words) + distinct.index(it) for it in prefix)]
+        self._rows = torch.tensor(rows, device=self.device)
+        self._prefix = torch.arange(len(words), len(rows), device=self.device)[None]
         places = [len(prefix) + place for place in places_of(recipe.roles)]
         self._places = torch.tensor([*places, *range(len(prefix))], device=self.device)
         answer_ids = tokenizer.convert_tokens_to_ids(list(ANSWERS))
@@ -188,7 +193,7 @@ class FightingModel:
 
     def _run(self, tokens: torch.Tensor, **options: Any) -> Any:
         with torch.autocast(self.device, torch.bfloat16, self.dtype == torch.bfloat16):
-            return self.network(tokens, logits_to_keep=1, **options)
+            return self.network(self._rows[tokens], logits_to_keep=1, **options)
 
 
 def load_tuned(folder: Path, device: str) -> FightingModel:

@@ -18,10 +18,10 @@ _QUERY_SCALE = 0.25
 
 
 class AttentionCache(NamedTuple):
-    """The first layer's attention, for every token of the vocabulary."""
+    """The first layer's attention, for each word and each token of the prefix."""
 
     scores: torch.Tensor
-    """By the prompt's last token, the token attended to, and the head."""
+    """By the prompt's last word, the entry attended to, and the head."""
     values: torch.Tensor
 
 
@@ -51,10 +51,10 @@ def prune(network: Any, units: int) -> None:
             weight.zero_().requires_grad_(False)
 
 
-def attention_cache(network: Any, places: torch.Tensor) -> AttentionCache:
-    """`places` has each token's place in a prompt."""
+def attention_cache(network: Any, ids: torch.Tensor, places: torch.Tensor) -> AttentionCache:
+    """Return an entry for each of these tokens, at its place in a prompt."""
     layer = network.model.layers[0]
-    attention, tokens = layer.self_attn, layer.input_layernorm(network.model.embed_tokens.weight)
+    attention, tokens = layer.self_attn, layer.input_layernorm(network.model.embed_tokens(ids))
     cos, sin = (each[0, :, None] for each in network.model.rotary_emb(tokens, places[None]))
 
     def rotated(projection: Any, rows: Any) -> torch.Tensor:
@@ -69,7 +69,7 @@ def attention_cache(network: Any, places: torch.Tensor) -> AttentionCache:
 
 
 def last_logits(network: Any, cache: AttentionCache, tokens: torch.Tensor) -> torch.Tensor:
-    """Return what the network gives for each row's last token, which is among the first tokens."""
+    """Return the network's logits after each row of entries. Rows end in the first entries."""
     model, (batch, length), last = network.model, tokens.shape, tokens[:, -1]
     attention = model.layers[0].self_attn
     pairs = last[:, None] * len(cache.values) + tokens

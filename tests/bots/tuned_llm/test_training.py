@@ -2,10 +2,11 @@ import json
 import zipfile
 from collections import Counter
 
+import numpy as np
 import pytest
 
-from sparring.bots.tuned_llm.bot import TunedLlm
 from sparring.bots.tuned_llm.card import CHECKPOINT, DIFFERENCE, card_in, is_whole
+from sparring.bots.tuned_llm.prompt import ANSWERS, PREFIX, vocabulary
 from sparring.core import InputError
 from sparring.tools.cli import main
 from sparring.tools.export.package import export
@@ -36,12 +37,21 @@ def train(tmp_path, monkeypatch, capsys):
 def test_a_short_run_on_the_real_base_learns(train, tmp_path):
     pytest.importorskip("transformers")
     shape = "--model", "HuggingFaceTB/SmolLM2-135M-Instruct", "--layers", 1, "--prune", 64
-    report = json.loads(train(*shape, "--steps", 20, "--batch", 64, "--rounds", 1, "--json"))
-    first, *_, last = (score["divergence"] for score in report["scores"])
-    assert last < 0.75 * first
+    report = json.loads(train(*shape, "--steps", 12, "--batch", 64, "--rounds", 1, "--json"))
     assert report["best"]["lead"] == max(score["lead"] for score in report["scores"])
     assert (tmp_path / "tuned-llm" / "progress.png").read_bytes().startswith(b"\x89PNG")
-    TunedLlm(tmp_path / "tuned-llm")
+
+    from sparring.bots.tuned_llm.model import load_tuned
+
+    train("--dataset", 40, "--seed", 1, "--out", "data")
+    rows = [json.loads(it) for it in (tmp_path / "data" / "train.jsonl").read_text().splitlines()]
+    places = {word.strip(): at for at, word in enumerate(vocabulary(["KESTREL:standard"]))}
+    words = [[places[it] for it in row["prompt"].removeprefix(PREFIX).split()] for row in rows]
+    odds = np.exp(load_tuned(tmp_path / "tuned-llm", "cpu").answerer()(np.array(words)))
+    chances = [
+        it[ANSWERS.index(row["completion"])] / it.sum() for it, row in zip(odds, rows, strict=True)
+    ]
+    assert np.mean(chances) > 2 / len(ANSWERS)
 
 
 def test_a_run_goes_on_from_its_checkpoint_and_from_no_other(train, base, tmp_path):
