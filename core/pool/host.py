@@ -31,7 +31,7 @@ from sparring.core.pool.process.fork_server import new_child
 from sparring.core.pool.process.marked_output import mark_of
 from sparring.core.pool.process.serving import Cell
 from sparring.core.pool.remote_seat import RemoteSeat, pack_answer, unpack
-from sparring.core.registry import Registry, installed, prepare_child
+from sparring.core.registry import Registry, installed, prepare_child, source_files
 from sparring.core.registry.bot_files import code_of, files_of
 from sparring.core.registry.options import convert_options
 from sparring.core.stats.timing import pack_times, settle_heap
@@ -113,6 +113,7 @@ def _warm_up(kind: type[Game], settings: dict[str, Any]) -> None:
     """Compile a built-in game in the fork server. Such a game starts nothing until it is played."""
     game = kind(**convert_options(kind, settings, kind.__name__))
     game.warm_up()
+    source_files(kind.__module__)  # most of what each fork would find out about its bots
 
 
 def seed_globals(seed: int) -> None:
@@ -145,7 +146,7 @@ class Host:
     def play_fixture(self, fixture: Fixture, seating: Seating) -> Result:
         """Play one game."""
         seats: list[Seat] = []
-        end: Outcome | Fault
+        end: Outcome | Fault | None = None
         self._game_number = fixture.number
         try:
             with ExitStack() as stack:
@@ -154,9 +155,13 @@ class Host:
                     seats.append(seating(fixture, index))
                     stack.callback(seats[-1].dismiss)
                 seed_globals(fixture.global_seed(int(seats[1].link is not None)))
-                end = self.play_out((seats[0], seats[1]), fixture.seed)
+                try:
+                    end = self.play_out((seats[0], seats[1]), fixture.seed)
+                except Fault as fault:
+                    end = fault
         except Fault as fault:
-            end = fault
+            # The first fault decides. It has the replay, which one from dismissing a bot lacks.
+            end = end if isinstance(end, Fault) else fault
         result = result_of(fixture, end, self.game.full_score)
         if len(seats) < 2:
             return result
@@ -340,6 +345,10 @@ class ChildHost(Host):
     def offer_seat(self, key: int, option: str, value: object) -> bool:
         """Offer an option to a RemoteSeat's bot."""
         return self._seats[key][0].offer(option, value)
+
+    def declared_by_seat(self, key: int, name: str) -> Any:
+        """An attribute of the class of a RemoteSeat's bot."""
+        return self._seats[key][0].declared(name)
 
     def start_seat(self, key: int, packed_rules: bytes) -> None:
         """Start a RemoteSeat's bot with the pickled rules."""
