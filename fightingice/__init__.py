@@ -32,6 +32,7 @@ from sparring.fightingice.bot_api.view import (
     View,
     check_view,
     estimate_present,
+    predict_view,
     rules_of,
     show,
 )
@@ -134,6 +135,7 @@ __all__ = [
     "place",
     "plain_keys",
     "plan_of",
+    "predict_view",
     "press",
     "random_action",
     "rollout",

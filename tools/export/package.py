@@ -10,6 +10,7 @@ import sys
 import zipfile
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import distribution, entry_points
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -97,7 +98,8 @@ def export(
         raise InputError("This bot does not listen: leave out --sounds.")
     tables = characters.get(character)
     sound_set = None if plays_by == FRAMES else _sounds_to_pack(player, version, sounds, tables)
-    bundle = Bundle(player, includes, allowed)
+    options = player.bot.for_export(out.with_name(f"{out.stem}-model"), **player.options)
+    bundle = Bundle(replace(player, options=dict(options)), includes, allowed)
     bundle.files = {
         place: file
         for place, file in bundle.files.items()
@@ -110,7 +112,7 @@ def export(
     packed = "".join(f"\n  {shown(file)}" for file in sorted(bundle.files.values()))
     log.info("Packing these files of yours:%s", packed or " none")
     python = "{}.{}".format(*sys.version_info)
-    verdict = eligibility(player.bot, _own_imports(player, bundle), version)
+    verdict = eligibility(player.bot, _own_imports(player, bundle), version, **options)
     manifest = Manifest(version, character, verdict, plays_by=plays_by)
     facts = {"name": name, "version": version, "engine": engine, "python": python}
     facts |= {"character": manifest.character, "characters": characters, "plays_by": plays_by}
