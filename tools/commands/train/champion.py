@@ -1,4 +1,4 @@
-"""Learn the fighting `champion` by self-play. The defaults remake the weights that it ships with.
+"""Learn the fighting `champion` by self-play, or against any bots.
 
 examples:
   sparring train champion --data my_tables --start shipped --updates 300 --out mine.npz
