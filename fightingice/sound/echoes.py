@@ -21,6 +21,7 @@ from sparring.fightingice.sound.clips import SHOTS
 
 SLOTS = 3
 IS_SHOT = np.isin(np.arange(len(Action)), SHOTS)
+"""For each action, whether it is one of the five that fire a projectile."""
 _GONE = -1
 
 

@@ -34,6 +34,7 @@ class Role(IntEnum):
 
 
 SOURCES = Role.PROJECTILE + SLOTS
+"""The number of sources that each fighter has."""
 
 
 @record

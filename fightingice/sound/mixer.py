@@ -13,6 +13,7 @@ from sparring.fightingice.sound.generator import SOURCES, Generator
 
 Samples = NDArray[np.float32]
 MUSIC_GAIN = 0.6
+"""The factor by which music is scaled."""
 _LISTENER_X, _LISTENER_Y = STAGE_WIDTH // 2, FLOOR // 2
 _ROLLOFF, _FRONT_SPREAD, _FRONT_GAIN = 0.01, 1.5, 0.0957
 _ONE = 1 << FRACTION_BITS
