@@ -9,7 +9,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sparring.core import InputError
-from sparring.core.store import read_store
 from sparring.plugins import fightingice
 from sparring.tools.common.arguments import add_json_argument
 from sparring.tools.common.output import print_json
@@ -29,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Review each game, and print the figures."""
+    from sparring.core.store import read_store
     from sparring.tools.papers.entertainer import fights, stored
 
     with read_store(args.folders[0]) as store:

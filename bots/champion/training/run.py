@@ -155,6 +155,7 @@ class Training:
             wins += [result.won for result in results if step >= updates // 2]
         if wins:
             self.state.history[-1][EXPLOITABILITY] = round(fmean(wins), 3)
+        if updates:
             self.state.league.admit(league.EXPLOITERS, exploiter.weights)
 
     def _update(

@@ -5,7 +5,7 @@ import pytest
 
 pytest.importorskip("torch")
 
-from sparring.bots.champion.training import league, run
+from sparring.bots.champion.training import collect, league, run
 from sparring.bots.champion.training.learner import PpoParams, fresh_weights, subsample
 from sparring.bots.champion.training.randomisation import RosterEntry
 from sparring.bots.champion.training.settings import TrainingSettings
@@ -33,6 +33,7 @@ def eventful(monkeypatch):
     often["LAST_EXPLOITER_SHARE"] = 0.25
     for name, value in often.items():
         monkeypatch.setattr(run, name, value)
+    monkeypatch.setattr(collect, "STOPPED_SHARE", 0.3)  # only whole rounds have results
 
 
 def test_an_interrupted_run_ends_as_a_whole_one_does_on_any_number_of_workers(tmp_path, eventful):

@@ -1,6 +1,6 @@
 """Bots written for pyftg, on our simulator."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -133,7 +133,7 @@ def test_every_field_is_what_engine_7_1_sends_to_pyftgs_own_client(game):
     for mine, real in zip(ours, theirs, strict=True):
         assert mine.results == real.results
         assert replace(mine.game, ai_names=NAMES) == real.game
-        assert mine.audio == real.audio
+        assert asdict(mine.audio) == asdict(real.audio)
         assert any(frame.projectile_data for frame in mine.frames.values())
         for when, frame in mine.frames.items():
             assert comparable(frame.to_dict()) == comparable(real.frames[when].to_dict()), when
