@@ -26,7 +26,8 @@ class Audio(AudioData):  # type: ignore[misc]
     @cached_property
     def fft_data(self) -> list[FFTData]:
         """Each row's spectrum."""
-        return [FFTData(real.tobytes(), other.tobytes()) for real, other in fft_of(self._rows())]
+        spectra = fft_of(self._rows()) + 0  # the engine's silence has no negative zeros
+        return [FFTData(real.tobytes(), other.tobytes()) for real, other in spectra]
 
     @cached_property
     def spectrogram_data_bytes(self) -> bytes:
