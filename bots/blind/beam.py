@@ -18,9 +18,7 @@ from sparring.core.intrinsics import assign, blank, uninitialised
 from sparring.core.jit import compiled, inlined
 from sparring.core.records import Float32, Record, record
 from sparring.fightingice import (
-    DELAY,
     Action,
-    Character,
     Fighter,
     Rules,
     State,
@@ -38,7 +36,7 @@ PRIOR_SHAPE = len(Action), DURATIONS, len(Action)
 """The prior is by a fighter's action, the frames that it has lasted, and what is ordered next."""
 _MARGIN = 30.0
 """A hypothesis that is this many nats behind the best is dropped."""
-_CANCEL_COST, _FORCE_COST, _MOVE_COST, _SILENCE_COST = 3.0, 22.0, 9.0, 14.0
+_CANCEL_COST, _FORCE_COST, _MOVE_COST, _SOUND_COST = 3.0, 22.0, 9.0, 14.0
 _DISTANCES = -160, -50, -16, -5, 5, 16, 50, 160
 _MOST_PROPOSALS, _SLOTS = 32 * WIDTH + 256, 8191
 
@@ -92,8 +90,7 @@ def advance_beam(rules: Rules, bank: Bank, beam: Beam, spectra: Floats) -> None:
     beam.proposal_count = beam.evidence.used_count = 0
     for rank in range(beam.count):
         _propose_actions(rules, beam, rank)
-    if hypothesis_at(beam, 0).fight.frame >= DELAY:
-        _propose_repairs(beam)
+    _propose_repairs(beam)
     _keep_best(rules, bank, beam, _score_proposals(rules, bank, beam))
     write_expected(beam.evidence, hypothesis_at(beam, 0).generator, spectra)
 
@@ -119,11 +116,10 @@ def _propose(beam: Beam, rank: int, action: int, repair: int, amount: int, cost:
 @compiled
 def _propose_actions(rules: Rules, beam: Beam, rank: int) -> None:
     fight, seat = hypothesis_at(beam, rank).fight, 1 - beam.known.seat
-    character: Character = rules.characters[seat]
-    fighter, early = fight.fighters[seat], fight.frame < DELAY
-    if early or not fighter.control:
+    character, fighter = rules.characters[seat], fight.fighters[seat]
+    if not fighter.control:
         _propose(beam, rank, Action.NEUTRAL.value, Repair.NONE.value, 0, 0.0)
-    if early or not may_act(character, fighter):
+    if not may_act(character, fighter):
         return
     lasted = min(
         max(character.motions[fighter.action].frames - fighter.remaining, 0), DURATIONS - 1
@@ -146,9 +142,11 @@ def _propose_repairs(beam: Beam) -> None:
     for repair in range(Repair.MOVE_ME.value, Repair.MOVE_BOTH.value + 1):
         for distance in _DISTANCES:
             _propose(beam, 0, action, repair, distance, _MOVE_COST + math.log(abs(distance)))
+    if not beam.known.has_view:
+        _propose(beam, 0, action, Repair.STALL.value, 0, _SOUND_COST)
     for source in range(2 * SOURCES):
         if source_of(best, source).sound:
-            _propose(beam, 0, action, Repair.SILENCE.value, source, _SILENCE_COST)
+            _propose(beam, 0, action, Repair.SILENCE.value, source, _SOUND_COST)
 
 
 @compiled

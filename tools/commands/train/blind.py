@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Train and save."""
-    from sparring.bots.blind.training import train
+    from sparring.bots.blind.training.run import train
     from sparring.bots.blind.weights import KIND, save_weights
     from sparring.plugins.fightingice.game import Fighting
     from sparring.tools.common.out_files import model_path
