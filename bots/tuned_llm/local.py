@@ -31,4 +31,5 @@ class LocalModel:
 def _load(card: Path) -> Answerer:
     # A pruned model answers on one core sooner than a GPU starts its kernels.
     device = "cpu" if card_in(card.parent).recipe.prune else best_device()
-    return load_tuned(card.parent, device).answerer()
+    logits: Answerer = load_tuned(card.parent, device).answerer()
+    return logits

@@ -87,7 +87,7 @@ class FightingModel:
             return last_logits(self.network, cache, tokens)
         return self._run(tokens, use_cache=False).logits[:, -1].float()
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def answerer(self) -> Answerer:
         """Return `logits` for the present weights, with all that prompts share computed once."""
         if pruned := self.card.recipe.prune:
@@ -95,7 +95,7 @@ class FightingModel:
         else:
             cache = self._run(self._prefix, use_cache=True).cache
 
-        @torch.inference_mode()
+        @torch.inference_mode()  # type: ignore[untyped-decorator]
         def logits(words: Words) -> Any:
             tokens = torch.from_numpy(words).to(self.device)
             if pruned:
@@ -117,7 +117,7 @@ class FightingModel:
         save_tensors(folder / DIFFERENCE, stored)
         save_card(folder, self.card)
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def add_difference(self, path: Path) -> None:
         """Turn the base into the tuned model."""
         stored, _ = load_tensors(path)
@@ -129,7 +129,7 @@ class FightingModel:
         if self._lora:
             self._lora.merge_and_unload()
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def save_whole(self, folder: Path) -> None:
         """Write an ordinary Hugging Face model. This one cannot be used afterwards."""
         network, (embedding, head) = self.network.cpu(), self._tables()
@@ -151,7 +151,7 @@ class FightingModel:
             text = _README.format(base=recipe.base, roles=" and ".join(recipe.roles))
             readme.write_text(text, encoding="utf-8")
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def _narrow(self, recipe: Recipe, is_tuned: bool) -> Card:
         """Add the words and answers to the tokenizer, and keep only the rows that are used."""
         tokenizer, (embedding, head) = self.tokenizer, self._tables()

@@ -35,7 +35,7 @@ class Field(NamedTuple):
 
     def words(self) -> list[str]:
         """The word for each value."""
-        labels = self.labels or ["none" if each == NONE else each for each in self.values]
+        labels = self.labels or ["none" if each == NONE else str(each) for each in self.values]
         return [f" {self.name}={label}" for label in labels]
 
 

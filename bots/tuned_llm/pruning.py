@@ -36,7 +36,7 @@ def check_prunable(name: str, config: Any, units: int) -> None:
         raise InputError(f"{name} has only {config.intermediate_size} units a layer, not {units}.")
 
 
-@torch.no_grad()
+@torch.no_grad()  # type: ignore[untyped-decorator]
 def prune(network: Any, units: int) -> None:
     """Keep the first `units` of each MLP, and set the later layers' attention to zero for good."""
     network.config.intermediate_size = units

@@ -65,7 +65,6 @@ class RoundResult(NamedTuple):
     role: str
     opponent: str
     lead: int
-    frames: int
 
 
 @record
@@ -136,7 +135,7 @@ class Games:
 
     def _questions(self) -> Questions:
         array = self._array
-        for index in np.flatnonzero(array["status"] >= OVER):
+        for index in np.flatnonzero(array["status"] >= OVER).tolist():
             self._play_to_question(index)
         for index, teacher in self._bot_teachers.items():
             teacher.write_label(self._games[index].timing, self._games[index].label)
@@ -148,14 +147,14 @@ class Games:
             probs / probs.sum(1, keepdims=True).clip(1e-9),
         )
 
-    def _play_to_question(self, index: Any) -> None:
+    def _play_to_question(self, index: int) -> None:
         """Do what compiled code cannot: call Python bots, and start new rounds."""
         game, loop = self._games[index], self._loops[index]
         while game.status != _QUESTION:
             if game.status == OVER:
-                hp, frames = loop.end_round()
+                hp = loop.end_round().points
                 lead = hp[game.seat] - hp[1 - game.seat]
-                self.results.append(RoundResult(*self._names[index], lead, frames))
+                self.results.append(RoundResult(*self._names[index], lead))
                 if self._scored:
                     game.status = _IDLE
                     return

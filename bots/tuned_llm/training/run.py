@@ -147,7 +147,7 @@ class Training:
         while len((questions := games.play(threads)()).words):
             games.answer(sample_legal(logits(questions.words), questions.legal, TEMPERATURE, rng))
         points = defaultdict(list)
-        for role, opponent, lead, _ in games.results:
+        for role, opponent, lead in games.results:
             points[f"{role} against {opponent}"].append((1 + np.sign(lead)) / 2)
         wins = {name: fmean(each) for name, each in sorted(points.items())}
         divergence = torch.stack(self._losses).mean().item() if self._losses else None

@@ -27,7 +27,7 @@ _RANGES = {
 class TrainingSettings(msgspec.Struct, frozen=True):
     """Each is a flag of `sparring train llm`."""
 
-    steps: int = 2000
+    steps: int = 1250
     minutes: float = 0.0
     batch: int = 1024
     reuse: int = 2

@@ -11,7 +11,7 @@ _STATISTICS_STEPS, _ROTATION_STEPS = 4, 40
 _EARLY_ROTATIONS = 4, 12, 24
 
 
-@torch.no_grad()
+@torch.no_grad()  # type: ignore[untyped-decorator]
 def soap_direction(
     gradient: torch.Tensor, state: dict[str, torch.Tensor], step: int
 ) -> torch.Tensor:

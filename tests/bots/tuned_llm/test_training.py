@@ -41,13 +41,18 @@ def test_a_short_run_on_the_real_base_learns(train, tmp_path):
     assert report["best"]["lead"] == max(score["lead"] for score in report["scores"])
     assert (tmp_path / "tuned-llm" / "progress.png").read_bytes().startswith(b"\x89PNG")
 
-    from sparring.bots.tuned_llm.model import load_tuned
+    from sparring.bots.tuned_llm.model import load_tensors, load_tuned
 
     train("--dataset", 40, "--seed", 1, "--out", "data")
     rows = [json.loads(it) for it in (tmp_path / "data" / "train.jsonl").read_text().splitlines()]
     places = {word.strip(): at for at, word in enumerate(vocabulary(["KESTREL:standard"]))}
     words = [[places[it] for it in row["prompt"].removeprefix(PREFIX).split()] for row in rows]
-    odds = np.exp(load_tuned(tmp_path / "tuned-llm", "cpu").answerer()(np.array(words)))
+    # One round picks among the steps by chance, so this takes the last step's weights.
+    model = load_tuned(tmp_path / "tuned-llm", "cpu")
+    last, _ = load_tensors(tmp_path / "tuned-llm" / CHECKPOINT)
+    for name, weight in model.trained().items():
+        weight.data = last[f"{name} weight"]
+    odds = np.exp(model.answerer()(np.array(words)))
     chances = [
         it[ANSWERS.index(row["completion"])] / it.sum() for it, row in zip(odds, rows, strict=True)
     ]

@@ -16,7 +16,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from sparring.bots.tuned_llm.card import CARD, CHECKPOINT, DIFFERENCE, Recipe
-from sparring.bots.tuned_llm.training.settings import TrainingSettings
+from sparring.bots.tuned_llm.training.settings import POOL, TrainingSettings
 from sparring.core import Fault, Player
 from sparring.core.errors import InputError, require
 from sparring.tools.common import arguments
@@ -69,8 +69,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """Train, go on training, or write a data set."""
-    against = {"against": tuple(args.against)} if args.against else {}
-    settings = TrainingSettings(**arguments.given(args, _FLAGS), **against)
+    settings = TrainingSettings(
+        **arguments.given(args, _FLAGS), against=tuple(args.against or POOL)
+    )
     names = (it if ":" in it else f"{it}:standard" for it in args.character or ROLES)
     folder = args.model and Path(args.model).is_dir()
     base = str(Path(args.model).absolute()) if folder else args.model or ""
