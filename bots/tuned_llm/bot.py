@@ -12,9 +12,10 @@ from msgspec import Meta
 
 from sparring.bots.common.action_space import CHOICES, WAIT
 from sparring.bots.common.llm_connection import Connection
-from sparring.bots.tuned_llm.card import CHECKPOINT, MAX_LATENCY, SHIPPED, card_in, is_whole
+from sparring.bots.tuned_llm.card import CHECKPOINT, SHIPPED, card_in, is_whole
 from sparring.bots.tuned_llm.description import Facts, describe
 from sparring.bots.tuned_llm.prompt import ANSWERS, text_of, vocabulary, words_of
+from sparring.bots.tuned_llm.recipe import MAX_LATENCY
 from sparring.bots.tuned_llm.sampling import TEMPERATURE
 from sparring.bots.tuned_llm.served import ServedModel
 from sparring.bots.tuned_llm.timing import Timing, has_question, key_to_send

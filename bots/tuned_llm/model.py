@@ -15,9 +15,10 @@ from safetensors.torch import save
 from transformers import AddedToken
 
 from sparring.bots.tuned_llm.base_model import check_size, checked_config, load_base, quickest_dtype
-from sparring.bots.tuned_llm.card import DIFFERENCE, FORMAT, Card, Recipe, card_in, save_card
+from sparring.bots.tuned_llm.card import DIFFERENCE, FORMAT, Card, card_in, save_card
 from sparring.bots.tuned_llm.prompt import ANSWERS, FIELDS, PREFIX, Words, places_of, vocabulary
 from sparring.bots.tuned_llm.pruning import attention_cache, check_prunable, last_logits, prune
+from sparring.bots.tuned_llm.recipe import Recipe
 from sparring.core import InputError, replacing
 
 Tensors = dict[str, torch.Tensor]

@@ -4,8 +4,8 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from sparring.bots.tuned_llm.card import Recipe
 from sparring.bots.tuned_llm.model import FightingModel
+from sparring.bots.tuned_llm.recipe import Recipe
 
 ROLES = "KESTREL:rushdown", "BASALT:zoning"
 _SHAPE = {"vocab_size": 256, "hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4}

@@ -11,10 +11,11 @@ import torch  # noqa: E402
 from tiny_models import ROLES, save_base, save_tuned  # noqa: E402
 
 from sparring.bots.tuned_llm import base_model  # noqa: E402
-from sparring.bots.tuned_llm.card import CARD, DIFFERENCE, Recipe, card_in  # noqa: E402
+from sparring.bots.tuned_llm.card import CARD, DIFFERENCE, card_in  # noqa: E402
 from sparring.bots.tuned_llm.description import Facts  # noqa: E402
 from sparring.bots.tuned_llm.model import FightingModel, load_tuned  # noqa: E402
 from sparring.bots.tuned_llm.prompt import ANSWERS, text_of, vocabulary, words_of  # noqa: E402
+from sparring.bots.tuned_llm.recipe import Recipe  # noqa: E402
 from sparring.core import InputError  # noqa: E402
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
 
-from sparring.bots.tuned_llm.card import CARD, CHECKPOINT, DIFFERENCE, Recipe
+from sparring.bots.tuned_llm.recipe import Recipe
 from sparring.bots.tuned_llm.training.settings import POOL, TrainingSettings
 from sparring.core import Fault, Player
 from sparring.core.errors import InputError, require
@@ -103,6 +103,7 @@ def _train(
     import torch
 
     from sparring.bots.tuned_llm.base_model import best_device
+    from sparring.bots.tuned_llm.card import CARD, CHECKPOINT, DIFFERENCE
     from sparring.bots.tuned_llm.model import FightingModel
     from sparring.bots.tuned_llm.training.plot import plot_scores
     from sparring.bots.tuned_llm.training.run import Training
