@@ -85,7 +85,7 @@ def test_an_entry_that_opens_an_outside_file_fails_and_leaves_no_process(sparrin
     with zipfile.ZipFile(tmp_path / "nosy.zip", "w") as entry:
         entry.writestr("Nosy/Main.py", NOSY.format(secret=str(secret)))
     report = json.loads(
-        sparring("rehearse", "nosy.zip", "--engine", "7.1", "--json", code=1).stdout
+        sparring("rehearse", "nosy.zip", "--engine", "7.1", "--json", code=1, fresh=True).stdout
     )
     assert report["outside_files"] == [{"path": str(secret), "access": "read"}]
     assert f"It tried to read outside its folder: {secret}" in report["failures"]
