@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -20,6 +20,11 @@ from sparring.fightingice.engines.java import jvm as java
 
 def engines_under(process):
     return [it for it in process.children(recursive=True) if it.name() in {"java", "Xvfb"}]
+
+
+def runs_the_game(process):
+    with suppress(psutil.NoSuchProcess):  # a check of Java's version ends at once
+        return "Main" in process.cmdline()
 
 
 def on_45(*bots, **options):
@@ -130,7 +135,7 @@ def test_killing_the_runner_leaves_no_engine_and_no_display(tmp_path):
         [sys.executable, "-P", "-m", "sparring.tools", *command], cwd=tmp_path
     )
     try:
-        while not any("Main" in it.cmdline() for it in engines_under(psutil.Process(runner.pid))):
+        while not any(map(runs_the_game, psutil.Process(runner.pid).children(recursive=True))):
             assert runner.poll() is None
             time.sleep(0.2)
         family = psutil.Process(runner.pid).children(recursive=True)
