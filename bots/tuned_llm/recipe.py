@@ -2,6 +2,7 @@
 
 import msgspec
 
+from sparring.bots.common.ranges import check_ranges
 from sparring.core import InputError
 
 MAX_LATENCY = 60
@@ -24,8 +25,6 @@ class Recipe(msgspec.Struct, frozen=True):
     """If not 0, each MLP keeps this many units, and only the first layer keeps its attention."""
 
     def __post_init__(self) -> None:
-        for name, most in _MOST.items():
-            if not 0 <= (value := getattr(self, name)) <= most:
-                raise InputError(f"{name} must be from 0 to {most:,}, not {value:,}.")
+        check_ranges(self, {name: (0, most) for name, most in _MOST.items()})
         if self.lora and self.prune:
             raise InputError("--prune needs the layers themselves to be trained: leave out --lora.")

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sparring.core import InputError
+from sparring.bots.common.ranges import check_ranges
 
 LEAGUE, START = "league", "start"
 STYLES = "standard", "speedrunning", "rushdown", "zoning"
@@ -22,6 +22,4 @@ class TrainingSettings(msgspec.Struct, frozen=True):
     """The styles to learn, in equal shares. With none, it learns mostly the standard one."""
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise InputError(f"{name} must be from {least:,} to {most:,}, not {value:,}.")
+        check_ranges(self, _RANGES)

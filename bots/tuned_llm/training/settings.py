@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sparring.core import InputError
+from sparring.bots.common.ranges import check_ranges
 
 POOL = (
     *["champion:guesses=0"] * 5,
@@ -38,6 +38,4 @@ class TrainingSettings(msgspec.Struct, frozen=True):
     against: tuple[str, ...] = POOL
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise InputError(f"{name} must be from {least:,} to {most:,}, not {value:,}.")
+        check_ranges(self, _RANGES)
