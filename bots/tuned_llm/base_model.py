@@ -15,17 +15,6 @@ MAX_PARAMETERS = 7e9
 _GB = 1e9
 
 
-def best_device() -> str:
-    """The GPU if there is one, or else the CPU."""
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-def quickest_dtype(device: str) -> torch.dtype:
-    """bfloat16 is three times as fast where the hardware has it, and far slower where not."""
-    has_it = device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.bfloat16 if has_it else torch.float32
-
-
 def checked_config(name: str, layers: int) -> Any:
     """Return the settings of a causal model that is cut to its first layers, or whole for 0."""
     with _loading(name):

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from sparring.bots.tuned_llm.base_model import best_device
+from sparring.bots.common.devices import best_device
 from sparring.bots.tuned_llm.card import CARD, card_in
 from sparring.bots.tuned_llm.model import Answerer, load_tuned
 from sparring.bots.tuned_llm.prompt import Words

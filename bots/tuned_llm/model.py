@@ -14,7 +14,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from transformers import AddedToken
 
-from sparring.bots.tuned_llm.base_model import check_size, checked_config, load_base, quickest_dtype
+from sparring.bots.common.devices import quickest_dtype
+from sparring.bots.tuned_llm.base_model import check_size, checked_config, load_base
 from sparring.bots.tuned_llm.card import DIFFERENCE, FORMAT, Card, card_in, save_card
 from sparring.bots.tuned_llm.prompt import ANSWERS, FIELDS, PREFIX, Words, places_of, vocabulary
 from sparring.bots.tuned_llm.pruning import attention_cache, check_prunable, last_logits, prune

@@ -19,6 +19,7 @@ from torch.overrides import TorchFunctionMode
 from sparring.bots.champion.features import INPUT_SIZE
 from sparring.bots.champion.training.rounds import Samples, advantages_of
 from sparring.bots.champion.weights import POLICY_WIDTHS, VALUE_WIDTHS, Weights
+from sparring.bots.common.devices import quickest_dtype
 from sparring.fightingice.networks import Floats
 
 MINIBATCHES = 4
@@ -62,11 +63,6 @@ class RolloutBatch(NamedTuple):
     weight: Tensor
 
 
-def best_device() -> str:
-    """Return "cuda" if there is a GPU. Apple's is not used, as two threads cannot share it."""
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def fresh_weights(rng: np.random.Generator) -> Weights:
     """Return untrained weights, whose policy is close to uniform."""
 
@@ -101,9 +97,7 @@ class TorchNetwork:
             nn.utils.vector_to_parameters(torch.tensor(numbers), model.parameters())
             model.to(device)
         self.device, self.chunk = device, _CPU_CHUNK if device == "cpu" else _GPU_CHUNK
-        # bfloat16 is three times as fast where the hardware has it, and far slower where not.
-        has_it = device != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16")
-        self.precision = torch.bfloat16 if has_it else torch.float32
+        self.precision = quickest_dtype(device)
         hidden = [layer.weight for layer in layers[:-1]]
         others = [layers[-1].weight, *(layer.bias for layer in layers)]
         self._optimisers = (

@@ -66,10 +66,10 @@ def run(args: Namespace) -> int:
     require("train", "torch", "matplotlib")
     _check_torch()
 
-    from sparring.bots.champion.training.learner import best_device
     from sparring.bots.champion.training.plot import plot_history
     from sparring.bots.champion.training.run import Training
     from sparring.bots.champion.weights import KIND, SHIPPED, load_weights
+    from sparring.bots.common.devices import best_device
     from sparring.core.pool import checked_workers
     from sparring.tools.common.out_files import check_out, head_of, model_path
 

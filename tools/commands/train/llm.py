@@ -102,7 +102,7 @@ def _train(
     require("llm", "torch", "transformers", "peft", "matplotlib")
     import torch
 
-    from sparring.bots.tuned_llm.base_model import best_device
+    from sparring.bots.common.devices import best_device
     from sparring.bots.tuned_llm.card import CARD, CHECKPOINT, DIFFERENCE
     from sparring.bots.tuned_llm.model import FightingModel
     from sparring.bots.tuned_llm.training.plot import plot_scores
